@@ -12,6 +12,11 @@ def log_odds(probability: np.ndarray, clip: float = CLIP) -> np.ndarray:
     return np.log(odds, out=odds)
 
 
+def is_clipped(probability: np.ndarray) -> np.ndarray:
+    """An estimate on the limit counts too, since a response scale may end there."""
+    return np.abs(probability - 0.5) > 0.5 - CLIP - 1e-7
+
+
 def successive(answered: np.ndarray, session_start: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Trials with an estimate that is not their session's first, and the trial of the last one."""
     trials = np.flatnonzero(answered)

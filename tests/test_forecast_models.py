@@ -52,6 +52,12 @@ def test_least_squares_gives_table_3(khaw, grid, tolerance):
         np.testing.assert_allclose([alpha, beta, sigma], published, atol=tolerance)
 
 
+def test_a_fit_with_the_default_settings_gives_table_3(khaw):
+    model = abcfit.model("log-odds").set(hazard=0.005)
+    fit = abcfit.fit(khaw, model, abcfit.MLE(bootstrap=0, check=False), rng=1, progress=False)
+    np.testing.assert_allclose(fit.estimates["estimate"], np.ravel(TABLE_3), atol=0.012)
+
+
 def test_hazard_is_fitted_unless_set():
     model = abcfit.model("quasi-bayes")
     (problem,) = problems(abcfit.read(abcfit.simulate(model, trials=100, rng=1)), model)
@@ -74,7 +80,7 @@ def test_a_simulator_agrees_with_its_likelihood(name, values, timing, hold):
     design = abcfit.read(design.assign(block=np.where(np.arange(8000) // 70 % 2, "a", "b")))
     varied = next(key for key in values if "[" in key).split("[")[0]
     model = abcfit.model(name).vary(**{varied: "block"})
-    model = model.set(sigma=0.3, hold=hold, timing=timing, **values)
+    model = model.set(sigma=0.3, hold=hold, clipping="face-value", timing=timing, **values)
     (problem,) = problems(abcfit.read(abcfit.simulate(model, design=design, rng=2)), model)
     pointwise = model.log_likelihood(problem.trials, problem.arguments(np.empty((1, 0))))[0]
     squared = -2 * (pointwise + np.log(0.3 * np.sqrt(2 * np.pi)))
@@ -131,11 +137,3 @@ def test_abc_agrees_with_the_exact_posterior_of_the_delta_rule(sessions, hold):
         # With 300 effective draws, these are 4 Monte Carlo errors.
         assert abs(error) < 4 / 300**0.5
         assert abs(ratio - 1) < 4 / 600**0.5
-
-
-@pytest.mark.parametrize(("beta", "cautioned"), [(0.5, False), (4, True)])
-def test_clipping_that_biases_the_likelihood_is_in_the_verdict(beta, cautioned):
-    model = abcfit.model("log-odds").set(hazard=0.02, timing="before")
-    data = abcfit.read(abcfit.simulate(model.set(beta=beta), trials=600, rng=1))
-    fit = abcfit.fit(data, model, abcfit.MLE(bootstrap=0, check=False), rng=1, progress=False)
-    assert any("clipped" in reason for reason in fit.run["fits"][0]["reasons"]) == cautioned

@@ -25,7 +25,7 @@ def test_timing_is_inferred_and_a_contradiction_reported(timing):
     table = simulated(2000, timing=timing, hold=0.5).drop(columns="timing")
     trials = problem_of(table).trials
     assert trials.settings["timing"] == timing
-    assert f"timing={timing}" in trials.notes[-1]
+    assert f"timing={timing}" in " ".join(trials.notes)
     assert not trials.cautions
     assert not problem_of(table, DELTA.set(timing=timing)).trials.cautions
 
@@ -43,7 +43,7 @@ def test_unclear_timing_follows_the_table_or_is_asked_for():
     clear = simulated(timing="after", sigma=0.1).assign(participant="clear")
     trials = problem_of(pd.concat([vague, clear]).drop(columns="timing")).trials
     assert trials.settings["timing"] == "after"
-    assert "table as a whole" in trials.notes[-1]
+    assert "table as a whole" in " ".join(trials.notes)
 
 
 @pytest.mark.parametrize("timing", ["before", "after"])

@@ -14,15 +14,12 @@ from ..simulators.forecast_design import ForecastDesign
 from ..simulators.learners import delta_forecasts, ptn_forecasts, ptn_recalled
 from ..simulators.observer import observer_forecasts
 from ..simulators.reporting import report_estimates
-from ..summaries.estimates import CLIP, log_odds
+from ..summaries.estimates import CLIP, is_clipped, log_odds
 from ..summaries.summary import Responses
+from ..tasks.clipping import CLIPPED_FORECAST
 from ..tasks.forecast import FORECAST, RING_TASK_HAZARD, adjustments
-from ..tasks.forecast_design import answered, design_of
+from ..tasks.forecast_design import OBSERVER_CLIP, answered, design_of
 from ..trials import Trials
-
-# The paper does not clip the observer's forecasts. This only keeps their log odds finite.
-_OBSERVER_CLIP = 1e-6
-_MANY_CLIPPED = 0.02
 
 
 def _hold_rate(trials: Trials) -> float:
@@ -150,13 +147,8 @@ def _target(trials: Trials) -> np.ndarray:
     return log_odds(trials.responses["estimate"][trials.scored].astype(np.float64))
 
 
-def _clipping(trials: Trials) -> list[str]:
-    share = np.mean(np.abs(trials.responses["estimate"][trials.scored] - 0.5) > 0.5 - CLIP)
-    caution = (
-        f"{share:.0%} of the scored estimates are clipped to {CLIP} or {1 - CLIP}. The likelihood "
-        "takes them at face value, which understates sigma and any slope. --method abc does not."
-    )
-    return [caution] * bool(share > _MANY_CLIPPED)
+def _clipped(trials: Trials) -> np.ndarray:
+    return is_clipped(trials.responses["estimate"][trials.scored])
 
 
 def _model(
@@ -166,16 +158,14 @@ def _model(
     forecaster: _Forecaster,
     **line: str,
 ) -> Model:
-    likelihood = NormalRegression(
-        _target, forecaster.predictor, "sigma", **line, cautions=_clipping
-    )
-    settings = (GRID,) * ("grid" in forecaster.settings)
+    likelihood = NormalRegression(_target, _clipped, forecaster.predictor, "sigma", **line)
+    settings, parameters = (GRID,) * ("grid" in forecaster.settings), (*parameters, HOLD)
     return Model(
-        name, description, FORECAST, (*parameters, HOLD), forecaster.simulate, settings, likelihood
+        name, description, CLIPPED_FORECAST, parameters, forecaster.simulate, settings, likelihood
     )
 
 
-_observer = partial(_Forecaster, settings=("grid",), clip=_OBSERVER_CLIP)
+_observer = partial(_Forecaster, settings=("grid",), clip=OBSERVER_CLIP)
 
 MODELS = (
     _model(

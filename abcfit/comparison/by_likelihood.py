@@ -5,11 +5,12 @@ from functools import partial
 import pandas as pd
 
 from abcfit import runs
-from abcfit.errors import FitError
+from abcfit.errors import FitError, UsageError
 from abcfit.inference.cross_validation import Score, cross_validate
 from abcfit.inference.method import Context
 from abcfit.inference.mle import MLE
 from abcfit.inference.ranking import POOL, pool, rank
+from abcfit.likelihoods import CENSORED, FACE_VALUE
 from abcfit.problem import Problem
 from abcfit.units import Execution, Part, Unit
 
@@ -21,6 +22,7 @@ def by_likelihood(
     problems: Problems, failures: dict[str, str], method: MLE, seed: int, execution: Execution
 ) -> dict[str, Part]:
     """Each participant's part, after the pool's if there are several. Adds to `failures`."""
+    _require_the_same_clipping(problems)
     scores: dict[str, dict[str, Score]] = {label: {} for label in problems}
     shares = {label: bool(next(iter(p.values())).model.shared) for label, p in problems.items()}
     # Individual fits go first, so that shared ones omit whoever failed.
@@ -49,6 +51,17 @@ def by_likelihood(
         return people
     pooled = _part({label: pool([own[p] for p in ids]) for label, own in scores.items()})
     return {POOL: with_random_effects(pooled, people, "log_k"), **people}
+
+
+def _require_the_same_clipping(problems: Problems) -> None:
+    used = {
+        p.trials.settings.get("clipping"): k for k, own in problems.items() for p in own.values()
+    }
+    if CENSORED in used and FACE_VALUE in used:
+        raise UsageError(
+            f"{used[CENSORED]} takes clipped estimates as censored, and {used[FACE_VALUE]} at face "
+            "value. Their likelihoods cannot be compared: give the models the same clipping."
+        )
 
 
 def _score(method: MLE, group: list[Problem], context: Context) -> Part:

@@ -12,6 +12,7 @@ from ..problem import Problem
 from ..streams import Streams
 from .group import Group, information_criteria
 from .mle import MLE
+from .resampling import Units, varying_levels
 
 
 @dataclass(frozen=True)
@@ -39,14 +40,12 @@ class Score:
 
 def cross_validate(problems: Sequence[Problem], method: MLE, streams: Streams) -> list[Score]:
     """Folds follow from the seed and the participant alone, so every model gets the same ones."""
-    group, outs = Group(problems, method.resample, method.folds), []
+    units = [Units.of(problem.trials, method.resample, method.folds) for problem in problems]
+    group, outs = Group(problems, units), []
     for member in group.members:
-        trials = member.problem.trials
-        rng = streams.generator(trials.participant, "folds")
+        rng = streams.generator(member.problem.trials.participant, "folds")
         outs.append(member.units.held_out(method.folds, method.random_folds, rng))
-        conditions = trials.condition[trials.scored]
-        present = member.units.sums(1 * (conditions == np.unique(conditions)[:, None]))
-        if member.problem.model.varied and not (present @ ~outs[-1].T).all():
+        if member.units.lack_a_level(~outs[-1], varying_levels(member.problem)).any():
             raise FitError("One fold holds all the trials of a condition. Use other --folds.")
     weights = [np.vstack([np.ones(out.shape[1]), ~out]) for out in outs]
     values = group.maximise(weights, group.maximise()[0] if group.alternates else None)
@@ -56,10 +55,8 @@ def cross_validate(problems: Sequence[Problem], method: MLE, streams: Streams) -
         problem, own = member.problem, values[:, member.quantities]
         pointwise = problem.log_likelihood(own)
         whole, *by_fold = member.units.sums(np.where(np.isnan(pointwise), -np.inf, pointwise))
-        sizes, count = (
-            member.units.sums(np.ones(pointwise.shape[1], int)),
-            group.parameter_count(member),
-        )
+        sizes = member.units.sums(np.ones(pointwise.shape[1], int))
+        count = group.parameter_count(member)
         folds = pd.DataFrame(
             {
                 "fold": np.arange(len(out)) + 1,

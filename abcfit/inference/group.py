@@ -4,16 +4,19 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from ..errors import FitError
 from ..problem import Free, Problem
-from .resampling import Units
+from ..summaries.stretches import FEWEST_UNITS
+from .resampling import Units, varying_levels
 from .search import Search
-from .surface import Member, Surface, has_closed_form
+from .surface import Member, Surface, censored_trials, has_closed_form
 
 _MOST_ALTERNATIONS, _SMALLEST_GAIN = 60, 1e-3
 
 
 class Group:
-    def __init__(self, problems: Sequence[Problem], resample: str, fewest_units: int = 0) -> None:
+    def __init__(self, problems: Sequence[Problem], units: Sequence[Units]) -> None:
+        """Raises FitError if some parameter has next to no data."""
         self.members: list[Member] = []
         self._free: list[Free] = []
         self._shared: list[int] = []
@@ -29,8 +32,8 @@ class Group:
                     self._shared += [place] * shared
                     self._closed += [place] * has_closed_form(free, problem)
                 quantities.append(place)
-            units = Units.of(problem.trials, resample, fewest_units)
-            self.members.append(Member(problem, units, np.array(quantities, int)))
+            self.members.append(Member(problem, units[number], np.array(quantities, int)))
+        self._require_data()
 
     def parameter_count(self, member: Member) -> float:
         """A shared parameter is divided among those who share it, so that counts add up."""
@@ -66,6 +69,29 @@ class Group:
             on_progress(1)
         return np.array(rows)
 
+    def _require_data(self) -> None:
+        """Censored trials alone cannot bound a slope or an SD."""
+        scored, exact = np.zeros((2, len(self._free)), int)
+        for member in self.members:
+            problem = member.problem
+            levels, uncensored = varying_levels(problem), ~censored_trials(problem)
+            for quantity, free in zip(member.quantities, problem.free, strict=True):
+                inside = levels.get(free.name, free.parameter.name not in problem.model.varied)
+                scored[quantity] += np.sum(inside & np.ones_like(uncensored))
+                exact[quantity] += np.sum(inside & uncensored)
+        for free, n_scored, n_exact in zip(self._free, scored, exact, strict=True):
+            if n_scored < FEWEST_UNITS and free.name != free.parameter.name:
+                raise FitError(
+                    f"{free.name} has {n_scored} scored trials, and needs {FEWEST_UNITS}. Fix it "
+                    "with --set, or vary by a column with fewer levels."
+                )
+            if n_exact < min(n_scored, FEWEST_UNITS):
+                raise FitError(
+                    f"All but {n_exact} of the estimates for {free.name} are at the ends of the "
+                    "scale, so the likelihood may have no maximum. Check that the column holds "
+                    "probabilities and not choices, or use --method abc."
+                )
+
     def _alternate(self, weights: list[np.ndarray], values: np.ndarray, wide: bool) -> np.ndarray:
         """Climb in turns. A `wide` climb begins globally, and ends only after a global turn."""
         together, height, search_all = [*self._shared, *self._closed], -np.inf, wide
@@ -76,7 +102,7 @@ class Group:
                 own = [q for q in member.quantities if q not in self._shared or (wide and not turn)]
                 values = climb(self._search([member], [weight], values, own))[0]
             values = climb(self._search(self.members, weights, values, together))[0]
-            reached = Surface(self.members, weights, values, [], [])(np.empty((1, 0)))[0, 0]
+            reached = Surface(self.members, weights, values, [], [], {})(np.empty((1, 0)))[0, 0]
             stalled = not reached - height > _SMALLEST_GAIN
             if stalled and search_all == wide:
                 break
@@ -92,7 +118,9 @@ class Group:
     ) -> Search:
         solved = [q for q in self._closed if q in quantities]
         searched = [q for q in quantities if q not in solved]
-        surface = Surface(members, weights, base, searched, solved)
+        # A default prior is only where a search would look, but the user's own is a limit.
+        bounds = {q: self._free[q].prior.support for q in solved if self._free[q].chosen}
+        surface = Surface(members, weights, base, searched, solved, bounds)
         return Search(surface, [self._free[q].prior for q in searched])
 
 

@@ -4,85 +4,136 @@ A search needs this at every candidate and a bootstrap at every replicate, often
 so it works on sums of squares rather than calling a regression library for each.
 """
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-_SMALLEST_VARIANCE = 1e-12
+_SMALLEST_SD, _LARGEST_SD = 1e-6, 1e6
 _MOST_ROUNDS, _PRECISION = 500, 1e-9
 
 Term = int | np.ndarray
 """The number of a quantity to solve for, or its known value."""
+Values = dict[int, np.ndarray]
+"""By quantity, each as (candidates, resamples)."""
+Bounds = Mapping[int, tuple[float, float]]
+"""For the quantities that have any."""
 
 
 @dataclass(frozen=True)
 class Cell:
-    """Trials that share an intercept, a slope and an SD."""
+    """Trials that share an intercept, a slope and an SD.
+
+    Their log-likelihood is constant + Σ(g z - w z² / 2) - count × log(√(2π) SD), where z is
+    (mean - y) / SD. A trial has w = 1 and g = 0, unless it is censored.
+    """
 
     sums: np.ndarray
-    """n, Σx, Σy, Σx², Σxy and Σy², as (6, candidates, resamples)."""
+    """Σw, Σwx, Σwy, Σwx², Σwxy and Σwy², as (6, candidates, resamples)."""
+    count: np.ndarray
+    """Of uncensored trials, in each resample."""
     intercept: Term
     slope: Term
     sd: Term
+    pull: np.ndarray | None = None
+    """Σg, Σgx and Σgy."""
+    constant: np.ndarray | float = 0.0
 
 
-def solve(cells: list[Cell]) -> tuple[np.ndarray, dict[int, np.ndarray]]:
-    """The greatest log-likelihood and the values that give it, each (candidates, resamples)."""
+def solve(cells: Sequence[Cell], bounds: Bounds) -> tuple[np.ndarray, Values]:
+    """The greatest log-likelihood, as (candidates, resamples), and the values that give it."""
     values = {cell.sd: np.ones(cell.sums.shape[1:]) for cell in cells if isinstance(cell.sd, int)}
-    # Only where coefficients are shared across different SDs does each depend on the other.
+    if pulled := any(cell.pull is not None for cell in cells):
+        # Residuals from the line without the pull give the final SD, which saves many rounds.
+        values |= _coefficients([replace(cell, pull=None) for cell in cells], values, bounds)
+        values |= _sds(cells, [_residual_sums(cell, values) for cell in cells], bounds)
+    # Coefficients and SDs depend on each other only if they are shared unequally, or bounded.
     for _ in range(_MOST_ROUNDS):
-        values |= _coefficients(cells, values)
-        squares = [_residual_squares(cell, values) for cell in cells]
-        sds = _sds(cells, squares)
-        settled = all(np.allclose(sd, values[key], _PRECISION, 0, True) for key, sd in sds.items())
+        values |= _coefficients(cells, values, bounds)
+        residuals = [_residual_sums(cell, values) for cell in cells]
+        sds = _sds(cells, residuals, bounds)
+        settled = (len(cells) == 1 and not pulled) or all(_same(sds[q], values[q]) for q in sds)
         values |= sds
-        if settled or len(cells) == 1:
+        if settled:
             break
     total = np.zeros(cells[0].sums.shape[1:])
-    for cell, square in zip(cells, squares, strict=True):
-        variance = _value(cell.sd, values) ** 2
-        total -= (cell.sums[0] * np.log(2 * np.pi * variance) + square / variance) / 2
+    for cell, (squares, pull) in zip(cells, residuals, strict=True):
+        sd = value_of(cell.sd, values)
+        total += cell.constant + (pull - squares / (2 * sd)) / sd
+        total -= cell.count * np.log(np.sqrt(2 * np.pi) * sd)
     return total, values
 
 
-def _value(term: Term, values: dict[int, np.ndarray]) -> np.ndarray:
+def value_of(term: Term, values: Values) -> np.ndarray:
     return values[term] if isinstance(term, int) else term
 
 
-def _coefficients(cells: list[Cell], values: dict[int, np.ndarray]) -> dict[int, np.ndarray]:
+def _same(one: np.ndarray, other: np.ndarray) -> bool:
+    return not np.any(np.abs(one - other) > _PRECISION * (1 + np.abs(other)))
+
+
+def _coefficients(cells: Sequence[Cell], values: Values, bounds: Bounds) -> Values:
     terms = [term for cell in cells for term in (cell.intercept, cell.slope)]
-    keys = sorted({term for term in terms if isinstance(term, int)})
+    if not (keys := sorted({term for term in terms if isinstance(term, int)})):
+        return {}
     shape = cells[0].sums.shape[1:]
-    gram, moment = np.zeros((*shape, len(keys), len(keys))), np.zeros((*shape, len(keys), 1))
+    gram, moment = np.zeros((*shape, len(keys), len(keys))), np.zeros((*shape, len(keys)))
     for cell in cells:
-        n, x, y, xx, xy, _ = cell.sums / _value(cell.sd, values) ** 2
+        sd = value_of(cell.sd, values)
+        n, x, y, xx, xy = cell.sums[:5] / sd**2
+        if cell.pull is not None:
+            y, xy = y + cell.pull[0] / sd, xy + cell.pull[1] / sd
         for row, products, target in [(cell.intercept, (n, x), y), (cell.slope, (x, xx), xy)]:
             if not isinstance(row, int):
                 continue
-            moment[..., keys.index(row), 0] += target
+            moment[..., keys.index(row)] += target
             for column, product in zip((cell.intercept, cell.slope), products, strict=True):
                 if isinstance(column, int):
                     gram[..., keys.index(row), keys.index(column)] += product
                 else:
-                    moment[..., keys.index(row), 0] -= product * column
-    # The ridge matters only where a resample holds none of a condition's trials.
+                    moment[..., keys.index(row)] -= product * column
+    # The ridge matters only where a candidate's predictor is constant.
     gram += np.eye(len(keys)) * (1e-12 * gram + 1e-300)
-    solution = np.linalg.solve(gram, moment) if keys else moment
-    return {key: solution[..., index, 0] for index, key in enumerate(keys)}
+    solution = np.linalg.solve(gram, moment[..., None])[..., 0]
+    low, high = np.array([bounds.get(key, (-np.inf, np.inf)) for key in keys]).T
+    if (outside := np.any((solution < low) | (solution > high), axis=-1)).any():
+        solution[outside] = _inside(gram[outside], moment[outside], solution[outside], low, high)
+    return {key: solution[..., index] for index, key in enumerate(keys)}
 
 
-def _residual_squares(cell: Cell, values: dict[int, np.ndarray]) -> np.ndarray:
+def _inside(
+    gram: np.ndarray, moment: np.ndarray, start: np.ndarray, low: np.ndarray, high: np.ndarray
+) -> np.ndarray:
+    """Least squares within bounds, by one coefficient at a time. Rows are separate problems."""
+    solution = np.clip(start, low, high)
+    for _ in range(_MOST_ROUNDS):
+        last = solution.copy()
+        for i in range(len(low)):
+            step = (moment[:, i] - np.einsum("rj,rj->r", gram[:, i], solution)) / gram[:, i, i]
+            solution[:, i] = np.clip(solution[:, i] + step, low[i], high[i])
+        if _same(solution, last):
+            break
+    return solution
+
+
+def _residual_sums(cell: Cell, values: Values) -> tuple[np.ndarray, np.ndarray | float]:
+    """Σw (mean - y)² and Σg (mean - y)."""
     n, x, y, xx, xy, yy = cell.sums
-    a, b = _value(cell.intercept, values), _value(cell.slope, values)
-    return np.maximum(yy - 2 * (a * y + b * xy) + a * a * n + 2 * a * b * x + b * b * xx, 0)
+    a, b = value_of(cell.intercept, values), value_of(cell.slope, values)
+    squares = np.maximum(yy - 2 * (a * y + b * xy) + a * a * n + 2 * a * b * x + b * b * xx, 0)
+    return squares, 0.0 if cell.pull is None else a * cell.pull[0] + b * cell.pull[1] - cell.pull[2]
 
 
-def _sds(cells: list[Cell], squares: list[np.ndarray]) -> dict[int, np.ndarray]:
-    totals: dict[int, np.ndarray] = {}
-    for cell, square in zip(cells, squares, strict=True):
+def _sds(cells: Sequence[Cell], residuals: Sequence[tuple], bounds: Bounds) -> Values:
+    by_sd: dict[int, list[tuple]] = {}
+    for cell, sums in zip(cells, residuals, strict=True):
         if isinstance(cell.sd, int):
-            totals[cell.sd] = totals.get(cell.sd, 0) + np.array([square, cell.sums[0]])
-    return {
-        key: np.sqrt(np.maximum(square / np.maximum(count, 1), _SMALLEST_VARIANCE))
-        for key, (square, count) in totals.items()
-    }
+            by_sd.setdefault(cell.sd, []).append((cell.count, *sums))
+    sds = {}
+    for key, own in by_sd.items():
+        count, squares, pull = (sum(column) for column in zip(*own, strict=True))
+        # The positive root of count × SD² + pull × SD = squares.
+        divisor = np.maximum(pull + np.sqrt(pull**2 + 4 * count * squares), 1e-100)
+        low, high = bounds.get(key, (0, np.inf))
+        sds[key] = np.clip(2 * squares / divisor, max(low, _SMALLEST_SD), min(high, _LARGEST_SD))
+    return sds

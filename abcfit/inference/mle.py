@@ -7,15 +7,15 @@ from typing import ClassVar
 import numpy as np
 
 from ..errors import FitError, UsageError
-from ..likelihoods import NormalRegression
 from ..parameters import Range
 from ..problem import Free, Problem
 from . import verdict
 from .checks import no_checks, predictive_check
 from .estimates import estimate_table
+from .face_value import about_face_value, best_if_censored
 from .group import Group, information_criteria
 from .method import Context, Fitted
-from .resampling import bootstrap_interval
+from .resampling import Units, bootstrap_interval, varying_levels
 from .surface import Member, has_closed_form
 
 _FEWEST_REPLICATES, _MOST_ALTERNATING_REPLICATES = 100, 200
@@ -49,43 +49,44 @@ class MLE:
             Range(_FEWEST_REPLICATES, 20_000, True).check("bootstrap, unless 0,", self.bootstrap)
 
     def fit(self, problems: Sequence[Problem], context: Context) -> list[Fitted]:
-        group = Group(problems, self.resample)
-        best = draws = group.maximise()
+        problems = [problem.for_likelihood() for problem in problems]
+        group = Group(problems, [Units.for_bootstrap(one, self.resample) for one in problems])
+        best = draws = if_censored = group.maximise()
         if self.bootstrap:
             size = int(self.bootstrap)
             size = min(size, _MOST_ALTERNATING_REPLICATES) if group.alternates else size
-            weights = [
-                m.units.bootstrap(size, context.streams.generator(m.problem.trials.participant))
-                for m in group.members
-            ]
+            weights = []
+            for member in group.members:
+                rng = context.streams.generator(member.problem.trials.participant)
+                weights.append(member.units.bootstrap(size, varying_levels(member.problem), rng))
             draws = group.maximise(weights, best[0], context.on_progress)
-        return [
-            self._describe(group, m, best[0, m.quantities], draws[:, m.quantities], context)
-            for m in group.members
-        ]
+            if_censored = best_if_censored(group, best)
+        rows = np.vstack([best, if_censored, draws])
+        return [self._describe(group, m, rows[:, m.quantities], context) for m in group.members]
 
-    def _describe(
-        self, group: Group, member: Member, best: np.ndarray, draws: np.ndarray, context: Context
-    ) -> Fitted:
-        problem = member.problem
+    def _describe(self, group: Group, member: Member, rows: np.ndarray, context: Context) -> Fitted:
+        problem, best, if_censored, draws = member.problem, rows[0], rows[1], rows[2:]
         log_likelihood = float(problem.log_likelihood(best[None]).sum())
         if not np.isfinite(log_likelihood):
             raise FitError("The data are impossible under every parameter value that was tried.")
-        lower, upper = bootstrap_interval(draws, len(member.units))
+        units = max(member.units.fewest_in(varying_levels(problem)), 2)
+        lower, upper = bootstrap_interval(draws, units)
         notes = [_note(problem, *row) for row in zip(problem.free, best, lower, upper, strict=True)]
         estimates = estimate_table(problem.free, best, lower, upper, notes)
-        estimates.loc[[has_closed_form(free, problem) for free in problem.free], "prior"] = ""
+        estimates.loc[[_is_unbounded(free, problem) for free in problem.free], "prior"] = ""
 
         weights, simulations = np.full(len(draws), 1 / len(draws)), context.simulations(problem)
         checked = self.check and context.check
         checks = predictive_check(simulations, draws, weights) if checked else no_checks()
         findings = verdict.about_checks(problem, checks)
         findings += verdict.about_parameters(problem, estimates) + verdict.about_data(problem)
-        if isinstance(form := problem.model.log_likelihood, NormalRegression):
-            findings += [(verdict.CAUTION, one) for one in form.cautions(problem.trials)]
+        findings += about_face_value(estimates, if_censored)
         if self.bootstrap and member.units.kind == "contiguous blocks":
-            sentence = f"There are too few sessions to resample, so {len(member.units)} contiguous"
-            findings.append((verdict.GOOD, f"{sentence} blocks of trials were resampled."))
+            blocks = f"{len(member.units)} contiguous blocks of trials"
+            sentence = (
+                f"There are too few sessions{' of some condition' * bool(problem.model.varied)}"
+            )
+            findings.append((verdict.GOOD, f"{sentence} to resample, so {blocks} were resampled."))
         scored = int(problem.trials.scored.sum())
         record = {
             "n_simulations": simulations.count,
@@ -93,18 +94,26 @@ class MLE:
             "resampled": f"{len(member.units)} {member.units.kind}",
             **verdict.judge(findings),
         }
-        return Fitted(problem, estimates, checks, draws, weights, record, len(member.units))
+        return Fitted(problem, estimates, checks, draws, weights, record, units)
+
+
+def _is_unbounded(free: Free, problem: Problem) -> bool:
+    return has_closed_form(free, problem) and not free.chosen
 
 
 def _note(problem: Problem, free: Free, best: float, lower: float, upper: float) -> str:
-    if has_closed_form(free, problem):
+    if _is_unbounded(free, problem):
         return ""
     prior, possible = free.prior, free.parameter.range
     margin = 0 if prior.scale == "integer" else _AT_EDGE
     low, high = prior.quantile(np.array([margin + 1e-9, 1 - margin - 1e-9]))
+    # A search never nears a limit that the prior only approaches, as a lognormal does 0.
+    reached = np.abs([low - possible.low, high - possible.high]) <= 2 * _AT_EDGE * (high - low)
+    if has_closed_form(free, problem):  # it reaches any value that the prior allows
+        low, high = prior.support
     for side, at_edge, natural in [
-        ("lower", best <= low, prior.support[0] == possible.low),
-        ("upper", best >= high, prior.support[1] == possible.high),
+        ("lower", best <= low, prior.support[0] == possible.low and reached[0]),
+        ("upper", best >= high, prior.support[1] == possible.high and reached[1]),
     ]:
         if at_edge and natural:
             return f"at the {side} limit of what is possible"

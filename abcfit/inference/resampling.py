@@ -4,6 +4,7 @@ Neighbouring trials' errors are correlated, so resampling trials makes intervals
 lets a flexible model pass for a good one.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
@@ -11,9 +12,23 @@ import numpy as np
 from scipy import stats
 
 from ..errors import FitError
+from ..problem import Problem
+from ..summaries.stretches import BLOCKS, FEWEST_UNITS, blocks, sessions_or_blocks
 from ..trials import Trials
 
-FEWEST_SESSIONS, BLOCKS = 5, 12
+Levels = Mapping[str, np.ndarray]
+"""For names such as `beta[late]`, the scored trials that they apply to."""
+
+
+def varying_levels(problem: Problem) -> Levels:
+    """Of the free parameters. A level that this participant has no scored trial of is left out."""
+    condition = problem.trials.condition[problem.trials.scored]
+    levels = {
+        free.name: np.array(problem.columns[free.parameter.name])[condition] == free.name
+        for free in problem.free
+        if free.parameter.name in problem.model.varied
+    }
+    return {name: inside for name, inside in levels.items() if inside.any()}
 
 
 @dataclass(frozen=True)
@@ -24,14 +39,19 @@ class Units:
 
     @classmethod
     def of(cls, trials: Trials, resample: str, fewest: int = 0) -> Self:
-        count = int(trials.scored.sum())
         if resample == "trials":
-            return cls("trials", np.arange(count))
-        starts = np.unique(np.cumsum(trials.session_start)[trials.scored], return_index=True)[1]
-        if len(starts) >= max(FEWEST_SESSIONS, fewest):
-            return cls("sessions", starts)
-        blocks = max(BLOCKS, fewest)
-        return cls("contiguous blocks", np.unique(np.arange(blocks) * count // blocks))
+            return cls("trials", np.arange(trials.scored.sum()))
+        return cls(*sessions_or_blocks(np.cumsum(trials.session_start)[trials.scored], fewest))
+
+    @classmethod
+    def for_bootstrap(cls, problem: Problem, resample: str) -> Self:
+        """Small enough that every level of a varying parameter has several to be drawn from."""
+        units, levels, count = cls.of(problem.trials, resample), varying_levels(problem), BLOCKS
+        scored = int(problem.trials.scored.sum())
+        wanted = min(FEWEST_UNITS, scored, *(inside.sum() for inside in levels.values()))
+        while units.fewest_in(levels) < wanted:
+            units, count = cls(*blocks(scored, count)), 2 * count
+        return units
 
     def __len__(self) -> int:
         return len(self.starts)
@@ -40,9 +60,28 @@ class Units:
         """Totals by unit, along the last axis."""
         return np.add.reduceat(values, self.starts, axis=-1)
 
-    def bootstrap(self, size: int, rng: np.random.Generator) -> np.ndarray:
-        """How often each unit is drawn, as (replicates, units)."""
-        return rng.multinomial(len(self), np.full(len(self), 1 / len(self)), size).astype(float)
+    def containing(self, trials: np.ndarray) -> np.ndarray:
+        """The unit of each of these scored trials."""
+        return np.searchsorted(self.starts, trials, "right") - 1
+
+    def fewest_in(self, levels: Levels) -> int:
+        """How many units the rarest level occurs in."""
+        counts = (np.count_nonzero(self.sums(1 * inside)) for inside in levels.values())
+        return int(min(counts, default=len(self)))
+
+    def bootstrap(self, size: int, levels: Levels, rng: np.random.Generator) -> np.ndarray:
+        """How often each unit is drawn, as (replicates, units). No replicate lacks a level."""
+        weights, lacking = np.empty((size, len(self))), np.ones(size, bool)
+        while lacking.any():
+            chances = np.full(len(self), 1 / len(self))
+            weights[lacking] = rng.multinomial(len(self), chances, lacking.sum())
+            lacking = self.lack_a_level(weights, levels)
+        return weights
+
+    def lack_a_level(self, weights: np.ndarray, levels: Levels) -> np.ndarray:
+        """For each row of `weights`."""
+        present = np.reshape([self.sums(1 * inside) for inside in levels.values()], (-1, len(self)))
+        return (weights @ present.T == 0).any(axis=1)
 
     def held_out(self, folds: int, shuffle: bool, rng: np.random.Generator) -> np.ndarray:
         """Whether each unit is held out, as (folds, units)."""

@@ -1,13 +1,14 @@
 """The log-likelihood of a group of participants, as a function of the values to search for."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..likelihoods import NormalRegression
 from ..problem import Free, Problem
-from .least_squares import Cell, Term, solve
+from .censoring import Tail, solve_censored
+from .least_squares import Bounds, Cell, Term, Values, solve
 from .resampling import Units
 
 _VALUES_AT_ONCE = 2**19
@@ -24,10 +25,9 @@ class Member:
 
 
 def has_closed_form(free: Free, problem: Problem) -> bool:
-    """A prior of the user's own limits the estimate, which a closed form would not respect."""
     form = problem.model.log_likelihood
     solvable = (form.sd, form.intercept, form.slope) if isinstance(form, NormalRegression) else ()
-    return free.parameter.name in solvable and not free.chosen
+    return free.parameter.name in solvable and free.prior.scale != "integer"
 
 
 @dataclass(frozen=True)
@@ -39,35 +39,48 @@ class Surface:
     """Values of all the group's quantities. Those neither searched nor solved stay as they are."""
     searched: Sequence[int]
     solved: Sequence[int]
+    bounds: Bounds
 
     def __call__(self, points: np.ndarray) -> np.ndarray:
         """The log-likelihood at each point, as (points, resamples)."""
         resamples = len(self.weights[0])
-        largest = max(len(member.problem.trials) for member in self.members)
-        step = max(1, _VALUES_AT_ONCE // max(largest, resamples * len(self.solved) ** 2))
+        step = self._at_once(resamples * max(len(self.members), len(self.solved) ** 2))
         parts = [self._evaluate(points[i : i + step])[0] for i in range(0, len(points), step)]
         return np.nan_to_num(np.concatenate(parts), nan=-np.inf, neginf=-np.inf)
 
     def completed(self, point: np.ndarray) -> np.ndarray:
         """All quantities at one point, as (resamples, quantities)."""
         values = np.tile(self._filled(point[None]), (len(self.weights[0]), 1))
-        for quantity, solution in self._evaluate(point[None])[1].items():
-            values[:, quantity] = solution[0]
+        step = (
+            self._at_once()
+            if any(censored_trials(m.problem).any() for m in self.members)
+            else len(values)
+        )
+        for rows in np.array_split(np.arange(len(values)), -(-len(values) // step)):
+            for quantity, solution in self.only(rows)._evaluate(point[None], True)[1].items():
+                values[rows, quantity] = solution[0]
         return values
 
     def only(self, resamples: np.ndarray) -> "Surface":
-        weights = [member[resamples] for member in self.weights]
-        return Surface(self.members, weights, self.base, self.searched, self.solved)
+        return replace(self, weights=[member[resamples] for member in self.weights])
+
+    def _at_once(self, other_size: int = 0) -> int:
+        largest = max(len(member.problem.trials) for member in self.members)
+        return max(1, _VALUES_AT_ONCE // max(largest, other_size))
 
     def _filled(self, points: np.ndarray) -> np.ndarray:
         values = np.tile(self.base, (len(points), 1))
         values[:, self.searched] = points
         return values
 
-    def _evaluate(self, points: np.ndarray) -> tuple[np.ndarray, dict[int, np.ndarray]]:
+    def _evaluate(self, points: np.ndarray, exactly: bool = False) -> tuple[np.ndarray, Values]:
         values, pairs = self._filled(points), list(zip(self.members, self.weights, strict=True))
         if self.solved:
-            return solve([cell for pair in pairs for cell in self._cells(*pair, values)])
+            parts = [part for pair in pairs for part in self._cells(*pair, values)]
+            cells = [cell for cell, _ in parts]
+            if tails := {index: tail for index, (_, tail) in enumerate(parts) if tail}:
+                return solve_censored(cells, tails, self.bounds, exactly)
+            return solve(cells, self.bounds)
         total = np.zeros((len(points), len(self.weights[0])))
         for member, weights in pairs:
             by_unit = member.units.sums(member.problem.log_likelihood(values[:, member.quantities]))
@@ -76,7 +89,10 @@ class Surface:
             total[impossible @ weights.T > 0] = -np.inf
         return total, {}
 
-    def _cells(self, member: Member, weights: np.ndarray, values: np.ndarray) -> list[Cell]:
+    def _cells(
+        self, member: Member, weights: np.ndarray, values: np.ndarray
+    ) -> Iterator[tuple[Cell, Tail | None]]:
+        """A cell for each condition, with its censored trials apart."""
         problem, form = member.problem, member.problem.model.log_likelihood
         assert isinstance(form, NormalRegression)
         arguments = problem.arguments(values[:, member.quantities])
@@ -92,12 +108,27 @@ class Surface:
             quantity = place.get(problem.columns[parameter][column], -1)
             return quantity if quantity in self.solved else arguments[parameter][:, [column]]
 
-        cells, conditions = [], problem.trials.condition[problem.trials.scored]
-        for c in range(problem.trials.condition.max() + 1):
+        conditions, censored = (
+            problem.trials.condition[problem.trials.scored],
+            form.censored(problem.trials),
+        )
+        for c in np.unique(conditions).tolist():
+            exact = (conditions == c) & ~censored
             sums = np.empty((6, len(values), len(weights)))
             for row, product in enumerate(products):
-                inside = product * (conditions == c) if problem.trials.condition.any() else product
-                sums[row] = member.units.sums(inside) @ weights.T
+                sums[row] = (
+                    member.units.sums(product if exact.all() else product * exact) @ weights.T
+                )
             terms = term(form.intercept, c, 0), term(form.slope, c, 1), term(form.sd, c, 1)
-            cells.append(Cell(sums, *terms))
-        return cells
+            tail = None
+            if len(rows := np.flatnonzero((conditions == c) & censored)):
+                units, starts = np.unique(member.units.containing(rows), return_index=True)
+                tail = Tail(x[:, None, rows], y[0, rows], starts, weights[:, units])
+            yield Cell(sums, sums[0, 0], *terms), tail
+
+
+def censored_trials(problem: Problem) -> np.ndarray:
+    """Among the scored ones."""
+    if isinstance(form := problem.model.log_likelihood, NormalRegression):
+        return form.censored(problem.trials)
+    return np.zeros(problem.trials.scored.sum(), bool)

@@ -3,9 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ..simulators.learners import delta_forecasts, ptn_forecasts
-from ..simulators.observer import observer_forecasts
-from ..summaries.estimates import log_odds, recent_share, successive, trials_seen
+from ..summaries.estimates import recent_share, successive, trials_seen
 from ..summaries.forecast_cells import cell_summary
 from ..summaries.forecast_history import (
     LAGS,
@@ -18,22 +16,24 @@ from ..summaries.forecast_history import (
 from ..summaries.forecast_rules import closest_rule, observer_regression
 from ..summaries.summary import Summary, combine
 from ..trials import Trials
-from .forecast_design import answered, design_of
+from .forecast_design import (
+    HAZARDS,
+    LEARNING_RATES,
+    WINDOWS,
+    answered,
+    design_of,
+    reference_forecasts,
+)
 from .task import Misfit
 
 ESTIMATE_TOLERANCE = 0.1
-_HAZARDS = np.geomspace(1e-4, 0.5, 12)
-_LEARNING_RATES = np.geomspace(0.002, 0.9, 28)
-_WINDOWS = np.unique(np.geomspace(1, 200, 20).round())
 
 
 def forecast_summary(trials: Trials) -> Summary:
     """`trials.scored` is not used: it marks the participant's adjustments, not a simulation's."""
     design = design_of(trials, np.ones(len(trials), bool))
-    observers = log_odds(observer_forecasts(design, np.ones((1, 1)), _HAZARDS[:, None]), 1e-6)
+    observers, deltas, windows = reference_forecasts(design)
     observer = observers[_best_predictor(observers, trials)]
-    deltas = log_odds(delta_forecasts(design, _LEARNING_RATES[:, None]))
-    windows = log_odds(ptn_forecasts(design, _WINDOWS[:, None], np.full((1, 1), 0.1)))
     seen, shift = trials_seen(trials.session_start), int(design.after)
 
     def share(nearest: int, furthest: int) -> np.ndarray:
@@ -48,9 +48,9 @@ def forecast_summary(trials: Trials) -> Summary:
         follows = previous == np.append(-1, rows[:-1])
         parts = (
             observer_regression(observer[rows], follows),
-            closest_rule("hazard", _HAZARDS, observers[:, rows], rescaled=True),
-            closest_rule("learning rate", _LEARNING_RATES, deltas[:, rows], rescaled=False),
-            closest_rule("window", _WINDOWS, windows[:, rows], rescaled=True),
+            closest_rule("hazard", HAZARDS, observers[:, rows], rescaled=True),
+            closest_rule("learning rate", LEARNING_RATES, deltas[:, rows], rescaled=False),
+            closest_rule("window", WINDOWS, windows[:, rows], rescaled=True),
             lag_weights(shares[:, rows]),
             response_curve(recent[rows]),
             adjusting(follows),

@@ -14,6 +14,7 @@ from ..datasets import TrialTable
 from ..errors import FitError
 from ..summaries.estimates import recent_share, successive, trials_seen
 from ..trials import Trials
+from .forecast_design import series_of
 
 CLEAR = 3.5
 """A step of this many standard errors is not chance."""
@@ -30,11 +31,7 @@ def table_timing(table: TrialTable, coded: pd.DataFrame) -> pd.Series:
         words = table.original["timing"].loc[coded.index].astype(str).str.strip().str.lower()
         if words.isin(["before", "after"]).all():
             return words
-    labels = table.frame.loc[coded.index].filter(["participant", "session"])
-    people = []
-    for _, rows in labels.groupby("participant", sort=False):
-        starts = (rows != rows.shift()).any(axis=1).to_numpy()
-        people.append((*coded.loc[rows.index, ["outcome", "estimate"]].to_numpy().T, starts))
+    people = series_of(table, coded)
     everyone = [np.concatenate(arrays) for arrays in zip(*people, strict=True)]
     shown = {evident_timing(*arrays) for arrays in (*people, everyone)} - {None}
     return pd.Series(shown.pop() if len(shown) == 1 else "", index=coded.index)

@@ -13,8 +13,14 @@ from abcfit.inference.group import Group
 from abcfit.inference.resampling import Units, tail_probability
 from abcfit.study import Study
 
-from ..forecasters import DELTA, LOG_ODDS, PTN, cohort
+from .. import forecasters
+from ..forecasters import cohort
 
+# Least squares is the oracle here. test_censoring.py has the rest.
+LOG_ODDS, DELTA, PTN = (
+    model.set(clipping="face-value")
+    for model in (forecasters.LOG_ODDS, forecasters.DELTA, forecasters.PTN)
+)
 POINT = abcfit.MLE(bootstrap=0, check=False)
 
 
@@ -144,9 +150,9 @@ def test_the_bootstrap_agrees_with_robust_standard_errors(data, resample):
 def test_shared_candidates_place_each_replicate_at_its_own_optimum():
     data = cohort(DELTA, [{"learning_rate": 0.1, "sigma": 0.6}])
     problem = Study.of(data, DELTA).problem("p0").for_likelihood()
-    group = Group([problem], "sessions")
+    group = Group([problem], [Units.of(problem.trials, "sessions")])
     units = group.members[0].units
-    weights = units.bootstrap(300, np.random.default_rng(1))
+    weights = units.bootstrap(300, {}, np.random.default_rng(1))
     found = group.maximise([weights])[:, 0]
     grid, form = np.linspace(0.08, 0.12, 2001), DELTA.log_likelihood
     predicted = form.predictor(problem.trials, problem.arguments(np.column_stack([grid, grid])))
@@ -179,6 +185,37 @@ def test_a_single_session_falls_back_to_blocks_and_is_reported(tmp_path):
     assert "contiguous blocks" in (tmp_path / "fit" / "report.html").read_text()
     trials = Study.of(data, DELTA).problem("p0").trials
     assert np.ptp(Units.of(trials, "sessions").sums(np.ones(trials.scored.sum()))) <= 1
+
+
+def by_session(levels, **options):
+    table = cohort(LOG_ODDS, [{"sigma": 0.3}], sessions=len(levels), **options).original
+    return abcfit.read(table.assign(block=[levels[int(s) - 1] for s in table["session"]]))
+
+
+@pytest.mark.parametrize("levels", ["aaaaaab", "aaabbb", "aaaaabbbbb"])
+def test_a_level_that_few_sessions_have_gets_a_true_interval(levels):
+    result = fitted(by_session(levels), LOG_ODDS.vary(beta="block"), abcfit.MLE(4000, check=False))
+    rows = regression_data(by_session(levels)).query(f"session > {levels.count('a')}")
+    error = sm.OLS(rows["y"], sm.add_constant(rows["x"])).fit().bse["x"]
+    draws = result.draws["beta[b]"]
+    # Neither copies of one session, which never differ, nor resamples without the level.
+    assert error / 3 < draws.std()
+    assert draws.min() > 0.5
+    assert result.run["fits"][0]["resampled"].endswith("sessions") == (levels.count("b") >= 5)
+
+
+def test_a_level_with_next_to_no_trials_is_refused():
+    table = by_session("aa").original
+    table.loc[table.index[-2:], "block"] = "b"
+    with pytest.raises(abcfit.FitError, match=r"beta\[b\] has 2 scored trials"):
+        fitted(abcfit.read(table), LOG_ODDS.vary(beta="block"))
+
+
+def test_a_prior_that_only_approaches_zero_does_not_put_an_estimate_there():
+    model = abcfit.model("quasi-bayes").set(hazard=0.02, timing="before")
+    data = cohort(model, [{"q": 0.3}], sessions=2)
+    found = by_name(fitted(data, model.prior(q=stats.beta(30, 30, scale=4))), "note")
+    assert "prior's lower edge" in found["p0", "q"]
 
 
 def test_intervals_widen_only_for_few_units():

@@ -15,7 +15,7 @@ from ..agreement import value_table
 from . import alternatives, stability, subjects, variants
 from .distributions import distribution_tables
 from .published import FULL, TABLE_3
-from .setting import GRID, HAZARD, QUICK, Fitter, variant
+from .setting import CONVENTIONS, GRID, HAZARD, QUICK, Fitter, variant
 
 _BOOTSTRAP = 1000
 _MEASURES = ["participant", "position", "rt", "adjustment_rt", "adjustment_lag"]
@@ -55,7 +55,7 @@ def replicate_khaw2021(seed: int, workers: int | None, progress: bool) -> Khaw20
     run = {key: by_trial.run[key] for key in Khaw2021Result.run_keys}
     run["versions"] = run["versions"] | {"statsmodels": version("statsmodels")}
     run["warnings"] = list(fitter.data.notes)
-    run["settings"] = {"hazard": HAZARD, "grid": GRID, "timing": "before", "bootstrap": _BOOTSTRAP}
+    run["settings"] = {"hazard": HAZARD, "grid": GRID, **CONVENTIONS, "bootstrap": _BOOTSTRAP}
     keys = zip(estimates["participant"], estimates["parameter"], strict=True)
     return Khaw2021Result(
         run,

@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from abcfit.inference.ranking import POOL
+
 _BINS = 20
 # One subject meets few true probabilities, so finer bins would hold single episodes.
 _MEDIAN_BINS = 10
-_POOLED = "(all)"
 
 
 def distribution_tables(trials: pd.DataFrame, estimates: pd.DataFrame) -> dict[str, pd.DataFrame]:
@@ -31,13 +32,11 @@ def _histograms(trials: pd.DataFrame) -> pd.DataFrame:
 
 def _medians(trials: pd.DataFrame) -> pd.DataFrame:
     """Quartiles of one probability in bins of another, for each subject and for all together."""
-    both = pd.concat([trials, trials.assign(participant=_POOLED)], ignore_index=True)
+    both = pd.concat([trials, trials.assign(participant=POOL)], ignore_index=True)
     parts = []
     for of, given in [("estimate", "truth"), ("observer", "truth"), ("estimate", "observer")]:
-        bins = both.groupby(["participant", _centres(both[given], _MEDIAN_BINS).rename("centre")])[
-            of
-        ]
-        quartiles = bins.quantile([0.25, 0.5, 0.75]).unstack()
+        centres = _centres(both[given], _MEDIAN_BINS).rename("centre")
+        quartiles = both.groupby(["participant", centres])[of].quantile([0.25, 0.5, 0.75]).unstack()
         quartiles.columns = ["lower", "median", "upper"]
         parts.append(quartiles.reset_index().assign(of=of, given=given))
     return pd.concat(parts)

@@ -9,17 +9,19 @@ from abcfit.datasets import TrialTable
 from abcfit.errors import FitError
 from abcfit.fitting import fit
 from abcfit.inference.mle import MLE
+from abcfit.likelihoods import FACE_VALUE
 from abcfit.modelling import Model
 from abcfit.results import ComparisonResult, FitResult
 
 from .published import OWN, PARAMETERS, SHARED, VARIANTS
 
 HAZARD, GRID = 0.005, 101
+CONVENTIONS = {"timing": "before", "clipping": FACE_VALUE}
 QUICK = MLE(bootstrap=0, check=False)
 
 
 def paper_model(name: str, trials: str = "adjusted") -> Model:
-    model = abcfit.catalogue.model(name).set(timing="before", trials=trials)
+    model = abcfit.catalogue.model(name).set(**CONVENTIONS, trials=trials)
     return model.set(hazard=HAZARD, grid=GRID) if "grid" in model.settings else model
 
 

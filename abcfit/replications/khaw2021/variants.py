@@ -6,6 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from abcfit.inference.cross_validation import composite_score
+from abcfit.inference.ranking import POOL
 from abcfit.results import ComparisonResult, FitResult
 
 from ..agreement import Recomputed, Value
@@ -79,7 +81,7 @@ def table_2(fitter: Fitter) -> Iterator[Value]:
 
 
 def _fold_totals(result: ComparisonResult) -> pd.DataFrame:
-    folds = result.folds[result.folds["participant"] == "(all)"]
+    folds = result.folds[result.folds["participant"] == POOL]
     return folds.drop(columns="participant").set_index(["model", "fold"]).sort_index()
 
 
@@ -95,5 +97,5 @@ def _bic(folds: pd.DataFrame, part: str) -> pd.Series:
 
 def _log_k(folds: pd.DataFrame) -> pd.Series:
     """Eq. 2 and 3 for the full model against each, with the signs and penalty that BIC implies."""
-    evidence = folds["validation_log_likelihood"] - _bic(folds, "calibration") / 2
+    evidence = pd.Series(composite_score(folds), folds.index)
     return evidence.rsub(evidence[FULL], level="fold")
