@@ -10,9 +10,11 @@ import pandas as pd
 from scipy import stats
 
 from .cells import cell_text, label_key, to_number
-from .choices import choice_trials
+from .choices import NO_ANSWERS, choice_measures, choice_trials
+from .coding import CodedTrials, problems_of, stated_codes
+from .columns import label_keys
 from .errors import DataError, counted, listing
-from .responses import answer_keys
+from .roles import find_column
 from .table import TrialTable
 
 MOST_ALTERNATIVES = 12
@@ -22,13 +24,10 @@ _ORDERED, _REVERSED = 2.0, -3.5
 
 
 @dataclass(frozen=True, eq=False)
-class AlternativesCoding:
-    """`feedback` is 0 for none. `response`, `rt` and `confidence` are NaN on missed trials."""
+class AlternativesCoding(CodedTrials):
+    """`response` and `feedback` are the alternatives' numbers, and `feedback` is 0 for none."""
 
-    frame: pd.DataFrame
     boundaries: tuple[float, ...]
-    notes: tuple[str, ...]
-    problems: dict[str, str]
 
 
 def parse_boundaries(texts: Sequence[object]) -> tuple[float, ...]:
@@ -50,17 +49,17 @@ def region_of(stimulus: np.ndarray, boundaries: Sequence[float]) -> np.ndarray:
 def code_alternatives(
     table: TrialTable, *, boundaries: Sequence[float] | None, need_responses: bool = True
 ) -> AlternativesCoding:
-    table.require("stimulus", *(("response", "rt") if need_responses else ()))
-    trials = choice_trials(table)
-    stimulus, notes = trials["stimulus"], []
-    if not pd.api.types.is_float_dtype(stimulus) or len(trials.filter(["intensity", "boundary"]).T):
+    trials, notes = choice_trials(table, need_responses)
+    stimulus = trials["stimulus"]
+    if not pd.api.types.is_float_dtype(stimulus) or {"intensity", "boundary"} & set(trials):
         raise DataError(
             "With several alternatives, the stimulus must be a number on the scale that they "
             "divide, with no intensity or boundary column. Choose it with --column stimulus=NAME, "
             "and switch the others off with --column intensity= and --column boundary=."
         )
-    cuts = tuple(boundaries or _boundaries_in(table, trials))
-    if not boundaries and "boundaries" not in table.original:
+    cuts = tuple(boundaries or _boundaries_in_column(table, trials))
+    if not cuts:
+        cuts = _midway_between_stimuli(table, trials)
         notes.append(f"Put the boundaries at {', '.join(f'{cut:g}' for cut in cuts)}.")
     region = pd.Series(region_of(stimulus.to_numpy(), cuts), trials.index)
     if need_responses and region.nunique() == 1 < stimulus.nunique():
@@ -70,31 +69,28 @@ def code_alternatives(
     meanings = _numbers(len(cuts) + 1) | _stated(table, len(cuts) + 1)
     if need_responses:
         meanings = _meanings(table, trials, region, len(cuts) + 1, notes)
-        response = answer_keys(trials["response"]).map(meanings).astype(float)
-        measures = trials.assign(response=response).filter(["response", "rt", "confidence"])
-        frame = frame.join(measures.where(response.notna() & (trials["rt"] > 0)))
-        if missed := table.count_missed(frame["response"]):
-            notes.append(f"Missed, with no response or no positive RT: {counted(missed, 'trial')}.")
+        measures, missed = choice_measures(table, trials, meanings)
+        frame, notes = frame.join(measures), notes + missed
     if "feedback" in trials:
         frame["feedback"] = _feedback(table, trials["feedback"], meanings, region)
-    problems = {}
-    for participant in table.participants:
-        own = trials["participant"] == participant
-        if problem := _problem(frame[own], region[own]):
-            problems[participant] = problem
-    return AlternativesCoding(frame, cuts, tuple(notes), problems)
+    problems = problems_of(table, frame.assign(region=region), "stimulus", _problem)
+    return AlternativesCoding(frame, tuple(notes), problems, cuts)
 
 
-def _boundaries_in(table: TrialTable, trials: pd.DataFrame) -> tuple[float, ...]:
-    """Those of a `boundaries` column, or else midway between stimuli that each have a response."""
-    if "boundaries" in table.original:
-        texts = table.original["boundaries"][trials.index].map(cell_text).unique()
-        if len(texts) > 1:
-            raise DataError("The column 'boundaries' varies. Fit each set of them on its own.")
-        return parse_boundaries(texts[0].split())
+def _boundaries_in_column(table: TrialTable, trials: pd.DataFrame) -> tuple[float, ...]:
+    if not (name := find_column("boundaries", table.original.columns)):
+        return ()
+    texts = table.original[name][trials.index].map(cell_text).unique()
+    if len(texts) > 1:
+        raise DataError(f"The column '{name}' varies. Fit each set of them on its own.")
+    return parse_boundaries(texts[0].split())
+
+
+def _midway_between_stimuli(table: TrialTable, trials: pd.DataFrame) -> tuple[float, ...]:
+    """Only where each stimulus has a response of its own."""
     values = np.unique(trials["stimulus"])
     missed = [key for key, meaning in table.labels.items() if label_key(meaning) == "missed"]
-    answers = set(answer_keys(trials["response"]).dropna()) if "response" in trials else set(values)
+    answers = set(label_keys(trials["response"]).dropna()) if "response" in trials else set(values)
     if not 1 < len(values) == len(answers - set(map(label_key, missed))) <= MOST_ALTERNATIVES:
         raise DataError(
             f"The stimulus has {counted(len(values), 'value')}, which do not pair off with the "
@@ -108,21 +104,15 @@ def _numbers(n_regions: int) -> dict[str, float]:
 
 
 def _stated(table: TrialTable, n_regions: int) -> dict[str, float]:
-    known = _numbers(n_regions) | {"missed": math.nan}
-    for label, meaning in table.labels.items():
-        if label_key(meaning) not in known:
-            raise DataError(
-                f"--label {label}={meaning} gives no known meaning. Use a number from 1 (the "
-                f"lowest alternative) to {n_regions}, or 'missed'."
-            )
-    return {label_key(label): known[label_key(meaning)] for label, meaning in table.labels.items()}
+    remedy = f"Use a number from 1 (the lowest alternative) to {n_regions}, or 'missed'."
+    return stated_codes(table, _numbers(n_regions) | {"missed": math.nan}, remedy)
 
 
 def _meanings(
     table: TrialTable, trials: pd.DataFrame, region: pd.Series, n_regions: int, notes: list[str]
 ) -> dict[str, float]:
     """Take the user's labels, or else numbers, or else the order that the stimuli make clear."""
-    stated, keys = _stated(table, n_regions), answer_keys(trials["response"]).dropna()
+    stated, keys = _stated(table, n_regions), label_keys(trials["response"]).dropna()
     remedy = (
         f"Give --label RESPONSE=NUMBER for each, from 1 (the lowest alternative) to {n_regions}, "
         "or --label RESPONSE=missed."
@@ -134,6 +124,8 @@ def _meanings(
         return stated
     stimuli = dict(list(trials["stimulus"].groupby(keys[~keys.isin(stated)])))
     numbers = _numbers(n_regions)
+    if not stimuli:
+        return numbers | stated
     if stimuli.keys() <= numbers.keys() and len(stimuli) >= region.nunique():
         if not any(_steps(stimuli, sorted(stimuli, key=int)) < _REVERSED):
             return numbers | stated
@@ -159,7 +151,7 @@ def _steps(stimuli: dict[str, pd.Series], order: list[str]) -> np.ndarray:
 def _feedback(
     table: TrialTable, feedback: pd.Series, meanings: dict[str, float], region: pd.Series
 ) -> pd.Series:
-    keys = answer_keys(feedback).dropna()
+    keys = label_keys(feedback).dropna()
     coded = keys.map(meanings).astype(float)
     table.column("feedback").refuse(
         coded.isna() | (coded.nunique() == 1 < region[keys.index].nunique()),
@@ -169,15 +161,13 @@ def _feedback(
     return coded.reindex(feedback.index).fillna(0.0)
 
 
-def _problem(trials: pd.DataFrame, region: pd.Series) -> str | None:
-    if trials.empty:
-        return "There are no trials: no row has a stimulus."
+def _problem(trials: pd.DataFrame) -> str | None:
     if "response" not in trials:
         return None
     response = trials["response"].dropna()
     if response.empty:
-        return "There are no answered trials: none has both a response and a positive RT."
-    chosen = dict(list(region.groupby(response.astype(int).astype(str))))
+        return NO_ANSWERS
+    chosen = dict(list(trials["region"].groupby(response.astype(int).astype(str))))
     if any(_steps(chosen, sorted(chosen, key=int)) < _REVERSED):
         return (
             "Higher responses go with lower stimuli, as if the keys were in another order. If they "

@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 
 from .choices import ChoiceCoding, code_choices
+from .coding import problems_of, trials_of
+from .designs import require_trials
 from .errors import DataError
 from .table import TrialTable
 
@@ -20,7 +22,7 @@ def code_anchors(
 
     A design keeps its estimates, if it has any: they show on which trials one was asked.
     """
-    table.require("stimulus", *(("response", "rt", "estimate") if need_responses else ()))
+    table.require("stimulus", *["response", "rt", "estimate"] * need_responses)
     stimulus = table.frame["stimulus"]
     if not pd.api.types.is_float_dtype(stimulus) or "intensity" in table.frame:
         raise DataError(
@@ -29,8 +31,8 @@ def code_anchors(
         )
     if boundary is None and not stimulus.min() < 0 < stimulus.max():
         table.require("boundary")
+    trials, _ = trials_of(table, ["stimulus"], ["response", "estimate"])
     coded = code_choices(table, boundary=boundary, need_responses=need_responses)
-    trials = table.frame.loc[coded.frame.index]
     frame = coded.frame.drop(columns="confidence", errors="ignore")
     frame["boundary"] = trials.get("boundary", boundary or 0.0)
     if "estimate" in trials and (need_responses or trials["estimate"].notna().any()):
@@ -38,9 +40,8 @@ def code_anchors(
     problems = {}
     if need_responses:
         frame["estimate"] = frame["estimate"].where(frame["response"].notna())
-        for participant, rows in frame.groupby(trials["participant"], sort=False):
-            if problem := _unit_problem(rows, table.estimate_unit == "percent"):
-                problems[participant] = problem
+        in_percent = table.estimate_unit == "percent"
+        problems = problems_of(table, frame, "stimulus", lambda own: _unit_problem(own, in_percent))
     return replace(coded, frame=frame, problems=problems | coded.problems)
 
 
@@ -65,6 +66,7 @@ def anchor_design(trials: int, boundary: float | None, rng: np.random.Generator)
 
     With one `boundary`, stimuli lie as near to it or as far from it, on both sides.
     """
+    require_trials(trials)
     jitter = rng.integers(10, size=trials) - 4.5
     if boundary is not None:
         return pd.DataFrame({"stimulus": boundary + jitter + rng.choice([-50, 0, 0, 50], trials)})

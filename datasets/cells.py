@@ -7,13 +7,18 @@ import unicodedata
 import pandas as pd
 
 # How R, Python, MATLAB, SPSS, spreadsheets and people write "no value".
-_BLANKS = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "#null!", "undefined", "[]"})
+_BLANKS = frozenset(
+    {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "#null!", "[]"}
+    | {"undefined", "<undefined>", "<missing>"}
+)
 _PLACEHOLDERS = frozenset({".", "-", "–", "—"})
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
-# Thousands are plain where a space sets them off, or where another mark follows for the decimals.
+# Thousands are plain where a space sets them off, a comma recurs, or another marks the decimals.
 GROUPED = re.compile(
-    r"[+-]?[1-9]\d{0,2}(?:(?:[ '’]\d{3})+(?:[.,]\d+)?|(?:,\d{3})+\.\d+|(?:\.\d{3})+,\d+)"
+    r"[+-]?[1-9]\d{0,2}(?:(?:[ '’]\d{3})+(?:[.,]\d+)?|(?:,\d{3})+\.\d+|(?:\.\d{3})+,\d+"
+    r"|(?:,\d{3}){2,})"
 )
+_PERCENT_SIGN = re.compile(r"(?<=\d) ?%$")
 
 
 def cell_text(value: object) -> str:
@@ -47,6 +52,10 @@ def to_number(text: str) -> float:
         text = text.replace(text.lstrip("+-0123456789")[0], "")
     number = float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else math.nan
     return number if math.isfinite(number) else math.nan
+
+
+def without_percent(text: str) -> str:
+    return _PERCENT_SIGN.sub("", text)
 
 
 def label_key(label: object) -> str:

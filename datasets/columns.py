@@ -3,10 +3,20 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import pandas as pd
 
-from .cells import GROUPED, cell_text, is_blank, is_missing, is_missing_number, label_key, to_number
+from .cells import (
+    GROUPED,
+    cell_text,
+    is_blank,
+    is_missing,
+    is_missing_number,
+    label_key,
+    to_number,
+    without_percent,
+)
 from .errors import DataError
 
 _MISSING_VALUE_CODES = (99, 999, 9999)
@@ -32,10 +42,23 @@ class Column:
         if faulty.any():
             raise self.error(faulty, message)
 
+    @cached_property
+    def _tidied(self) -> pd.Series:
+        return self.cells.astype(object).map(cell_text).astype(object)
+
     def texts(self, is_empty: Callable[[str], bool]) -> pd.Series:
         """The tidied text of the cells that hold something."""
-        texts = self.cells.astype(object).map(cell_text).astype(object)
+        texts = self._tidied
         return texts[~texts.isin([text for text in texts.unique() if is_empty(text)])]
+
+    def converted(self, convert: Callable[[str], object]) -> pd.Series:
+        """Every cell, by a function of its tidied text."""
+        return self._tidied.map({text: convert(text) for text in self._tidied.unique()})
+
+    def percent_signs(self) -> pd.Series:
+        """Whether each cell that holds something is a percentage."""
+        texts = self.texts(is_missing_number)
+        return texts.isin([text for text in texts.unique() if text != without_percent(text)])
 
 
 def parse_ids(column: Column) -> pd.Series:
@@ -50,6 +73,11 @@ def parse_ids(column: Column) -> pd.Series:
         distinct.str.normalize("NFKC").str.replace(r"\.0*$", "", regex=True).duplicated(),
         "{cell} differs from an earlier id only in a final '.' or '.0', or in character width. "
         "Spell the two alike if they are the same, and rename one if not.",
+    )
+    column.refuse(
+        distinct.str.fullmatch(r"\d[.,]\d+[Ee]\+\d\d").astype(bool),
+        "{cell} is what a spreadsheet leaves of a long id, so different ids may have become one. "
+        "Go back to the file that the experiment saved.",
     )
     if distinct.str.fullmatch(r"\d+\.0").all():
         ids = ids.str.removesuffix(".0")  # as pandas saves whole numbers in a column with a gap
@@ -79,7 +107,7 @@ def parse_numbers(column: Column) -> pd.Series:
 
 def numbers_among(column: Column) -> pd.Series:
     """The cells that are numbers or percentages, and NaN for all others."""
-    texts = column.texts(is_missing_number).str.rstrip("% ")
+    texts = column.texts(is_missing_number).map(without_percent).astype(object)
     numbers = texts.map(to_number).astype(float).dropna()
     _refuse_thousands_separators(column, texts[numbers.index], numbers)
     return numbers.reindex(column.cells.index)
@@ -87,7 +115,10 @@ def numbers_among(column: Column) -> pd.Series:
 
 def parse_scale(column: Column) -> pd.Series:
     """Numbers on a scale of the experimenter's choosing, where a stray 999 would pass as data."""
+    if column.percent_signs().all():
+        column = replace(column, cells=column.converted(without_percent))
     numbers = parse_numbers(column)
+    _refuse_doubtful_commas(column)
     sizes = numbers.abs()
     is_code = sizes.isin(_MISSING_VALUE_CODES)
     if is_code.mean() < 0.25 and numbers.nunique() > 2:
@@ -100,16 +131,16 @@ def parse_scale(column: Column) -> pd.Series:
 
 
 def parse_estimates(column: Column) -> pd.Series:
-    """Numbers, which a spreadsheet may have given a percent sign."""
-    texts = column.cells.astype(object).map(cell_text).astype(object)
-    return parse_scale(replace(column, cells=texts.str.replace(r"(?<=\d) ?%$", "", regex=True)))
+    """Numbers, of which any may have a percent sign."""
+    return parse_scale(replace(column, cells=column.converted(without_percent)))
 
 
 def parse_scale_or_labels(column: Column) -> pd.Series:
     """Numbers if the column holds only numbers, and labels otherwise."""
-    numbers = column.texts(is_missing_number).drop_duplicates().map(to_number)
+    texts = column.texts(is_missing_number).drop_duplicates()
+    all_numbers = not texts.empty and texts.map(to_number).notna().all()
     # Among many numbers a word is a fault, and should be reported as one.
-    if (numbers.notna().all() and not numbers.empty) or numbers.nunique() > 2:
+    if all_numbers or texts.map(without_percent).map(to_number).nunique() > 2:
         return parse_scale(column)
     return parse_answers(column)
 
@@ -117,6 +148,10 @@ def parse_scale_or_labels(column: Column) -> pd.Series:
 def parse_answers(column: Column) -> pd.Series:
     """Labels, even where they are digits: an answer names an alternative and measures nothing."""
     return _spelled_alike(column.texts(is_missing)).reindex(column.cells.index)
+
+
+def label_keys(labels: pd.Series) -> pd.Series:
+    return labels.map({label: label_key(label) for label in labels.dropna().unique()})
 
 
 def _spelled_alike(texts: pd.Series) -> pd.Series:
@@ -140,3 +175,16 @@ def _refuse_thousands_separators(column: Column, texts: pd.Series, numbers: pd.S
                 f"the '{mark}' in {{cell}} could mark decimals or thousands. "
                 "Save the file without thousands separators.",
             )
+
+
+def _refuse_doubtful_commas(column: Column) -> None:
+    """On a scale of any size, 2,400 is settled only by another cell, such as 0,125 or 2,4."""
+    texts = column.texts(is_missing_number).drop_duplicates()
+    commas = texts[["," in text and not GROUPED.fullmatch(text) for text in texts]]
+    doubtful = commas.str.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}")
+    if doubtful.all():
+        column.refuse(
+            doubtful,
+            "the ',' in {cell} could mark decimals or thousands. "
+            "Save the file with decimal points and without thousands separators.",
+        )

@@ -1,5 +1,6 @@
 """The error for data that cannot be read with certainty, and help with its wording."""
 
+import shlex
 from collections.abc import Iterable
 
 
@@ -16,3 +17,8 @@ def listing(items: Iterable[object], limit: int = 8) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def column_option(role: str, name: str) -> str:
+    """As it has to be typed in a shell, where a name may hold spaces."""
+    return f"--column {role}={shlex.quote(name)}"

@@ -2,7 +2,6 @@
 
 import pandas as pd
 
-from .cells import is_missing_number
 from .columns import Column
 from .errors import DataError, listing
 from .table import TrialTable
@@ -15,7 +14,7 @@ def estimate_unit_of(column: Column, stated: str | None) -> str | None:
     """The stated unit, or percent where the cells say so themselves."""
     if stated == "percent":
         return stated
-    signed = column.texts(is_missing_number).str.endswith("%").astype(bool)
+    signed = column.percent_signs()
     if stated is None and signed.any() and signed.all():
         return "percent"
     column.refuse(
@@ -32,6 +31,12 @@ def require_known_estimate_unit(unit: str | None) -> None:
             f"'{unit}' is no unit of estimates. "
             "Give --estimate-unit percent or --estimate-unit probability."
         )
+
+
+def is_stimulus_in_percent(table: TrialTable, stimulus: pd.Series) -> bool:
+    """By its own signs, or by its size beside estimates in percent."""
+    signed = table.column("stimulus").percent_signs().any()
+    return bool(signed or (table.estimate_unit == "percent" and stimulus.abs().max() > 1))
 
 
 def probability_estimates(table: TrialTable) -> pd.Series:

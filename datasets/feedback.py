@@ -4,9 +4,10 @@ from collections.abc import Mapping
 
 import pandas as pd
 
+from .columns import label_keys
 from .errors import listing
 from .evidence import clear_majorities
-from .responses import SIGNS, answer_keys
+from .responses import SIGNS
 from .stimuli import Stimuli
 from .table import TrialTable
 
@@ -21,7 +22,7 @@ def code_feedback(
 ) -> tuple[pd.Series, list[str]]:
     """Code feedback as the stimulus or the responses are, or else as the data make clear."""
     column = table.column("feedback")
-    keys = answer_keys(feedback).dropna()
+    keys = label_keys(feedback).dropna()
     signs = {**SIGNS, "0": 0}
     codings: list[Mapping[str, float]] = [stimuli.label_sides, response_sides]
     if stimuli.labels is None:

@@ -5,6 +5,7 @@ import csv
 import gzip
 import io
 import lzma
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
@@ -47,7 +48,7 @@ def list_files(paths: Sequence[Path]) -> tuple[list[Path], list[str]]:
             files.append(path)
             continue
         # Hidden files and Excel's lock files are not the user's.
-        entries = sorted(e for e in path.iterdir() if not e.name.startswith((".", "~$")))
+        entries = [e for e in path.iterdir() if not e.name.startswith((".", "~$"))]
         tables = [e for e in entries if _unzipped(e).suffix.lower() in _TEXT_SUFFIXES]
         # Beside text files, a workbook is usually a copy of one, or a list of participants.
         tables = tables or [e for e in entries if e.suffix.lower() in _FORMATS]
@@ -58,7 +59,7 @@ def list_files(paths: Sequence[Path]) -> tuple[list[Path], list[str]]:
             )
         if others := sorted(map(file_name, set(entries) - set(tables))):
             notes.append(f"Passed over {listing(others)}. To read such a file, name it.")
-        files += tables
+        files += sorted(tables, key=_counting_order)
     if not files:
         raise DataError("No data file was given. Name a file or a folder.")
     return files, notes
@@ -115,6 +116,8 @@ def read_rows(path: Path) -> list[list[str]]:
     delimiter = _delimiter(text, path)
     require_within("cells", text.count(delimiter), path.name)
     rows: list[list[str]] = []
+    # One cell of an online study can hold a whole mouse trajectory.
+    usual_limit = csv.field_size_limit(len(text))
     try:
         reader = csv.reader(
             io.StringIO(text, newline=None),
@@ -128,7 +131,14 @@ def read_rows(path: Path) -> list[list[str]]:
             f"{path.name}, row {len(rows) + 1}: the row cannot be split into cells ({error}). "
             "Look for a stray quotation mark."
         ) from error
+    finally:
+        csv.field_size_limit(usual_limit)
     return rows
+
+
+def _counting_order(path: Path) -> tuple[str, str]:
+    """Puts block2 before block10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), path.name), path.name
 
 
 def _unzipped(path: Path) -> Path:

@@ -44,8 +44,8 @@ def read_spss(
 ) -> tuple[pd.DataFrame, list[str]]:
     """The table, with user-missing values empty; and notes on labelled values that stay numbers.
 
-    A column whose every value has a label is read as its labels, unless it is among the `measures`
-    or is a `stimulus` of more than two strengths. These names are case-folded.
+    A column whose every value has a label of its own is read as its labels, unless it is among the
+    `measures` or is a `stimulus` of more than two strengths. These names are case-folded.
     """
     import pyreadstat
 
@@ -60,7 +60,10 @@ def read_spss(
         is_measure = name.casefold() in measures or (
             name.casefold() == stimulus and len(values) > 2
         )
-        if len(labelled) == len(values) and not is_measure:
+        if (
+            len({labels[value] for value in values & labels.keys()}) == len(values)
+            and not is_measure
+        ):
             frame[name] = frame[name].map(labels)
         elif is_measure and 0 < len(labelled) < len(values):
             notes.append(

@@ -2,10 +2,11 @@
 
 import pandas as pd
 
-from .cells import to_number
+from .cells import to_number, without_percent
+from .coding import missed_notes, problems_of
 from .errors import DataError, counted
 from .estimates import probability_estimates
-from .magnitudes import MagnitudeCoding, magnitude_trials, numbers, without_trials
+from .magnitudes import MagnitudeCoding, magnitude_trials, numbers
 from .table import TrialTable
 
 BOUNDS = ("lower", "upper")
@@ -23,14 +24,11 @@ def code_production(table: TrialTable, *, need_responses: bool = True) -> Magnit
     table.require("stimulus", "level", *BOUNDS * need_responses)
     frame, notes = magnitude_trials(table, ("stimulus",), BOUNDS)
     frame["level"] = _levels(table, frame.index)
-    problems = without_trials(table, frame)
     if need_responses:
         bounds = pd.DataFrame({role: numbers(table, role) for role in BOUNDS}).loc[frame.index]
         frame = frame.join(bounds.dropna())
-        if missed := table.count_missed(frame["lower"]):
-            notes.append(f"Missed, with a bound or both empty: {counted(missed, 'trial')}.")
-        problems |= _reversed_bounds(table, frame)
-    return MagnitudeCoding(frame, tuple(notes), problems)
+        notes += missed_notes(table, frame["lower"], "a bound or both empty")
+    return MagnitudeCoding(frame, tuple(notes), _problems(table, frame))
 
 
 def code_evaluation(table: TrialTable, *, need_responses: bool = True) -> MagnitudeCoding:
@@ -39,15 +37,13 @@ def code_evaluation(table: TrialTable, *, need_responses: bool = True) -> Magnit
     frame, notes = magnitude_trials(table, ("stimulus", *BOUNDS), ("estimate",))
     if need_responses:
         frame["estimate"] = probability_estimates(table)
-        if missed := table.count_missed(frame["estimate"]):
-            notes.append(f"Missed, with no judged probability: {counted(missed, 'trial')}.")
-    problems = without_trials(table, frame) | _reversed_bounds(table, frame)
-    return MagnitudeCoding(frame, tuple(notes), problems)
+        notes += missed_notes(table, frame["estimate"], "no judged probability")
+    return MagnitudeCoding(frame, tuple(notes), _problems(table, frame))
 
 
 def _levels(table: TrialTable, trials: pd.Index) -> pd.Series:
     texts = table.frame["level"].loc[trials].fillna("").astype(str)
-    values = texts.str.removesuffix("%").str.strip().map(to_number).astype(float)
+    values = texts.map(without_percent).map(to_number).astype(float)
     levels = values.where((values <= 1) & ~texts.str.endswith("%"), (values / 100).round(12))
     table.column("level").refuse(
         ~levels.between(_LOWEST_LEVEL, 1),
@@ -57,13 +53,15 @@ def _levels(table: TrialTable, trials: pd.Index) -> pd.Series:
     return levels
 
 
-def _reversed_bounds(table: TrialTable, frame: pd.DataFrame) -> dict[str, str]:
-    problems = {}
-    for name, rows in frame[frame["lower"] > frame["upper"]].groupby(table.frame["participant"]):
+def _problems(table: TrialTable, frame: pd.DataFrame) -> dict[str, str]:
+    def reversed_bounds(trials: pd.DataFrame) -> str | None:
+        if "lower" not in trials or (rows := trials[trials["lower"] > trials["upper"]]).empty:
+            return None
         lower, upper = rows.iloc[0][list(BOUNDS)]
         others = f", as in {counted(len(rows) - 1, 'more row')}" * (len(rows) > 1)
-        problems[str(name)] = (
+        return (
             f"{table.places[rows.index[0]]}: the bounds are reversed, with lower {lower:g} above "
             f"upper {upper:g}{others}. Swap them, or empty the response to mask the trial."
         )
-    return problems
+
+    return problems_of(table, frame, "stimulus", reversed_bounds)

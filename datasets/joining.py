@@ -7,11 +7,7 @@ import pandas as pd
 
 from .errors import DataError
 from .options import ReadOptions
-from .participants import (
-    require_distinct_content,
-    require_distinct_names,
-    require_one_participant_each,
-)
+from .participants import require_distinct_names, require_one_participant_each
 from .roles import ROLES, assign_roles
 from .sheets import Sheet
 from .table import TrialTable
@@ -26,12 +22,10 @@ def joined_table(
     """The table, and a distinct name for the sheet of each row."""
     sheets = _with_shared_spelling(sheets)
     roles = _shared_roles(sheets, columns)
-    if "participant" in roles:
-        require_distinct_content(sheets)
-    else:
+    if "participant" not in roles:
         require_distinct_names(sheets)
         if "participant" not in columns:
-            require_one_participant_each(sheets)
+            require_one_participant_each(sheets, roles.values())
     table = TrialTable(
         frame=pd.DataFrame(
             {"participant": [s.default_participant for s in sheets for _ in s.places]}

@@ -1,13 +1,14 @@
 """A trial table of probability judgments: the queries, the estimates and any true probabilities."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 
-from .cells import to_number
-from .errors import DataError, counted, listing
-from .estimates import probability_estimates
+from .cells import to_number, without_percent
+from .coding import CodedTrials, missed_notes, problems_of, trials_of
+from .columns import parse_labels
+from .designs import require_trials
+from .errors import column_option, counted, listing
+from .estimates import is_stimulus_in_percent, probability_estimates
 from .queries import Query, parse_queries
 from .table import TrialTable
 
@@ -15,53 +16,29 @@ _MOST_GENERATED_PAIRS = 10
 _GENERATED_REPEATS = 3
 
 
-@dataclass(frozen=True, eq=False)
-class JudgmentCoding:
-    """Indexed like the table's frame, without its rows that are no trials.
+def code_judgments(table: TrialTable, *, need_responses: bool = True) -> CodedTrials:
+    """Code `query` as text, and with `need_responses` also `estimate`, as a probability.
 
-    `query` is text. `stimulus`, if present, is the true probability. `estimate` is a probability,
-    and NaN on missed trials. `problems` says why a participant cannot be fitted.
+    `stimulus`, if present, is the true probability.
     """
-
-    frame: pd.DataFrame
-    notes: tuple[str, ...]
-    problems: dict[str, str]
-
-
-def code_judgments(table: TrialTable, *, need_responses: bool = True) -> JudgmentCoding:
-    """Code a table's queries and estimates, or only its queries if `need_responses` is false."""
-    table.require("query", *(("estimate",) if need_responses else ()))
-    trials = table.frame[table.frame.filter(["query", "estimate"]).notna().any(axis=1)]
-    for role in trials.filter(["query", "stimulus", "session", "condition"]):
-        table.column(role).refuse(
-            trials[role].isna(),
-            f"{{cell}} leaves this trial with no {role}. Fill it in, delete the row if it is no "
-            f"trial, or choose another column with --column {role}=NAME.",
-        )
-    if trials.empty:
-        raise DataError(
-            f"Column '{table.roles['query']}' is empty, so there are no trials. "
-            "Choose another with --column query=NAME."
-        )
+    table.require("query", *["estimate"] * need_responses)
+    trials, dropped = trials_of(table, ["query"], ["estimate"], optional=["stimulus"])
     namings = _other_namings(table, trials)
     _refuse_conflated_queries(table, trials, namings)
     frame, notes = trials[["query"]], _understood(trials, namings)
     if "stimulus" in trials:
-        probabilities, note = _true_probabilities(table, trials["stimulus"])
+        probabilities, note = _true_probabilities(table, trials.index)
         frame, notes = frame.assign(stimulus=probabilities), [*notes, note]
-    if dropped := len(table.frame) - len(trials):
-        notes.append(f"Dropped {counted(dropped, 'row')} with neither a query nor an estimate.")
+    notes += dropped
     if need_responses:
         frame = frame.assign(estimate=probability_estimates(table))
-        if missed := table.count_missed(frame["estimate"]):
-            notes.append(f"Missed, with no estimate: {counted(missed, 'trial')}.")
-    absent = sorted(set(table.participants) - set(trials["participant"]))
-    problems = dict.fromkeys(absent, "There are no trials: no row has a query.")
-    return JudgmentCoding(frame, tuple(notes), problems)
+        notes += missed_notes(table, frame["estimate"], "no estimate")
+    return CodedTrials(frame, tuple(notes), problems_of(table, frame, "query"))
 
 
 def judgment_design(trials: int, rng: np.random.Generator) -> pd.DataFrame:
     """Shuffled blocks of the 20 queries about each pair of events, as in Zhu et al. (2020)."""
+    require_trials(trials)
     forms = [f"{sign}{name}" for name in ("A{0}", "B{0}") for sign in ("", "not")]
     for a in forms[:2]:
         for b in forms[2:4]:
@@ -76,7 +53,7 @@ def _other_namings(table: TrialTable, trials: pd.DataFrame) -> dict[str, pd.Seri
     """The unused columns of text in which each label belongs to one query, and recurs."""
     namings = {}
     for name in table.original.columns.difference(list(table.roles.values())):
-        labels = table.levels(name).loc[trials.index]
+        labels = parse_labels(table.source_column(name, exactly=True)).loc[trials.index]
         if labels.isna().any() or labels.drop_duplicates().map(to_number).notna().all():
             continue
         queries = trials["query"].groupby([trials["participant"], labels])
@@ -100,7 +77,7 @@ def _refuse_conflated_queries(
         raise table.column("query").error(
             split[best],
             f"{{cell}} stands for several questions, which column '{best}' tells apart. Give "
-            f"--column query={best}, or delete that column if they are the same question.",
+            f"{column_option('query', best)}, or delete that column if they are the same question.",
         )
 
 
@@ -131,7 +108,7 @@ def _understood(trials: pd.DataFrame, namings: dict[str, pd.Series]) -> list[str
     if unrelated:
         plainer = [name for name in namings if _related(namings[name]) > _related(trials["query"])]
         remedy = (
-            f"--column query={plainer[0]} states their logic."
+            f"{column_option('query', plainer[0])} states their logic."
             if plainer
             else "To relate them, write them as in 'A', 'not A', 'A and B', 'A or B', 'A given B'."
         )
@@ -150,9 +127,10 @@ def _kind(query: Query) -> str:
     return "negation"
 
 
-def _true_probabilities(table: TrialTable, stimulus: pd.Series) -> tuple[pd.Series, str]:
-    numbers = pd.to_numeric(stimulus, errors="coerce")
-    percent = table.estimate_unit == "percent" and numbers.max() > 1
+def _true_probabilities(table: TrialTable, trials: pd.Index) -> tuple[pd.Series, str]:
+    numbers = table.column("stimulus").converted(lambda text: to_number(without_percent(text)))
+    numbers = numbers.loc[trials]
+    percent = is_stimulus_in_percent(table, numbers)
     table.column("stimulus").refuse(
         ~numbers.between(0, 100 if percent else 1),
         "{cell} is no probability. Here the stimulus is the event's true probability, from 0 to 1 "
@@ -160,6 +138,6 @@ def _true_probabilities(table: TrialTable, stimulus: pd.Series) -> tuple[pd.Seri
     )
     note = (
         f"Column '{table.roles['stimulus']}' is read as each query's true probability"
-        f"{', in percent' * int(percent)}. If it is not, give --column stimulus=."
+        f"{', in percent' * percent}. If it is not, give --column stimulus=."
     )
     return numbers / (100 if percent else 1), note

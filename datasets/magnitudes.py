@@ -1,25 +1,17 @@
 """A trial table of estimated magnitudes, as a model's numbers."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 
+from .coding import CodedTrials, missed_notes, problems_of, trials_of
 from .columns import parse_scale
-from .errors import DataError, counted
+from .errors import counted
+from .estimates import is_stimulus_in_percent
 from .table import TrialTable
 
 
-@dataclass(frozen=True, eq=False)
-class MagnitudeCoding:
-    """Floats, indexed like the table's frame, without its rows that are no trials.
-
-    Responses are NaN on missed trials. `problems` says why a participant cannot be fitted.
-    """
-
-    frame: pd.DataFrame
-    notes: tuple[str, ...]
-    problems: dict[str, str]
+class MagnitudeCoding(CodedTrials):
+    """The `stimulus` is a true value, in the unit of the estimates or bounds."""
 
 
 def code_estimates(table: TrialTable, *, need_responses: bool = True) -> MagnitudeCoding:
@@ -29,51 +21,29 @@ def code_estimates(table: TrialTable, *, need_responses: bool = True) -> Magnitu
     if need_responses:
         rows = table.frame.loc[frame.index]
         estimate = rows["estimate"]
-        if table.estimate_unit == "percent" and frame["stimulus"].abs().max() > 1:
+        if table.estimate_unit == "percent" and is_stimulus_in_percent(table, frame["stimulus"]):
             estimate = (estimate * 100).round(10)
             notes.append("The stimulus is in percent too, so estimates are fitted in percent.")
         if (first_taps := _first_taps(rows.assign(stimulus=frame["stimulus"]))).any():
             notes.append(f"Masked the 0 that starts {counted(first_taps.sum(), 'session')}.")
-        if missed := table.count_missed(estimate):
-            notes.append(f"Missed, with no estimate: {counted(missed, 'trial')}.")
+        notes += missed_notes(table, estimate, "no estimate")
         frame["estimate"] = estimate.mask(first_taps)
         if "rt" in rows:
             frame["rt"] = rows["rt"].where(frame["estimate"].notna() & (rows["rt"] > 0))
-    return MagnitudeCoding(frame, tuple(notes), without_trials(table, frame))
+    return MagnitudeCoding(frame, tuple(notes), problems_of(table, frame, "stimulus"))
 
 
 def magnitude_trials(
     table: TrialTable, design: tuple[str, ...], responses: tuple[str, ...]
 ) -> tuple[pd.DataFrame, list[str]]:
     """The `design` roles as numbers, on the rows that are trials; and a note of the other rows."""
-    trials = table.frame[table.frame.filter([*design, *responses]).notna().any(axis=1)]
-    if trials.empty:
-        raise DataError(
-            f"Column '{table.roles['stimulus']}' holds no true values, so there are no trials. "
-            "Choose another with --column stimulus=NAME."
-        )
-    for role in trials.filter([*design, "session", "condition"]):
-        table.column(role).refuse(
-            trials[role].isna(),
-            f"{{cell}} is no {role}, which every trial needs. Fill it in, delete the row if it is "
-            f"no trial, or name another column with --column {role}=NAME.",
-        )
-    frame = pd.DataFrame({role: numbers(table, role) for role in design}).loc[trials.index]
-    dropped = len(table.frame) - len(trials)
-    return frame, [f"Dropped {counted(dropped, 'row')} with no stimulus or response."] * (
-        dropped > 0
-    )
+    trials, notes = trials_of(table, design, responses)
+    return pd.DataFrame({role: numbers(table, role) for role in design}).loc[trials.index], notes
 
 
 def numbers(table: TrialTable, role: str) -> pd.Series:
     """A role that other tasks let hold labels."""
-    return parse_scale(table.column(role)).loc[table.frame.index]
-
-
-def without_trials(table: TrialTable, frame: pd.DataFrame) -> dict[str, str]:
-    present = set(table.frame["participant"].loc[frame.index])
-    absent = (name for name in table.participants if name not in present)
-    return dict.fromkeys(absent, "There are no trials: no row has a stimulus.")
+    return parse_scale(table.column(role))
 
 
 def resolution_of(responses: np.ndarray) -> float:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from .cells import cell_text
+from .errors import DataError
 
 
 @dataclass(frozen=True)
@@ -21,9 +22,14 @@ class ReadOptions:
     participants: tuple[str, ...] = ()
 
 
-def several(texts: str | Iterable[str]) -> tuple[str, ...]:
-    return (texts,) if isinstance(texts, str) else tuple(dict.fromkeys(map(str, texts)))
+def several(given: object) -> tuple[str, ...]:
+    """One value or any number of them, as distinct texts."""
+    if isinstance(given, str) or not isinstance(given, Iterable):
+        return () if given is None else (str(given),)
+    return tuple(dict.fromkeys(map(str, given)))
 
 
 def tidy_labels(labels: Mapping[str, object] | None) -> dict[str, str]:
+    if not isinstance(labels, Mapping | None):
+        raise DataError("Give the labels with their meanings, as in labels={'f': 'left'}.")
     return {cell_text(key): cell_text(value) for key, value in (labels or {}).items()}

@@ -2,11 +2,10 @@
 
 import pandas as pd
 
-from .cells import label_key
-from .columns import Column
+from .coding import stated_codes
+from .columns import Column, label_keys
 from .errors import DataError, listing
 from .evidence import estimates_track
-from .responses import answer_keys
 from .table import TrialTable
 
 _MEANINGS = {"0": 0.0, "1": 1.0, "false": 0.0, "true": 1.0}
@@ -17,7 +16,7 @@ def code_outcomes(
     table: TrialTable, outcomes: pd.Series, estimates: pd.Series | None
 ) -> tuple[pd.Series, list[str]]:
     """Outcomes as 0 or 1, and notes. Labels decide, or else usual codes, or else the estimates."""
-    column, keys = table.column("outcome"), answer_keys(outcomes)
+    column, keys = table.column("outcome"), label_keys(outcomes)
     if table.labels:
         return _as_stated(table, keys), []
     for codes in (_MEANINGS, _SIGNS):
@@ -41,14 +40,8 @@ def code_outcomes(
 
 def _as_stated(table: TrialTable, keys: pd.Series) -> pd.Series:
     column, found = table.column("outcome"), set(keys)
-    stated = {}
-    for label, meaning in table.labels.items():
-        if label_key(meaning) not in _MEANINGS:
-            raise DataError(
-                f"--label {label}={meaning} gives no known meaning. Use 1 for the outcome whose "
-                "probability was estimated, and 0 for the other."
-            )
-        stated[label_key(label)] = _MEANINGS[label_key(meaning)]
+    remedy = "Use 1 for the outcome whose probability was estimated, and 0 for the other."
+    stated = stated_codes(table, _MEANINGS, remedy)
     if not found & stated.keys():
         raise column.error(
             keys.notna(),

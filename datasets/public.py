@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from .errors import DataError
+from .frames import read_r
 
 
 @dataclass(frozen=True)
@@ -28,9 +29,7 @@ class PublicData:
 
 
 def _from_r(files: Sequence[Path]) -> pd.DataFrame:
-    import rdata  # Slow to import, and seldom needed.
-
-    (frame,) = rdata.read_rda(files[0]).values()
+    (frame,) = read_r(files[0]).values()
     return frame.rename(columns=str)
 
 

@@ -8,13 +8,15 @@ from pathlib import Path
 import pandas as pd
 
 from .downloads import sheet_from_public
-from .errors import counted, listing
+from .errors import DataError, counted
 from .estimates import estimate_unit_of, require_known_estimate_unit
 from .files import list_files
 from .formats import sheets_from_file
 from .joining import joined_table
 from .limits import require_within
 from .options import ReadOptions, several, tidy_labels
+from .order import with_order_checked
+from .participants import require_distinct_trials, with_joined_files_noted
 from .public import public_data_named
 from .response_times import in_seconds, require_known_unit
 from .roles import ROLES, wanted_columns
@@ -86,13 +88,22 @@ def read(
     origins = origins[table.frame.index]
     refuse_totals(table, origins)
     table = _parsed(with_practice_checked(table, origins))
-    table = _with_participants_across_files(table, origins)
+    require_distinct_trials(table, origins)
+    table = with_order_checked(with_joined_files_noted(table, origins), origins)
     table = _with_times_in_seconds(_without_anonymous_rows(table), rt_unit)
     return _with_percent_as_probability(table, estimate_unit)
 
 
 def _paths(source: FilePath | Iterable[FilePath]) -> list[str]:
-    paths = [source] if isinstance(source, str | os.PathLike) else source
+    paths = (
+        list(source) if isinstance(source, Iterable) and not isinstance(source, str) else [source]
+    )
+    # An empty name, as from an unset shell variable, would be the current folder.
+    if not all(isinstance(path, str | os.PathLike) and os.fspath(path) for path in paths):
+        raise DataError(
+            "Give the data as the names of files or folders, or as one pandas DataFrame. "
+            "Join several DataFrames with pandas.concat."
+        )
     return [os.fspath(path) for path in paths]
 
 
@@ -117,15 +128,6 @@ def _parsed(table: TrialTable) -> TrialTable:
             require_within(what, frame[role].nunique(), f"column '{name}'", remedy)
     require_within("participants", frame["participant"].nunique(), table.origin)
     return replace(table, frame=frame)
-
-
-def _with_participants_across_files(table: TrialTable, origins: pd.Series) -> TrialTable:
-    """Say whose files were joined: a mistyped id would merge two people."""
-    file_counts = origins.groupby(table.frame["participant"], sort=False).nunique()
-    if joined := list(file_counts.index[file_counts > 1]):
-        note = f"Joined several files, in the order read, for participant {listing(joined)}."
-        return table.noting(note)
-    return table
 
 
 def _without_anonymous_rows(table: TrialTable) -> TrialTable:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from .cells import is_missing, label_key
-from .columns import Column
+from .coding import stated_codes
+from .columns import Column, label_keys
 from .errors import DataError, listing
 from .evidence import clear_majorities, prevails_on_both_sides
 from .stimuli import Stimuli
@@ -32,21 +32,19 @@ class ResponseKey:
     notes: tuple[str, ...] = ()
 
 
-def answer_keys(answers: pd.Series) -> pd.Series:
-    return answers.map({answer: label_key(answer) for answer in answers.dropna().unique()})
-
-
 def response_key(table: TrialTable, responses: pd.Series, stimuli: Stimuli) -> ResponseKey:
     """Take the user's labels, or else the stimulus's own, or else what the data make clear."""
     column = table.column("response")
     stated = stated_sides(table, stimuli)
     missed = {key: side for key, side in stated.items() if math.isnan(side)}
-    keys = answer_keys(responses)
+    keys = label_keys(responses)
     keys = keys[keys.notna() & ~keys.isin(missed)]
     if keys.empty:
         return ResponseKey(stated)
     found = set(keys)
     _refuse_named_accuracy(column, keys, stimuli)
+    if len(found) == 1:
+        _refuse_unnamed_response(table, responses)
     if len(stated) > len(missed):
         return ResponseKey(_completed(stated, keys, column, stimuli))
     if stimuli.labels is None and found <= SIGNS.keys():
@@ -72,23 +70,9 @@ def side_names(stimuli: Stimuli) -> tuple[str, str]:
 
 def stated_sides(table: TrialTable, stimuli: Stimuli) -> dict[str, float]:
     """The side of each label that the user explained."""
-    meanings: dict[str, float] = {**SIGNS, **_SIDE_NAMES, "missed": math.nan, **stimuli.label_sides}
-    sides = {}
-    for label, meaning in table.labels.items():
-        # With a stimulus of 1 and 2, "1" is the lower label but "+1" is still the upper side.
-        side = 1 if meaning == "+1" else meanings.get(label_key(meaning))
-        if side is None:
-            choices = dict.fromkeys([*side_names(stimuli), *_SIDE_NAMES, "missed"])
-            raise DataError(
-                f"--label {label}={meaning} gives no known meaning. Use one of {listing(choices)}."
-            )
-        if is_missing(label) and not math.isnan(side):
-            raise DataError(
-                f"The response '{label}' always counts as missed, so it cannot mean {meaning}. "
-                "Give that response another name in the data."
-            )
-        sides[label_key(label)] = side
-    return sides
+    sides = {**SIGNS, "+1": 1, **_SIDE_NAMES, "missed": math.nan, **stimuli.label_sides}
+    meanings = dict.fromkeys([*side_names(stimuli), *_SIDE_NAMES, "missed"])
+    return stated_codes(table, sides, f"Use one of {listing(meanings)}.")
 
 
 def _completed(
@@ -124,6 +108,19 @@ def _refuse_named_accuracy(column: Column, keys: pd.Series, stimuli: Stimuli) ->
         raise DataError(
             f"By its name, column '{column.name}' gives the accuracy, not the choice. "
             f"{_GIVE_THE_CHOICE}, or rename this one if it holds them."
+        )
+
+
+def _refuse_unnamed_response(table: TrialTable, responses: pd.Series) -> None:
+    """Where only one response has a name, timely trials without one are the other, not missed."""
+    rt = table.frame["rt"][responses.index]
+    unnamed = responses.isna() & (rt > 0) & (rt < rt[responses.notna()].quantile(0.9))
+    if rt[unnamed].nunique() > 2:
+        raise table.column("response").error(
+            unnamed,
+            "{cell} counts as missed, but such trials have ordinary response times, and there is "
+            "only one other response. If it stands for a key, such as the space bar, give that "
+            "key a name in the data.",
         )
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from .cells import cell_text, is_blank, label_key, to_number
+from .cells import cell_text, is_blank, label_key, to_number, without_percent
 from .columns import Column, numbers_among
 from .errors import DataError, listing
 
@@ -31,7 +31,7 @@ class Comparison:
 
     @property
     def threshold(self) -> float | None:
-        return to_number(self.values[0].removesuffix("%")) if self.sign in _ORDERS else None
+        return to_number(without_percent(self.values[0])) if self.sign in _ORDERS else None
 
     def holds(self, column: Column, *, is_id: bool) -> pd.Series:
         """A cell that holds no number is neither below nor above a threshold."""
@@ -87,5 +87,4 @@ def _key(text: str, is_id: bool) -> str:
 
 
 def _keys(column: Column, is_id: bool) -> pd.Series:
-    texts = column.texts(is_blank).reindex(column.cells.index, fill_value="")
-    return texts.map({text: _key(text, is_id) for text in texts.unique()})
+    return column.converted(lambda text: _key(text, is_id))

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from .cells import cell_text
+from .cells import is_missing, to_number
 from .columns import Column
 from .errors import DataError, counted, listing
 from .response_times import UNIT_DIVIDE
@@ -100,8 +100,8 @@ def _behaviour_in(table: TrialTable, columns: list[str]) -> tuple[str, ...]:
 def _gaps(table: TrialTable, kept: pd.Series) -> list[str]:
     """A model that learns or remembers would take the trials around a gap for neighbours."""
     ids = [table.frame["participant"]]
-    ids += [table.column(role).cells.map(cell_text) for role in ID_ROLES if role in table.roles]
-    trials = table.trial_rows()
+    ids += [table.column(role).converted(str) for role in ID_ROLES if role in table.roles]
+    trials = table.trial_rows() & ~_other_screens(table, kept)
     runs = (kept & trials).groupby(ids)
     so_far = runs.cumsum()
     inside = trials & ~kept & (so_far > 0) & (so_far < runs.transform("sum"))
@@ -112,3 +112,15 @@ def _gaps(table: TrialTable, kept: pd.Series) -> list[str]:
         f"{table.places[inside.idxmax()]}), so models take the trials around them as successive. "
         "If the participant saw them, use --mask, which keeps them in the sequence."
     ]
+
+
+def _other_screens(table: TrialTable, kept: pd.Series) -> pd.Series:
+    """Rows such as jsPsych's fixation crosses: no response, to a text that no kept trial shows."""
+    if "stimulus" not in table.roles or not table.response_roles:
+        return pd.Series(False, kept.index)
+    stimulus = table.column("stimulus")
+    shown = stimulus.converted(str)
+    screens = ~shown.isin(shown[kept]) & stimulus.converted(to_number).isna()
+    for role in table.response_roles:
+        screens &= table.column(role).converted(is_missing)
+    return screens

@@ -11,6 +11,8 @@ from .errors import DataError, counted
 from .limits import require_readable_shape
 
 _HEADER_SEARCH_ROWS = 50
+_GORILLA_FOOTER = ["END OF FILE"]
+_QUALTRICS_IDS = '{"ImportId":'
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,23 +31,34 @@ def sheet_from_rows(
     rows = {
         number: row
         for number, row in enumerate(shown, start=1)
-        if not all(is_missing(cell.strip()) for cell in row)
+        if not all(is_missing(cell.strip()) for cell in row) and row != _GORILLA_FOOTER
     }
     if not rows:
         raise DataError(f"{name} is empty. It needs a header row, then one row a trial.")
     header_number = _header_number(rows, wanted)
     header = rows[header_number]
     body = {number: row for number, row in rows.items() if number > header_number}
+    notes = []
+    if skipped := len(rows) - len(body) - 1:
+        notes.append(f"{name}: skipped {counted(skipped, 'row')} above the header.")
+    if any(cell.startswith(_QUALTRICS_IDS) for cell in body.get(header_number + 2, [])):
+        body = {number: row for number, row in body.items() if number > header_number + 2}
+        notes.append(f"{name}: skipped the two further header rows of a Qualtrics export.")
     if not body:
         raise DataError(f"{name} has no rows below its header. It needs one row a trial.")
     width = _width(header)
     require_readable_shape(len(body), width, name)
+    if all(len(row) == len(header) + 1 for row in body.values()) and any(
+        row[-1].strip() for row in body.values()
+    ):
+        raise DataError(
+            f"{name}: every row has one cell more than the header. If the first holds R's row "
+            "names, save the table with row.names = FALSE. If a decimal comma splits a number, "
+            "save it with decimal points."
+        )
     for number, row in body.items():
         if fault := _row_fault(row, header, width):
             raise DataError(f"{name}, row {number}: {fault}")
-    notes = []
-    if skipped := len(rows) - len(body) - 1:
-        notes.append(f"{name}: skipped {counted(skipped, 'row')} above the header.")
     cells = pd.DataFrame(
         [row[:width] for row in body.values()],
         columns=_column_names(header[:width], wanted, name),

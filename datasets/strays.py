@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from .cells import cell_text, is_missing, label_key
+from .cells import cell_text, is_missing, label_key, to_number
 from .columns import Column
 from .errors import DataError, counted
 from .table import TrialTable
@@ -20,9 +20,13 @@ _TRAINING = re.compile(r"train(ing)?[-_ ]?(trials?|block|phase)?[-_ ]?\d*$", re.
 _YES = ("1", "true", "yes", "y")
 _LONGEST_LABEL = 30
 _TOTALS = re.compile(
-    r"((grand )?totals?|sum|mean|average|summe|gesamt|mittelwert):?", re.IGNORECASE
+    r"((grand )?totals?|sum|mean|average|avg|median|sd|std|stdev|min|max"
+    r"|summe|gesamt|mittelwert):?",
+    re.IGNORECASE,
 )
-_LAST_ROWS = 5
+# These also stand for a key or a gender, so they are totals only beside one of the above.
+_LESSER_TOTALS = re.compile(r"(m|n|se|sem|count):?", re.IGNORECASE)
+_LAST_ROWS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,16 +44,38 @@ def refuse_totals(table: TrialTable, files: pd.Series) -> None:
     """`files` names each row's file."""
     last = table.original.groupby(files).tail(_LAST_ROWS)
     for name in last:
+        if not (signs := set(filter(_TOTALS.fullmatch, map(cell_text, last[name])))):
+            continue
         column = table.source_column(name, exactly=True)
-        for word in filter(_TOTALS.fullmatch, dict.fromkeys(map(cell_text, last[name]))):
-            rows = column.cells.map(cell_text) == word
-            # A label of real trials would recur.
-            if rows.groupby(files).sum().max() == 1:
-                remedy = _Suspects(column, rows, f"!={word}").remedy()
-                raise column.error(
-                    rows,
-                    f"{{cell}} marks a row of totals, not a trial. Delete it, or give {remedy}.",
-                )
+        texts = column.texts(is_missing)
+        words = texts[texts.map(to_number).isna()]
+        if _are_items(words):
+            continue
+        # A label of real trials would recur. Among numbers, each participant may have one.
+        units = [files]
+        if "participant" in table.roles and 2 * len(words) < len(texts):
+            units.append(table.column("participant").converted(str))
+        most = words.groupby([words, *units]).size().groupby(level=0).max()
+        lone = [word for word in words.unique() if most[word] == 1]
+        if signs.intersection(lone):
+            totals = list(filter(_names_totals, lone))
+            found = _Suspects(column, texts.isin(totals), "!=" + "|".join(totals))
+            raise column.error(
+                found.rows,
+                "{cell} marks a row of totals, not a trial. "
+                f"Delete such rows, or give {found.remedy()}.",
+            )
+
+
+def _names_totals(word: str) -> bool:
+    return bool(_TOTALS.fullmatch(word) or _LESSER_TOTALS.fullmatch(word))
+
+
+def _are_items(words: pd.Series) -> bool:
+    """In a list of words to judge, "mean" and "sum" are words like any other."""
+    counts = words.value_counts()
+    totals = counts.index.map(_names_totals).to_numpy(bool)
+    return bool((counts[~totals] <= counts[totals].max()).sum() >= _LAST_ROWS)
 
 
 def with_practice_checked(table: TrialTable, files: pd.Series) -> TrialTable:

@@ -110,10 +110,6 @@ class TrialTable:
                 filled[rest.texts(is_missing).index] = True
         return filled
 
-    def count_missed(self, responses: pd.Series) -> int:
-        """The trials with no response, other than those that the user masked."""
-        return int((responses.isna() & ~self.masked[responses.index]).sum())
-
     def require(self, *roles: str) -> None:
         if missing := [role for role in roles if role not in self.frame]:
             options = " ".join(f"--column {role}=NAME" for role in missing)

@@ -11,6 +11,7 @@ import pandas as pd
 import pyreadstat
 import pytest
 import rdata
+import xlwt
 
 from abcfit.datasets import DataError, code_choices, code_forecasts, read
 from abcfit.datasets.limits import LIMITS
@@ -51,6 +52,15 @@ def with_title(frame, path):
     path.write_text("Study 1\n\n" + path.read_text("utf-8") + ";;;\n", "cp1252", newline="\r\n")
 
 
+def old_excel(frame, path):
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("trials")
+    for row, cells in enumerate([frame.columns, *frame.astype(object).fillna("").to_numpy()]):
+        for column, cell in enumerate(cells):
+            sheet.write(row, column, cell)
+    book.save(path)
+
+
 WRITERS = {
     "title.csv": with_title,
     "unicode.txt": lambda frame, path: frame.to_csv(path, sep="\t", encoding="utf-16"),
@@ -58,9 +68,12 @@ WRITERS = {
     "plain.xlsx": lambda frame, path: frame.to_excel(path),
     "offset.xlsx": lambda frame, path: frame.to_excel(path, startrow=3, startcol=2, na_rep="#N/A"),
     "text.xlsx": lambda frame, path: frame.map(str).to_excel(path),
+    "plain.xls": old_excel,
+    "offset.ods": lambda frame, path: frame.to_excel(path, engine="odf", startrow=3, startcol=2),
     "plain.parquet": lambda frame, path: frame.to_parquet(path),
     "indexed.parquet": lambda frame, path: for_r(frame).set_index("participant").to_parquet(path),
     "plain.sav": pyreadstat.write_sav,
+    "packed.zsav": lambda frame, path: pyreadstat.write_sav(frame, path, compress=True),
     "factors.rds": lambda frame, path: rdata.write_rds(path, for_r(frame)),
     "objects.RData": lambda frame, path: rdata.write_rda(
         path, {"n": 3, "trials": for_r(frame)}, compression="xz"
@@ -82,7 +95,9 @@ def test_every_way_of_saving_gives_the_clean_result(tmp_path, name, frame):
     assert coded(tmp_path / name) == coded(frame)
 
 
-@pytest.mark.parametrize("name", ["plain.xlsx", "plain.parquet", "plain.sav", "factors.rds"])
+@pytest.mark.parametrize(
+    "name", ["plain.xlsx", "plain.xls", "offset.ods", "plain.parquet", "plain.sav", "factors.rds"]
+)
 def test_a_damaged_file_gets_a_message(tmp_path, name):
     WRITERS[name](CHOICES, path := tmp_path / name)
     path.write_bytes(path.read_bytes()[:150])
@@ -146,6 +161,13 @@ def test_spss_labels_name_categories_and_user_missing_values_are_missing(tmp_pat
     )
     assert coded(path) == coded(CHOICES)
     assert "'1 = guess', '4 = sure' are read as numbers" in read(path).notes[0]
+
+
+def test_spss_labels_do_not_merge_values(tmp_path):
+    groups = {"participant": {1: "patient", 2: "patient"}}
+    frame = CHOICES.assign(participant=[1, 1, 2, 2])
+    pyreadstat.write_sav(frame, path := tmp_path / "a.sav", variable_value_labels=groups)
+    assert read(path).participants == ("1", "2")
 
 
 def test_a_folder_prefers_text_to_other_formats(tmp_path):

@@ -50,6 +50,16 @@ SPELLINGS = {
     "padded title": "Participant,all,,,\n" + CLEAN,
     "trailing commas": CLEAN.replace("\n", ",\n"),
     "missing markers": CLEAN.replace("left,,", "left,None,NA"),
+    "matlab's markers": CLEAN.replace("left,,", "left,<undefined>,NaN"),
+    "r's row names": '""' + "".join(f"{n or ''},{row}\n" for n, row in enumerate(CLEAN.split())),
+    "gorilla's footer": CLEAN + "END OF FILE\n",
+    "qualtrics' headers": CLEAN.replace(
+        "rt\n", "rt\nWho,How,What,Which,When\n" + ",".join(['"{""ImportId"":""Q""}"'] * 5) + "\n"
+    ),
+    "e-prime's export": ("C:\\dots.edat2\n" + CLEAN.replace(",", "\t")).encode("utf-16"),
+    "a long cell": CLEAN.replace("\n", ",\n")
+    .replace("rt,", "rt,mouse")
+    .replace("0.5,", "0.5," + "x" * 140_000),
 }
 
 
@@ -75,6 +85,11 @@ def test_every_spelling_gives_the_clean_table(tmp_path, spelling):
         ("participant,rt\nab,1\nAB,1\n", "row 3.*letter case"),
         ("trial;rt\n1;856\n2;1.204\n3;790\n", "row 3.*decimals or thousands"),
         ("trial;rt\n1;1,050.6\n2;1,204\n3;790\n", "row 3.*decimals or thousands"),
+        ('trial,estimate\n1,"2,400"\n2,"3,100"\n', "row 2.*decimals or thousands"),
+        ('trial,estimate\n1,350\n2,"120,000"\n3,20\n', "row 3.*decimals or thousands"),
+        ("participant,rt\n1.23457E+11,0.5\n", "row 2.*long id"),
+        ("stimulus\trt\n" + "".join(f"{n}\tleft\t0.5\n" for n in range(40)), "row.names = FALSE"),
+        ("confidence\n80%\n0.9\n", "row 2.*not a plain number"),
         ("confidence\n1\n2\n3\n4\n-99\n", "row 6.*missing value"),
         (b"PK\x03\x04\x00\x00\x08\x00\x81\x8d\x00", "not text"),
     ],
@@ -90,6 +105,32 @@ def test_thousands_separators_that_leave_no_doubt(cell):
         1.0505,
         0.75,
     ]
+
+
+@pytest.mark.parametrize(
+    ("cells", "numbers"),
+    [
+        (["2,400", "0,125", "3"], [2.4, 0.125, 3]),
+        (["1,200,000", "500", "20"], [1_200_000, 500, 20]),
+        (["25%", "50 %", "-12,5%"], [25, 50, -12.5]),
+    ],
+)
+def test_numbers_on_a_scale(cells, numbers):
+    frame = read(pd.DataFrame({"stimulus": cells, "confidence": cells})).frame
+    assert list(frame["stimulus"]) == list(frame["confidence"]) == numbers
+
+
+@pytest.mark.parametrize("source", ["", None, pd.Series([0.5]), [pd.DataFrame({"rt": [0.5]})]])
+def test_what_is_no_source_is_refused(source):
+    with pytest.raises(DataError, match="names of files or folders"):
+        read(source)
+
+
+def test_arguments_of_other_types():
+    frame = pd.DataFrame({"participant": [1, 2], "rt": 0.5})
+    assert read(frame, where=None).select(2).participants == ("2",)
+    with pytest.raises(DataError, match="labels="):
+        read(frame, labels=["f", "j"])
 
 
 def test_ids_that_were_saved_as_floats(tmp_path):
@@ -126,10 +167,30 @@ def test_a_folder_names_participants_after_its_files(tmp_path):
     assert "readme.md" in table.notes[0]
 
 
+def test_numbered_files_are_joined_in_counting_order(tmp_path):
+    for block in (1, 2, 10):
+        save(tmp_path, f"participant,rt\na,{block}\n", f"block{block}.csv")
+    table = read(tmp_path)
+    assert list(table.frame["rt"]) == [1, 2, 10]
+    assert "'block1.csv', 'block2.csv', 'block10.csv'" in table.notes[0]
+
+
+def test_participants_may_share_a_design(tmp_path):
+    files = [save(tmp_path, "stimulus\n1\n-1\n", name) for name in ("a.csv", "b.csv")]
+    assert read(files).participants == ("a", "b")
+
+
 @pytest.mark.parametrize(
     ("first", "second", "name", "message"),
     [
         (CLEAN, CLEAN, "b.csv", "the same trials"),
+        (
+            "participant,rt\na,1\n",
+            "rt,participant,age\n1,a,20\n2,b,30\n",
+            "all.csv",
+            "the same trials",
+        ),
+        ("rt\n1\n2\n", "rt\n1\n2\n", "a - Copy.csv", "the same trials"),
         ("rt\n1\n", "rt\n2\n", "a.tsv", "both be participant 'a'"),
         ("rt\n1\n", "time\n2\n", "b.csv", "Only one of a.csv and b.csv has the column 'rt'"),
     ],
@@ -139,7 +200,9 @@ def test_files_that_do_not_go_together_are_refused(tmp_path, first, second, name
         read([save(tmp_path, first, "a.csv"), save(tmp_path, second, name)])
 
 
-@pytest.mark.parametrize("name", ["id", "Subject", "subj_idx", "participant_id", "PID"])
+@pytest.mark.parametrize(
+    "name", ["id", "Subject", "subj_idx", "participant_id", "PID", "run_id", "ResponseId"]
+)
 def test_participants_are_not_pooled_silently(name):
     frame = pd.DataFrame({name: [1, 1, 2, 2], "rt": 0.5})
     for source in (frame, frame.set_index(name)):
@@ -147,6 +210,11 @@ def test_participants_are_not_pooled_silently(name):
             read(source)
     assert read(frame, participant=name).participants == ("1", "2")
     assert read(frame, participant="").participants == ("1",)
+
+
+def test_the_remedy_for_gorillas_ids_can_be_pasted_into_a_shell():
+    with pytest.raises(DataError, match="--column participant='Participant Private ID'"):
+        read(pd.DataFrame({"Participant Private ID": [1, 1, 2, 2], "rt": 0.5}))
 
 
 def test_an_id_of_rows_is_no_participant():

@@ -146,3 +146,54 @@ def test_a_row_of_totals_is_named_as_such():
         read(frame)
     assert read(frame, where="participant!=Total").participants == ("007", "7")
     assert not read(TABLE.assign(judged=["mean", "sum"] * 3)).notes
+
+
+@pytest.mark.parametrize(
+    ("trials", "rule"),
+    [
+        ([1, 2, 3, 4, 5, 6, "M", "SD"], "trial!=M|SD"),
+        ([1, 2, 3, "Mean", 1, 2, 3, "Mean"], "trial!=Mean"),
+    ],
+)
+def test_summary_rows_do_not_pass_for_estimates(trials, rule):
+    frame = pd.DataFrame({"participant": list("aaaabbbb"), "trial": trials, "estimate": 35.2})
+    with pytest.raises(DataError, match=re.escape(f"--where '{rule}'")):
+        read(frame)
+    assert len(read(frame, where=rule).frame) == 6
+
+
+def test_a_word_to_judge_is_no_total():
+    words = ["cat", "dog", "sun", "map", "pen", "cup", "hat", "box", "key", "jam", "mean", "sum"]
+    assert len(read(pd.DataFrame({"word": words, "rt": 0.5})).frame) == 12
+
+
+def test_leaving_out_fixation_crosses_leaves_no_gap():
+    frame = pd.DataFrame(
+        {
+            "task": ["fixation", "response"] * 3,
+            "stimulus": ["+", "left", "+", "right", "+", "left"],
+            "response": ["null", "f", "null", "null", "null", "f"],
+            "seen": [1, 1, 1, 0, 1, 1],
+        }
+    )
+    assert not read(frame, where="task=response").notes
+    missed = frame.replace({"right": "left"})
+    assert "1 trial in mid-session" in read(missed, where=["task=response", "seen=1"]).notes[0]
+
+
+@pytest.mark.parametrize(
+    ("columns", "warning"),
+    [
+        ({"trial": [1, 2, 3, 1, 2, 3]}, None),
+        ({"trial": [3, 4, 1, 2, 3, 4]}, None),
+        ({"trial": [3, 1, 2, 1, 3, 2]}, "'trial' steps back at DataFrame, index 1"),
+        ({"trial": list("abcdef")}, None),
+        ({"trial": [4, 5, 6, 1, 2, 3], "session": list("bbbaaa")}, None),
+        ({"trial": [1, 1, 2, 2, 3, 3], "session": 1, "participant": list("ababab")}, None),
+        ({"Trial": [1, 4, 5, 2, 3, 6]}, "'Trial' steps back at DataFrame, index 3"),
+        ({"session": [1, 2, 1, 2, 1, 2]}, "'1' comes back after another at DataFrame, index 2"),
+    ],
+)
+def test_sorted_rows_are_warned_of(columns, warning):
+    notes = read(pd.DataFrame({"rt": 0.5} | columns)).notes
+    assert [warning in note for note in notes] == ([True] if warning else [])

@@ -16,8 +16,7 @@ if TYPE_CHECKING:
 from .parsing import ExpandedPath, Given, repeatable_pairs, together
 
 # These are `abcfit.read`'s own arguments, so it would not see them as roles.
-_ROW_OPTIONS = ("sheet", "where", "mask", "keep_practice")
-_NOT_ROLES = {"labels", "rt_unit", "estimate_unit", "source", *_ROW_OPTIONS}
+_READ_OPTIONS = ("labels", "rt_unit", "estimate_unit", "sheet", "where", "mask", "keep_practice")
 
 
 data_and_out = together(
@@ -74,20 +73,15 @@ data_options = together(
 
 
 def read_data(paths: Sequence[str], given: Given) -> "TrialTable":
-    if mistaken := sorted(given["columns"].keys() & _NOT_ROLES):
+    if mistaken := sorted(given["columns"].keys() & {"source", *_READ_OPTIONS}):
         raise UsageError(f"{mistaken[0]} is not a role. Write, for example, --column rt=RT.")
-    units = {name: given[name] for name in ("rt_unit", "estimate_unit")}
-    rows = {name: given[name] for name in _ROW_OPTIONS if given[name]}
-    labels = given["labels"] or None
-    data = abcfit.read(list(paths), labels=labels, **units, **rows, **given["columns"])
-    return (
-        data.select(list(dict.fromkeys(given["participants"]))) if given["participants"] else data
-    )
+    options = {name: given[name] for name in _READ_OPTIONS}
+    data = abcfit.read(paths, **options, **given["columns"])
+    return data.select(given["participants"]) if given["participants"] else data
 
 
 def read_design(paths: Sequence[str], given: Given) -> "TrialTable | None":
-    about_files = ("columns", "labels", "rt_unit", "estimate_unit", "participants", *_ROW_OPTIONS)
-    if not paths and any(given[name] for name in about_files):
+    if not paths and any(given[name] for name in ("columns", "participants", *_READ_OPTIONS)):
         raise UsageError("Some options describe a file. Drop them, or use --design FILE.")
     return read_data(paths, given) if paths else None
 
