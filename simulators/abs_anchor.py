@@ -13,6 +13,7 @@ from numpy import float32
 from .decisions import decide, sides, with_samples
 from .design import ChoiceDesign
 from .lanes import normals, uniforms
+from .magnitudes import rounded
 from .responding import respond
 
 
@@ -52,6 +53,7 @@ def simulate_anchoring(
     n_samples: np.ndarray | None = None,
     proposal_sd: np.ndarray | None = None,
     n_chains: int = 1,
+    resolution: float = 0.0,
     **responding: Any,
 ) -> dict[str, np.ndarray]:
     """Response, RT, estimate and samples of one participant for each row of the parameters.
@@ -85,7 +87,7 @@ def simulate_anchoring(
     )
     estimate.put(wild, rng.uniform(*design.limits, len(wild)))
     estimate[np.isnan(responses["rt"])] = np.nan
-    return with_samples(responses | {"estimate": estimate}, samples)
+    return with_samples(responses | {"estimate": rounded(estimate, resolution)}, samples)
 
 
 def _target(

@@ -10,7 +10,8 @@ import numpy as np
 
 from .fixed_samples import QUANTILES, SHARE, draw_samples
 from .lanes import normals
-from .magnitudes import STRAY_SD, MagnitudeDesign
+from .magnitudes import STRAY_SD, MagnitudeDesign, rounded
+from .targets import Target
 
 
 def produce_intervals(
@@ -26,8 +27,7 @@ def produce_intervals(
     **sampler: Any,
 ) -> dict[str, np.ndarray]:
     """`lower` and `upper`, the interpolated sample quantiles that hold `level`, and `samples`."""
-    centre, sd = design.belief(bias, gain, target_sd)
-    centre -= _errors(design, rng, sd * error_ratio, sampler)
+    centre, sd = _belief(design, rng, bias, gain, target_sd, error_ratio, sampler.get("target"))
     asked = np.array([1 - level, 1 + level]) / 2
     _, lower, upper = draw_samples(design, rng, centre, sd, QUANTILES, asked, **sampler)
     lapsed = design.lapses(rng, lapse)
@@ -54,24 +54,28 @@ def evaluate_intervals(
     **sampler: Any,
 ) -> dict[str, np.ndarray]:
     """`estimate`, the share of samples from `lower` to `upper`, and `samples`."""
-    centre, sd = design.belief(bias, gain, target_sd)
-    centre -= _errors(design, rng, sd * error_ratio, sampler)
+    centre, sd = _belief(design, rng, bias, gain, target_sd, error_ratio, sampler.get("target"))
     asked = design.to_scale(np.array([lower, upper]))
     _, share = draw_samples(design, rng, centre, sd, SHARE, asked, **sampler)
     share += normals(rng, share.shape) * design.per_trial(probability_noise)
     lapsed = design.lapses(rng, lapse)
     share.put(lapsed, rng.random(len(lapsed)))
-    if design.resolution:
-        share = design.rounded(share)
+    share = rounded(share, design.resolution)
     share[np.isnan(sd).any(axis=1)] = np.nan
     samples = np.broadcast_to(design.per_trial(sampler["n_samples"]), centre.shape)
     return {"estimate": np.clip(share, 0, 1, out=share), "samples": samples}
 
 
-def _errors(
-    design: MagnitudeDesign, rng: np.random.Generator, sd: np.ndarray, sampler: dict[str, Any]
-) -> np.ndarray:
-    shape, target = (len(sd), len(design)), sampler.get("target")
-    errors = rng.choice(target.quantiles, shape) if target else normals(rng, shape)
-    errors *= design.per_trial(sd)
-    return errors
+def _belief(
+    design: MagnitudeDesign,
+    rng: np.random.Generator,
+    bias: np.ndarray,
+    gain: np.ndarray,
+    target_sd: np.ndarray,
+    error_ratio: np.ndarray,
+    target: Target | None,
+) -> tuple[np.ndarray, np.ndarray]:
+    centre, sd = design.belief(bias, gain, target_sd)
+    draws = rng.choice(target.quantiles, centre.shape) if target else normals(rng, centre.shape)
+    centre -= draws * design.per_trial(sd * error_ratio)
+    return centre, sd

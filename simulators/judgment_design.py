@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from .design import Design
 
@@ -18,16 +17,3 @@ class JudgmentDesign(Design):
     """How many outcomes the query's wording suggests: 2 for an event and its complement."""
     unpacking: np.ndarray
     """Which examples of the event the query lists: a value of `UNPACKING`."""
-
-    @classmethod
-    def of(
-        cls,
-        trials: int,
-        *,
-        compound: ArrayLike = False,
-        alternatives: ArrayLike = 2,
-        unpacking: ArrayLike = 0,
-    ) -> "JudgmentDesign":
-        """One session in one condition. Each keyword is one value, or one for each trial."""
-        features = (np.broadcast_to(x, trials) for x in (compound, alternatives, unpacking))
-        return cls(np.arange(trials) == 0, np.zeros(trials, int), *features)

@@ -16,6 +16,14 @@ STRAY_SD = 10.0
 """How far a lapse lands from the intended response, in SDs of the target."""
 
 
+def rounded(values: np.ndarray, resolution: float) -> np.ndarray:
+    """To multiples of `resolution`, unless it is 0."""
+    if not resolution:
+        return values
+    # In double precision, so that a response can equal a stimulus such as 0.3 exactly.
+    return (np.rint(values / resolution).astype(float) * resolution).astype(np.float32)
+
+
 @dataclass(frozen=True)
 class MagnitudeDesign(Design):
     stimulus: np.ndarray
@@ -53,15 +61,8 @@ class MagnitudeDesign(Design):
             values *= self.reference
         else:
             values += self.reference
-        if not self.resolution:
-            return values
-        rounded = self.rounded(values)
-        return np.maximum(rounded, self.resolution) if self.log_scale else rounded
-
-    def rounded(self, values: np.ndarray) -> np.ndarray:
-        # In double precision, so that a response can equal a stimulus such as 0.3 exactly.
-        steps = np.rint(values / self.resolution).astype(float)
-        return (steps * self.resolution).astype(np.float32)
+        values = rounded(values, self.resolution)
+        return np.maximum(values, self.resolution) if self.log_scale else values
 
     def lapses(self, rng: np.random.Generator, lapse: np.ndarray) -> np.ndarray:
         """The flat indices of the trials that lapse."""

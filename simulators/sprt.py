@@ -10,13 +10,12 @@ import numpy as np
 from numpy import float32
 from scipy.special import expit
 
+from .decisions import SAMPLE_LIMIT, with_samples
 from .design import ChoiceDesign
 from .jit import helper, kernel
 from .lanes import LANES, normal_pair, seed_lanes, use_widest_vectors, whole_groups
 from .responding import respond
 
-# A simulation with a trial this long is abandoned, and returned as NaN.
-SAMPLE_LIMIT = 100_000
 # Looking for the trials that have ended costs more than a sample does.
 _PAIRS_BETWEEN_LOOKS = 6
 
@@ -106,13 +105,10 @@ def simulate_sprt(
     _accumulate(mean.ravel(), bound.ravel(), len(design), seed_lanes(rng), *results)
 
     reached = np.abs(totals)
-    abandoned = ~(reached > bound).all(axis=1)
-    samples[abandoned] = np.nan
+    samples[~(reached > bound).all(axis=1)] = np.nan
     confidence = None
     if with_confidence:
         confidence = expit((reached if overshoot else bound) * per_trial(assumed_discriminability))
     time = samples / per_trial(rate)
     responses = respond(design, rng, np.sign(totals), time, confidence, **responding)
-    for values in responses.values():
-        values[abandoned] = np.nan
-    return responses | {"samples": samples}
+    return with_samples(responses, samples)

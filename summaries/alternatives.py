@@ -5,10 +5,12 @@ from functools import partial
 import numpy as np
 
 from .cells import Cell
+from .names import in_condition
 from .quantiles import row_quantiles
 from .summary import Responses, Statistic, Summary, combine
 
 AXIS = "alternative"
+ACCURACY = "share correct, by alternative"
 
 
 def two_sided(correct: np.ndarray, on_boundary: np.ndarray) -> np.ndarray:
@@ -27,12 +29,12 @@ def by_alternative(correct: np.ndarray, n_alternatives: int, cell: Cell) -> Summ
         at = partial(
             Statistic, may_be_empty=True, axis=AXIS, condition=cell.condition, level=number
         )
-        name = f"{', '.join(filter(None, [cell.label, f'{AXIS} {number}']))}"
+        place = cell.label, f"{AXIS} {number}"
         own = cell.trials[correct[cell.trials] == number]
-        statistics = [at(f"share of responses [{name}]", measure="share of responses")]
+        statistics = [at(in_condition("share of responses", *place), measure="share of responses")]
         if len(own):
-            statistics.append(at(f"accuracy [{name}]", measure="share correct, by alternative"))
-            statistics.append(at(f"median RT [{name}]", True, measure="median RT (s)"))
+            statistics.append(at(in_condition("accuracy", *place), measure=ACCURACY))
+            statistics.append(at(in_condition("median RT", *place), True, measure="median RT (s)"))
         parts.append(Summary(tuple(statistics), partial(_of_alternative, number, cell.trials, own)))
     if n_alternatives > 2:
         adjacent = Statistic(cell.name("share of errors on a neighbour"), may_be_empty=True)

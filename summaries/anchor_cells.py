@@ -7,11 +7,13 @@ import numpy as np
 
 from .anchoring import anchoring_index, centre_and_iqr, pull, trough
 from .cells import MOST_LEVELS
+from .names import in_condition
 from .quantiles import row_quantiles
 from .summary import Responses, Statistic, Summary, combine
 
 DISTANCE = "distance from the boundary"
 PULL = "pull toward the boundary"
+ERROR = "error of estimates"
 SPREAD = "IQR of errors"
 FEWEST_PER_CELL = 12
 _TAILS = (0.03, 0.1, 0.9, 0.97)
@@ -62,7 +64,7 @@ def estimates_after_decisions(
     size = binned(stimulus[trials], FEWEST_PER_CELL)
     for level in np.unique(size):
         at = partial(statistic, axis="stimulus", level=level)
-        errors = at("error of estimates"), at("IQR of errors, by stimulus", positive=True)
+        errors = at(ERROR), at("IQR of errors, by stimulus", positive=True)
         parts.append(Summary(errors, partial(_by_size, stimulus, trials[size == level])))
     tails = tuple(statistic(f"error q{100 * q:.0f}", measure="other") for q in _TAILS)
     return combine(
@@ -125,9 +127,8 @@ def _statistic(
     measure: str = "",
 ) -> Statistic:
     place = f"{axis.split()[0]} {level:.6g}" if axis else ""
-    label = ", ".join(filter(None, [condition, place]))
     return Statistic(
-        f"{name} [{label}]" if label else name,
+        in_condition(name, condition, place),
         positive,
         may_be_empty=True,
         leeway=leeway,
@@ -146,7 +147,8 @@ def _by_distance(
         stimulus[trials],
         boundary[trials],
     )
-    agreement = (estimate - boundary) * responses["response"][:, trials]
+    # In one precision, so that an estimate of 0.3 is on neither side of a boundary of 0.3.
+    agreement = (estimate - boundary.astype(estimate.dtype)) * responses["response"][:, trials]
     return np.column_stack(
         [
             pull(estimate, stimulus, boundary),

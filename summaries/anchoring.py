@@ -36,12 +36,17 @@ def trough(estimate: np.ndarray, stimulus: np.ndarray, boundary: np.ndarray) -> 
 
     A window on the boundary, a quarter of the IQR wide, is compared with the geometric mean of its
     two neighbours. No log-concave density, such as a normal with any bias, gives more than 0.
+    Rounded estimates are spread evenly over their step, and windows hold whole steps.
     It is NaN if the windows hold few estimates, or if the stimuli themselves avoid the middle one.
     """
     gap = estimate - boundary
-    width = centre_and_iqr(gap)[:, 1] / 4
-    window = np.round(gap / width[:, None])
-    below, on, above = (np.count_nonzero(window == index, axis=1) for index in (-1, 0, 1))
+    steps = np.diff(np.sort(estimate, axis=1).astype(float))
+    step = np.min(steps, axis=1, where=steps > 0, initial=np.inf)
+    step[np.isinf(step)] = np.nan
+    width = np.maximum(np.round(centre_and_iqr(gap)[:, 1] / 4 / step), 1) * step
+    edges = np.multiply.outer([-1.5, -0.5, 0.5, 1.5], width)[..., None]
+    under = np.nansum(np.clip((edges - gap) / step[:, None] + 0.5, 0, 1), axis=2)
+    below, on, above = np.diff(under, axis=0)
     beside = np.sqrt(below * above)
     telling = (beside + on >= _FEWEST_FOR_TROUGH) & (np.abs(stimulus - boundary).min() < width)
     return np.where(telling, beside - on, np.nan) / (beside + on)

@@ -2,7 +2,8 @@
 
 A rating scale is not the model's probability; the two share only an order. So each simulated
 participant's confidence is mapped, in order, onto the ratings that the real participant gave,
-ties included, and every statistic is of those ratings' percentile ranks.
+ties included, and every statistic is of those ratings' percentile ranks. Equal confidence gets
+one rank: the mean of those that it spans.
 """
 
 from functools import partial
@@ -77,11 +78,21 @@ def _onto_scale(confidence: np.ndarray, scale: np.ndarray) -> np.ndarray:
     missing = np.isnan(confidence)
     count = np.maximum(confidence.shape[1] - missing.sum(axis=1, keepdims=True), 1)
     position = (np.arange(confidence.shape[1]) + 0.5) * (len(scale) / count)
-    order = np.argsort(np.where(missing, np.inf, confidence), axis=1)  # NaN slows the sort
+    values = np.where(missing, np.inf, confidence)  # NaN slows the sort
+    order = np.argsort(values, axis=1)
+    ranks = _tied(scale.take(position.astype(int), mode="clip"), np.sort(values, axis=1))
     rank = np.empty(confidence.shape, np.float32)
-    np.put_along_axis(rank, order, scale.take(position.astype(int), mode="clip"), axis=1)
+    np.put_along_axis(rank, order, ranks, axis=1)
     rank[missing] = np.nan
     return rank
+
+
+def _tied(ranks: np.ndarray, ordered: np.ndarray) -> np.ndarray:
+    """Left to the sort, ties would rank by trial number, and so differ between blocks."""
+    differs = np.ones(ordered.shape, bool)
+    differs[:, 1:] = ordered[:, 1:] != ordered[:, :-1]
+    run = np.cumsum(differs) - 1
+    return (np.bincount(run, ranks.ravel()) / np.bincount(run))[run].reshape(ranks.shape)
 
 
 def row_means(values: np.ndarray) -> np.ndarray:

@@ -5,7 +5,8 @@ from functools import partial
 import numpy as np
 
 from . import series
-from .magnitudes import CLIP, MagnitudeLayout, accuracy_by_stimulus, in_condition, trend
+from .magnitudes import CLIP, MagnitudeLayout, accuracy_by_stimulus, trend
+from .names import in_condition
 from .quantiles import row_quantiles
 from .summary import Responses, Statistic, Summary, combine
 

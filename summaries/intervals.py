@@ -1,12 +1,12 @@
 """The calibration of confidence intervals, and other statistics of producing or judging them."""
 
-from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 
 from .cells import difficulty_bins
-from .magnitudes import CLIP, MagnitudeLayout, accuracy_by_stimulus, in_condition, trend
+from .magnitudes import CLIP, MagnitudeLayout, accuracy_by_stimulus, trend
+from .names import in_condition
 from .quantiles import row_quantiles
 from .summary import Responses, Statistic, Summary, combine
 
@@ -33,7 +33,7 @@ def hit_rates(
 
 
 def calibration_curve(
-    judged: np.ndarray, hit: np.ndarray, edges: Sequence[float] = PROBABILITY_EDGES
+    judged: np.ndarray, hit: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """In each bin of judged probability (data sets, trials): its mean, hit rate and count.
 
@@ -41,7 +41,7 @@ def calibration_curve(
     """
     known, ones = np.nan_to_num(judged), np.ones(len(hit), judged.dtype)
     sums = []
-    for edge in edges[:-1]:
+    for edge in PROBABILITY_EDGES[:-1]:
         above = (judged >= edge).astype(judged.dtype)
         sums.append([(above * known) @ ones, above @ hit.astype(judged.dtype), above @ ones])
     total, hits, count = -np.diff(np.moveaxis(np.array(sums, float), 0, -1), append=0)

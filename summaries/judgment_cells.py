@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .mean_variance import item_moments
+from .names import in_condition
 from .summary import Responses, Statistic, Summary
 
 
@@ -56,9 +57,9 @@ def judgment_summary(cell: JudgmentCell, measures: Sequence[Measure]) -> Summary
         judged = Judged(estimates, *item_moments(estimates, cell.item))
         return np.column_stack([values(judged) for _, values in measures])
 
-    suffix = f" [{cell.condition}]" if cell.condition else ""
-    statistics = (statistic for named, _ in measures for statistic in named)
-    return Summary(
-        tuple(replace(s, name=s.name + suffix, condition=cell.condition) for s in statistics),
-        compute,
+    statistics = tuple(
+        replace(one, name=in_condition(one.name, cell.condition), condition=cell.condition)
+        for named, _ in measures
+        for one in named
     )
+    return Summary(statistics, compute)

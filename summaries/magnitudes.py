@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .cells import difficulty_bins
+from .names import in_condition
 from .quantiles import row_quantiles
 from .summary import Responses, Statistic, Summary
 
@@ -50,11 +51,6 @@ class Trend(NamedTuple):
     spread: np.ndarray
     """Of the residuals; their SD if they are normal."""
     residual: np.ndarray
-
-
-def in_condition(statistic: str, *labels: str) -> str:
-    label = ", ".join(filter(None, labels))
-    return f"{statistic} [{label}]" if label else statistic
 
 
 def centre_and_spread(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -6,6 +6,8 @@ from functools import partial
 
 import numpy as np
 
+from .estimates import trials_seen
+from .names import in_condition
 from .summary import Responses, Statistic, Summary
 
 QUANTILES = (0.1, 0.3, 0.5, 0.7, 0.9)
@@ -43,8 +45,7 @@ class _Condition:
         self._inside = inside
 
     def of(self, design: Mapping[str, np.ndarray]) -> Iterator[Measure]:
-        trial = np.arange(len(self._start))
-        position = trial - np.maximum.accumulate(np.where(self._start, trial, 0)) + 1.0
+        position = trials_seen(self._start) + 1.0
         for name, given in self._given.items():
             if len(rows := np.flatnonzero(self._inside & given)):
                 yield from self._distribution(name, rows)
@@ -97,7 +98,8 @@ class _Condition:
         later = rows[~self._start[rows] & self._given[name][rows - 1]]
         yield from self._slope(name, later, f"last {name}", lambda r: r[name][:, later - 1])
         for column, values in design.items():
-            if values.dtype.kind != "f" or not np.ptp(values):
+            # A slope on what is constant in this condition would be nothing but rounding error.
+            if values.dtype.kind != "f" or not np.ptp(values[self._inside]):
                 continue
             now, last = values[rows], values[later - 1] - values.mean()
 
@@ -130,7 +132,7 @@ class _Condition:
     def _statistic(
         self, name: str, measure: str, axis: str = "", level: float = np.nan
     ) -> Statistic:
-        name += f" [{self._label}]" * bool(self._label)
+        name = in_condition(name, self._label)
         return Statistic(
             name, leeway=np.nan, measure=measure, axis=axis, condition=self._label, level=level
         )

@@ -51,10 +51,7 @@ def periodograms(
 
 
 def spectral_slope(
-    series: np.ndarray,
-    session_start: Mask = None,
-    scored: Mask = None,
-    highest: float = HIGHEST_FREQUENCY,
+    series: np.ndarray, session_start: Mask = None, scored: Mask = None
 ) -> np.ndarray:
     """The slope of log power on log frequency: 0 for white noise, -1 for pink, -2 for brown.
 
@@ -63,7 +60,7 @@ def spectral_slope(
     products, squares = np.zeros(len(series)), 0.0
     with np.errstate(invalid="ignore", divide="ignore"):
         for frequency, power in periodograms(series, session_start, scored):
-            low = np.log(frequency[frequency < highest])
+            low = np.log(frequency[frequency < HIGHEST_FREQUENCY])
             low -= low.sum() / max(len(low), 1)
             products += np.log(power[:, : len(low)]) @ low
             squares += low @ low

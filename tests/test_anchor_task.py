@@ -6,6 +6,7 @@ import abcfit
 from abcfit.datasets import DataError
 from abcfit.errors import FitError
 from abcfit.study import Study
+from abcfit.summaries.anchoring import anchoring_index
 
 MODEL = abcfit.model("abs-anchor")
 TRUTH = {"target_sd": 8, "proposal_sd": 2, "threshold": 4, "rate": 15, "bias": -3, "gain": 0.9}
@@ -42,6 +43,30 @@ def test_priors_and_predictions_follow_the_unit(table):
     np.testing.assert_allclose(predicted(1000), predicted(1), atol=0.01)
 
 
+def test_priors_cover_errors_that_are_wider_than_the_design():
+    truth = {"target_sd": 12, "bias": -8, "response_sd": 4}
+    design = pd.DataFrame({"stimulus": np.tile([24.0, 25, 26, 27], 50), "boundary": 25.5})
+    narrow = abcfit.simulate(MODEL.set(**truth), design=abcfit.read(design), rng=1)
+    priors = {free.name: free.prior for free in problem_of(narrow).free}
+    for name, value in truth.items():
+        assert 0.025 < priors[name].rank(value) < 0.975
+
+
+@pytest.mark.parametrize("step", [0.1, 5])
+def test_simulated_estimates_are_rounded_as_the_data_were(table, step):
+    def simulated(table):
+        problem = problem_of(table)
+        values = problem.from_latent(np.zeros((1, len(problem.free))))
+        return problem.simulate(values, np.random.default_rng(3))["estimate"]
+
+    exact = simulated(table)
+    rounded = simulated(
+        table.assign(estimate=(table["estimate"].astype(float) / step).round() * step)
+    )
+    np.testing.assert_allclose(rounded, np.rint(exact / step) * step, atol=1e-4)
+    assert not np.allclose(rounded, exact, atol=step / 4, equal_nan=True)
+
+
 def test_what_a_design_cannot_identify_is_fixed(table):
     assert not {"gain", "sd_growth"} & problem_of(table).fixed.keys()
     assert {"gain", "sd_growth"} <= problem_of(table.query("stimulus < 50")).fixed.keys()
@@ -74,16 +99,27 @@ def test_a_missing_column_is_named(table, role):
         problem_of(table.drop(columns=role))
 
 
-def test_the_anchoring_index_of_real_data_is_that_of_a_plain_regression(shared_data):
+def test_spicers_participants_anchor_as_a_plain_regression_says(shared_data):
     path = shared_data / "spicer2022_e1.csv.gz"
     columns = {"participant": "Pt", "stimulus": "DotCount", "response": "Decision", "rt": "Dec_RT"}
     trials = Study.of(abcfit.read(path, **columns), MODEL).problem("3").trials
     summary = MODEL.task.descriptives(trials)
-    found = summary({role: values[None] for role, values in trials.responses.items()})[0, 0]
-    rows = pd.read_csv(path).query("Pt == 3").dropna(subset="Estimate")
-    covariance = rows[["Boundary", "DotCount", "Estimate"]].cov().to_numpy()
+    reported = summary({role: values[None] for role, values in trials.responses.items()})[0, 0]
+
+    indices = {}
+    for person, rows in pd.read_csv(path).dropna(subset="Estimate").groupby("Pt"):
+        boundary, dots, estimate = values = rows[["Boundary", "DotCount", "Estimate"]].to_numpy().T
+        indices[person], covariance = (
+            anchoring_index(estimate[None], dots, boundary)[0],
+            np.cov(values),
+        )
+        plain = np.linalg.solve(covariance[:2, :2], covariance[:2, 2])[0]
+        assert indices[person] == pytest.approx(plain)
     assert summary.statistics[0].name == "anchoring index"
-    assert found == pytest.approx(np.linalg.solve(covariance[:2, :2], covariance[:2, 2])[0])
+    assert reported == pytest.approx(indices[3])
+    # Signs, because three people near -1 and +1 make up most of the indices' variance.
+    signs = np.sign(list(indices.values()))
+    assert signs.sum() > 4 * np.sqrt(len(signs))
 
 
 @pytest.mark.slow

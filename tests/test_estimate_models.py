@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import abcfit
 from abcfit.catalogue.estimates import MODELS, with_target
 from abcfit.datasets.magnitudes import resolution_of
-from abcfit.simulators.targets import mixture
+from abcfit.simulators.targets import Target, mixture
 from abcfit.study import Study
 
 ESTIMATE, PRODUCTION = abcfit.model("abs-estimate"), abcfit.model("abs-interval")
@@ -158,6 +158,11 @@ def test_production_is_overconfident_and_evaluation_is_not():
 def test_only_these_models_take_a_target():
     with pytest.raises(abcfit.UsageError, match="cannot take a target"):
         with_target(abcfit.model("abs-choice"), None)
+
+
+def test_a_run_cannot_resume_with_another_target_of_the_same_name():
+    models = [with_target(ESTIMATE, Target("mine", None, np.array([-x, x]))) for x in (1.0, 2.0)]
+    assert models[0].source_digest != models[1].source_digest
 
 
 @pytest.mark.slow

@@ -11,11 +11,12 @@ from ..tasks.alternatives import ALTERNATIVES
 from ..tasks.choice import design_of
 from ..trials import Trials
 from .abs_choice import ABS_CHOICE
+from .responding import is_wanted
 
 
 def _simulate(trials: Trials, arguments: dict[str, Any], rng: np.random.Generator) -> Responses:
     design = replace(design_of(trials), stimulus=trials.design["position"])
-    wanted = not trials.responses or "confidence" in trials.responses
+    wanted = is_wanted(trials, "confidence")
     return simulate_alternatives(design, rng, with_confidence=wanted, **arguments)
 
 

@@ -1,5 +1,6 @@
 """The Autocorrelated Bayesian Sampler's estimates after a decision, and the paper's variants."""
 
+import math
 from dataclasses import replace
 from typing import Any
 
@@ -13,6 +14,7 @@ from ..summaries.summary import Responses
 from ..tasks.anchor import ANCHOR, anchor_design_of
 from ..trials import Trials
 from .abs_choice import ADAPTIVE_PRIOR, N_CHAINS, N_SAMPLES, PROPOSAL_SD, RATE, THRESHOLD
+from .conditional import prior_if
 from .estimates import READOUT
 from .responding import RESPONDING
 
@@ -26,14 +28,26 @@ def _span(trials: Trials) -> float:
     return high - low or abs(high) or 1.0
 
 
-def _gain_prior(trials: Trials) -> str | None:
-    varies = np.ptp(anchor_design_of(trials).magnitude) >= _SHARE_OF_SPAN_FOR_GAIN * _span(trials)
-    return "lognormal(1, 0.3)" if varies else None
+def _reach(trials: Trials) -> float:
+    """The span, doubled until it is 3 median misses: close stimuli can be judged far apart.
+
+    A miss is measured from the stretch between stimulus and boundary, which anchoring explains.
+    """
+    span, design = _span(trials), anchor_design_of(trials)
+    if not trials.responses:
+        return span
+    estimate, ends = trials.responses["estimate"], np.sort([design.magnitude, design.boundary], 0)
+    miss = np.nanmedian(np.abs(estimate - estimate.clip(*ends)))
+    return span * 2.0 ** math.ceil(math.log2(max(3 * miss / span, 1)))
 
 
-def _growth_prior(trials: Trials) -> str | None:
+def _shows_gain(trials: Trials) -> bool:
+    return np.ptp(anchor_design_of(trials).magnitude) >= _SHARE_OF_SPAN_FOR_GAIN * _span(trials)
+
+
+def _shows_growth(trials: Trials) -> bool:
     magnitude = anchor_design_of(trials).magnitude
-    return "uniform(0, 1.2)" if 0 < _RATIO_FOR_GROWTH * magnitude.min() <= magnitude.max() else None
+    return 0 < _RATIO_FOR_GROWTH * magnitude.min() <= magnitude.max()
 
 
 TARGET_SD = Parameter(
@@ -41,8 +55,9 @@ TARGET_SD = Parameter(
     "the uncertainty about a stimulus of average size",
     1 / 15,
     ScaledPrior(
-        "loguniform(span / 100, span), where span is the range of stimuli and boundaries",
-        lambda trials: f"loguniform({_span(trials) / 100:.3g}, {_span(trials):.3g})",
+        "loguniform(reach / 100, reach), where reach is the span of stimuli and boundaries, "
+        "doubled until it covers the errors",
+        lambda trials: f"loguniform({_reach(trials) / 100:.3g}, {_reach(trials):.3g})",
         _span,
     ),
     POSITIVE,
@@ -53,7 +68,7 @@ PERCEIVING = (
         "bias",
         "how much larger than it is a stimulus of average size seems",
         0.0,
-        ScaledPrior("normal(0, span / 6)", lambda trials: f"normal(0, {_span(trials) / 6:.3g})"),
+        ScaledPrior("normal(0, reach / 6)", lambda trials: f"normal(0, {_reach(trials) / 6:.3g})"),
         unit="stimulus units",
         nuisance=True,
     ),
@@ -61,7 +76,7 @@ PERCEIVING = (
         "gain",
         "the slope of perceived on true size; below 1 compresses the scale",
         1.0,
-        ScaledPrior("lognormal(1, 0.3) if stimuli cover a quarter of the span", _gain_prior),
+        prior_if("lognormal(1, 0.3)", "stimuli cover a quarter of the span", _shows_gain),
         NON_NEGATIVE,
         nuisance=True,
     ),
@@ -69,7 +84,7 @@ PERCEIVING = (
         "sd_growth",
         "the power of the stimulus by which uncertainty grows; 1 is Weber's law",
         0.0,
-        ScaledPrior("uniform(0, 1.2) if stimuli are positive and differ twofold", _growth_prior),
+        prior_if("uniform(0, 1.2)", "stimuli are positive and differ twofold", _shows_growth),
         nuisance=True,
     ),
 )
@@ -79,8 +94,8 @@ ESTIMATING = (
         "the SD of noise in reporting the estimate",
         0.0,
         ScaledPrior(
-            "loguniform(span / 500, span / 4)",
-            lambda trials: f"loguniform({_span(trials) / 500:.3g}, {_span(trials) / 4:.3g})",
+            "loguniform(reach / 500, reach / 4)",
+            lambda trials: f"loguniform({_reach(trials) / 500:.3g}, {_reach(trials) / 4:.3g})",
         ),
         NON_NEGATIVE,
         "stimulus units",

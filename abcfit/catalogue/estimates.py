@@ -1,6 +1,6 @@
 """The Autocorrelated Bayesian Sampler's estimates and confidence intervals."""
 
-from collections.abc import Callable
+import hashlib
 from dataclasses import replace
 from typing import Any
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from ..errors import UsageError
 from ..modelling import Model
-from ..parameters import NON_NEGATIVE, Parameter, Range, ScaledPrior, Setting
+from ..parameters import NON_NEGATIVE, Parameter, Range, Setting
 from ..simulators.abs_estimate import READOUTS, simulate_estimates
 from ..simulators.abs_interval import evaluate_intervals, produce_intervals
 from ..simulators.targets import Target
@@ -19,28 +19,22 @@ from ..tasks.magnitude import design_of
 from ..trials import Trials
 from .abs_choice import CHAINS_CARRY_OVER, N_CHAINS, N_SAMPLES, PROPOSAL_SD, RATE
 from .beliefs import BIAS, GAIN, TARGET_SD
-from .responding import RESPONDING
+from .conditional import prior_if
+from .responding import RESPONDING, is_wanted
 
 _SHARED = {parameter.name: parameter for parameter in RESPONDING}
 
 
-def _timed(trials: Trials) -> bool:
-    return not trials.responses or "rt" in trials.responses
+def _if_timed(parameter: Parameter) -> Parameter:
+    prior = prior_if(parameter.prior, "the data has RTs", lambda trials: is_wanted(trials, "rt"))
+    return replace(parameter, prior=prior)
 
 
-def _carried_over(trials: Trials) -> bool:
-    return trials.settings["carry_over"] != "none"
+def _if_carried_over(parameter: Parameter, prior: str) -> Parameter:
+    def carried(trials: Trials) -> bool:
+        return trials.settings["carry_over"] != "none"
 
-
-def _fitted_if(holds: Callable[[Trials], bool], when: str, parameter: Parameter) -> Parameter:
-    """Otherwise the data could not identify the parameter, and it keeps its default."""
-
-    def make(trials: Trials) -> str | None:
-        prior = parameter.default_prior(trials) if holds(trials) else None
-        return prior.text if prior else None
-
-    text = getattr(parameter.prior, "text", parameter.prior)
-    return replace(parameter, prior=ScaledPrior(f"{text}, if {when}", make))
+    return replace(parameter, prior=prior_if(prior, "chains carry over", carried))
 
 
 STEP = replace(PROPOSAL_SD, default=2 / 3, prior=None)  # Zhu et al., Appendix A
@@ -49,7 +43,7 @@ RESPONSE_NOISE = Parameter(
     "response_noise",
     "the SD of independent noise on each estimate, in SDs of the target",
     0.0,
-    "uniform(0, 1)",
+    None,  # noise on independent samples cannot be told from a wider target
     NON_NEGATIVE,
     nuisance=True,
 )
@@ -72,10 +66,7 @@ READOUT = Setting(
     "readout", "the estimate is the last sample, or their mean", "last", words=tuple(READOUTS)
 )
 _TIMING = (
-    *(
-        _fitted_if(_timed, "the data has RTs", parameter)
-        for parameter in (N_SAMPLES, RATE, _SHARED["nondecision"], _SHARED["pace_sd"])
-    ),
+    *map(_if_timed, (N_SAMPLES, RATE, _SHARED["nondecision"], _SHARED["pace_sd"])),
     _SHARED["nondecision_range"],
 )
 
@@ -86,7 +77,8 @@ def _own(arguments: dict[str, Any]) -> dict[str, Any]:
 
 
 def _estimate(trials: Trials, arguments: dict[str, Any], rng: np.random.Generator) -> Responses:
-    return simulate_estimates(design_of(trials), rng, with_rt=_timed(trials), **_own(arguments))
+    timed = is_wanted(trials, "rt")
+    return simulate_estimates(design_of(trials), rng, with_rt=timed, **_own(arguments))
 
 
 def _produce(trials: Trials, arguments: dict[str, Any], rng: np.random.Generator) -> Responses:
@@ -111,13 +103,14 @@ def with_target(model: Model, target: Target) -> Model:
         simulator=lambda trials, arguments, rng: sample(
             trials, arguments | {"target": target}, rng
         ),
+        # All mixtures have one name, so only this keeps a run from resuming with another's results.
+        source_digest=hashlib.sha256(target.quantiles.tobytes()).hexdigest(),
     )
 
 
 def _direct(model: Model, name: str) -> Model:
-    # Noise on independent samples cannot be told from a wider target.
     parameters = (
-        replace(p, prior=None) if p.name == RESPONSE_NOISE.name else p
+        RESPONSE_NOISE if p.name == RESPONSE_NOISE.name else p
         for p in model.parameters
         if p.name != STEP.name
     )
@@ -136,10 +129,10 @@ _ESTIMATE = Model(
     ESTIMATE,
     (
         TARGET_SD,
-        _fitted_if(_carried_over, "chains carry over", replace(STEP, prior="loguniform(0.01, 3)")),
+        _if_carried_over(STEP, "loguniform(0.01, 3)"),
         BIAS,
         GAIN,
-        _fitted_if(_carried_over, "chains carry over", RESPONSE_NOISE),
+        _if_carried_over(RESPONSE_NOISE, "uniform(0, 1)"),
         LAPSE,
         *_TIMING,
     ),

@@ -19,19 +19,16 @@ from ..tasks.judgment import JUDGMENT
 from ..tasks.judgment_design import design_of, event_space, known_beliefs, questions_of
 from ..trials import Trials
 from .abs_choice import N_CHAINS, N_SAMPLES, PRIOR_COUNT, PROPOSAL_SD
+from .conditional import prior_if
 
 _FAMILIES_FOR_A_BASE_RATE = 4
-
-
-def _prior_if(prior: str, condition: str, applies: Callable[[Trials], bool]) -> ScaledPrior:
-    return ScaledPrior(f"{prior} if {condition}", lambda trials: prior if applies(trials) else None)
 
 
 def _if_compound(prior: str) -> ScaledPrior:
     def mixed(trials: Trials) -> bool:
         return len({query.compound for query in questions_of(trials).queries}) > 1
 
-    return _prior_if(prior, "both simple and compound events are judged", mixed)
+    return prior_if(prior, "both simple and compound events are judged", mixed)
 
 
 def _if_unknown(prior: str, families: int = 1) -> ScaledPrior:
@@ -39,7 +36,7 @@ def _if_unknown(prior: str, families: int = 1) -> ScaledPrior:
         return "stimulus" not in trials.design and len(questions_of(trials).families) >= families
 
     enough = f", for {families} or more unrelated sets of events" * (families > 1)
-    return _prior_if(prior, f"the probabilities are unknown{enough}", unknown)
+    return prior_if(prior, f"the probabilities are unknown{enough}", unknown)
 
 
 def _nuisance(name: str, description: str, prior: str) -> Parameter:

@@ -6,6 +6,16 @@ import numpy as np
 
 from ..parameters import NON_NEGATIVE, PROBABILITY, Parameter, ScaledPrior
 from ..trials import Trials
+from .conditional import prior_if
+
+
+def is_wanted(trials: Trials, role: str) -> bool:
+    """A fit need not simulate a measure that the data lack."""
+    return not trials.responses or role in trials.responses
+
+
+def if_rated(prior: str) -> ScaledPrior:
+    return prior_if(prior, "the data has confidence", lambda t: "confidence" in t.responses)
 
 
 def typical_strength(trials: Trials) -> float:
@@ -54,10 +64,7 @@ RESPONDING = (
         "confidence_noise",
         "the SD of noise on the log odds of confidence",
         0.0,
-        ScaledPrior(
-            "loguniform(0.01, 3) if the data has confidence",
-            lambda trials: "loguniform(0.01, 3)" if "confidence" in trials.responses else None,
-        ),
+        if_rated("loguniform(0.01, 3)"),
         NON_NEGATIVE,
         nuisance=True,
     ),

@@ -14,7 +14,7 @@ from ..simulators.sprt import simulate_sprt
 from ..summaries.summary import Responses
 from ..tasks.choice import CHOICE, design_of
 from ..trials import Trials
-from .responding import RESPONDING, slowness, typical_strength
+from .responding import RESPONDING, if_rated, is_wanted, slowness, typical_strength
 
 
 def _per_strength(most: float) -> ScaledPrior:
@@ -41,7 +41,7 @@ def _simulate(
     rng: np.random.Generator,
 ) -> Responses:
     del arguments["boundary"]  # the coded stimulus is already measured from it
-    wanted = not trials.responses or "confidence" in trials.responses
+    wanted = is_wanted(trials, "confidence")
     return simulator(design_of(trials), rng, with_confidence=wanted, **arguments)
 
 
@@ -82,10 +82,7 @@ _DDM = (
         "postdecision",
         "how long evidence keeps arriving after the choice, to inform confidence",
         0.3,
-        ScaledPrior(
-            "loguniform(0.01, 10) if the data has confidence",
-            lambda trials: "loguniform(0.01, 10)" if "confidence" in trials.responses else None,
-        ),
+        if_rated("loguniform(0.01, 10)"),
         NON_NEGATIVE,
         "s",
     ),

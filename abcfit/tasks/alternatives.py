@@ -10,7 +10,7 @@ import pandas as pd
 from ..datasets import TrialTable
 from ..datasets.alternatives import code_alternatives, parse_boundaries, region_of
 from ..parameters import Setting
-from ..summaries.alternatives import by_alternative, two_sided
+from ..summaries.alternatives import ACCURACY, by_alternative, two_sided
 from ..summaries.cells import ChoiceLayout
 from ..summaries.summary import Responses, Summary, combine
 from ..trials import Trials
@@ -105,9 +105,7 @@ class AlternativesTask(Task):
 
     def misfit(self, checks: pd.DataFrame) -> Misfit:
         # A model can match overall accuracy while it gets each alternative's wrong.
-        return misfit_of_decisions(
-            checks.replace({"measure": {"share correct, by alternative": "accuracy"}})
-        )
+        return misfit_of_decisions(checks.replace({"measure": {ACCURACY: "accuracy"}}))
 
 
 def _text(boundaries: Any) -> str:

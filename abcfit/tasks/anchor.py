@@ -17,7 +17,8 @@ from ..summaries.summary import Summary, combine
 from ..trials import Trials
 from .by_distance import by_distance, misfit_of_decisions
 from .choice import CHOICE
-from .task import Coding, Misfit, Task
+from .magnitude import RESOLUTION, settle_resolution
+from .task import Coding, Misfit, Task, largest_gap
 
 FEWEST_ESTIMATES = 12
 ESTIMATE_TOLERANCE = 0.5
@@ -31,7 +32,7 @@ class AnchorTask(Task):
     reads = ("stimulus", "boundary", "feedback")
     writes = ("response", "rt", "estimate")
     optional = ("feedback",)
-    settings = CHOICE.settings
+    settings = (*CHOICE.settings, RESOLUTION)
 
     def generate(self, trials: int, settings: Mapping[str, Any], rng: np.random.Generator) -> Any:
         return anchor_design(trials, settings["boundary"], rng)
@@ -57,6 +58,7 @@ class AnchorTask(Task):
             if np.nanmin(estimate) == np.nanmax(estimate):
                 raise FitError("Every estimate is the same. abs-choice fits the decisions alone.")
             trials = replace(trials, responses={**trials.responses, "estimate": estimate})
+        trials = settle_resolution(trials, ("estimate",))
         return replace(trials, design={**trials.design, "asked": ~np.isnan(estimate)})
 
     def summary(self, trials: Trials) -> Summary:
@@ -78,18 +80,15 @@ class AnchorTask(Task):
 
     def misfit(self, checks: pd.DataFrame) -> Misfit:
         decisions = misfit_of_decisions(checks)
-        centres = checks[checks["measure"].isin([anchor_cells.PULL, "error of estimates"])]
+        centres = checks[checks["measure"].isin([anchor_cells.PULL, anchor_cells.ERROR])]
         spreads = checks[checks["measure"] == anchor_cells.SPREAD]
         # Estimates that are rounded or exact can have an IQR of 0.
-        spread = spreads[["observed", "predicted"]].mean().max()
-        compared = pd.concat([centres, spreads])
-        gaps = (compared["predicted"] - compared["observed"]).abs()
+        tolerance = ESTIMATE_TOLERANCE * spreads[["observed", "predicted"]].mean().max()
+        gap, large = largest_gap(pd.concat([centres, spreads]), tolerance)
         return Misfit(
-            f"{decisions.sentence} Estimates' pull, error and IQR are off by at most "
-            f"{gaps.max():.3g} (a close fit is within {ESTIMATE_TOLERANCE * spread:.3g}, half the "
-            "IQR, or within sampling error).",
-            decisions.large
-            or bool((gaps[compared["flagged"]] > ESTIMATE_TOLERANCE * spread).any()),
+            f"{decisions.sentence} Estimates' pull, error and IQR are off by at most {gap:.3g} (a "
+            f"close fit is within {tolerance:.3g}, half the IQR, or within sampling error).",
+            decisions.large or large,
         )
 
 

@@ -18,7 +18,7 @@ from ..summaries.summary import Summary, combine
 from ..trials import Trials
 from . import magnitude
 from .choice import RT_TOLERANCE
-from .task import Coding, Misfit, Task
+from .task import Coding, Misfit, Task, largest_gap
 
 SHORTEST_SERIES = 64
 AUTOCORRELATION_TOLERANCE = 0.15
@@ -64,11 +64,11 @@ class EstimateTask(Task):
     def misfit(self, checks: pd.DataFrame) -> Misfit:
         accuracy_gap, large = magnitude.accuracy_misfit(checks)
         lagged = checks[checks["measure"] == statistics.AUTOCORRELATION]
-        gaps = (lagged["predicted"] - lagged["observed"]).abs()
-        large |= (gaps[lagged["flagged"]] > AUTOCORRELATION_TOLERANCE).any()
+        serial_gap, serial = largest_gap(lagged, AUTOCORRELATION_TOLERANCE)
+        large |= serial
         sentence = (
             f"The predicted median and spread of errors are off by at most {accuracy_gap:.2f} "
-            f"spreads, and autocorrelations by {gaps.max():.2f} (a close fit is within "
+            f"spreads, and autocorrelations by {serial_gap:.2f} (a close fit is within "
             f"{magnitude.SPREAD_TOLERANCE} and {AUTOCORRELATION_TOLERANCE}, or within "
             "sampling error)."
         )

@@ -14,7 +14,7 @@ from ..summaries.intervals import HIT_RATE, JUDGED, WIDTH, evaluation_summary, p
 from ..summaries.summary import Summary
 from ..trials import Trials
 from . import magnitude
-from .task import Coding, Misfit, Task
+from .task import Coding, Misfit, Task, largest_gap
 
 PROBABILITY_TOLERANCE = 0.1
 WIDTH_TOLERANCE = 0.25
@@ -46,17 +46,16 @@ class ProductionTask(Task):
         return production_summary(magnitude.layout_of(trials), trials.design["level"])
 
     def misfit(self, checks: pd.DataFrame) -> Misfit:
-        hit_gap, large = _probability_gap(checks[checks["measure"] == HIT_RATE])
-        widths = checks[checks["measure"] == WIDTH]
-        gaps = (widths["predicted"] / widths["observed"] - 1).abs()
-        large |= (gaps[widths["flagged"]] > WIDTH_TOLERANCE).any()
+        hits, widths = (checks[checks["measure"] == name] for name in (HIT_RATE, WIDTH))
+        hit_gap, miscalibrated = largest_gap(hits, PROBABILITY_TOLERANCE)
+        width_gap, misshapen = largest_gap(widths, WIDTH_TOLERANCE, widths["observed"])
         accuracy_gap, inaccurate = magnitude.accuracy_misfit(checks)
         return Misfit(
             f"Predicted hit rates are off by at most {hit_gap:.2f}, median widths by "
-            f"{gaps.max():.0%}, and the errors of midpoints by {accuracy_gap:.2f} spreads (a close "
+            f"{width_gap:.0%}, and the errors of midpoints by {accuracy_gap:.2f} spreads (a close "
             f"fit is within {PROBABILITY_TOLERANCE}, {WIDTH_TOLERANCE:.0%} and "
             f"{magnitude.SPREAD_TOLERANCE}, or within sampling error).",
-            bool(large or inaccurate),
+            miscalibrated or misshapen or inaccurate,
         )
 
 
@@ -87,17 +86,12 @@ class EvaluationTask(Task):
 
     def misfit(self, checks: pd.DataFrame) -> Misfit:
         curves = checks["measure"].str.startswith((JUDGED, HIT_RATE))
-        gap, large = _probability_gap(checks[curves])
+        gap, large = largest_gap(checks[curves], PROBABILITY_TOLERANCE)
         return Misfit(
             f"Predicted mean judgments and hit rates are off by at most {gap:.2f} (a close fit is "
             f"within {PROBABILITY_TOLERANCE}, or within sampling error).",
             large,
         )
-
-
-def _probability_gap(checks: pd.DataFrame) -> tuple[float, bool]:
-    gaps = (checks["predicted"] - checks["observed"]).abs()
-    return gaps.max(), bool((gaps[checks["flagged"]] > PROBABILITY_TOLERANCE).any())
 
 
 PRODUCTION, EVALUATION = ProductionTask(), EvaluationTask()

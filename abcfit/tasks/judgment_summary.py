@@ -13,7 +13,7 @@ from ..summaries.judgment_cells import JudgmentCell, Measure, judgment_summary
 from ..summaries.summary import Summary, combine
 from ..trials import Trials
 from .judgment_design import fixed_probabilities, questions_of
-from .task import Misfit
+from .task import Misfit, largest_gap
 
 SD_TOLERANCE = 0.05
 MEAN_TOLERANCE = 0.1
@@ -108,7 +108,6 @@ def _terms(number: Mapping[Query, int], a: Literal, b: Literal) -> dict[str, int
 
 
 def judgment_misfit(checks: pd.DataFrame) -> Misfit:
-    gap = (checks["predicted"] - checks["observed"]).abs()
     limits = {
         spread.REPEAT_SD: ("the SD of repeats", SD_TOLERANCE),
         logic.INCOHERENCE: ("the identities", MEAN_TOLERANCE),
@@ -117,9 +116,9 @@ def judgment_misfit(checks: pd.DataFrame) -> Misfit:
     }
     phrases, large = [], False
     for measure, (name, limit) in limits.items():
-        if (rows := checks["measure"] == measure).any():
-            phrases.append(f"{gap[rows].max():.3f} in {name} (a close fit: {limit})")
-            # Few trials give large gaps by chance, so a gap counts only if the check flags it.
-            large |= bool((gap[rows & checks["flagged"]] > limit).any())
+        if len(rows := checks[checks["measure"] == measure]):
+            gap, too_wide = largest_gap(rows, limit)
+            phrases.append(f"{gap:.3f} in {name} (a close fit: {limit})")
+            large |= too_wide
     sentence = f"Predictions are off by at most {', '.join(phrases)}."
     return Misfit(f"{sentence} A gap within sampling error is close too.", large)

@@ -15,7 +15,7 @@ from ..parameters import NON_NEGATIVE, Setting
 from ..simulators.magnitudes import MagnitudeDesign
 from ..summaries.magnitudes import MEDIAN_ERROR, SPREAD, MagnitudeLayout, trend
 from ..trials import Trials
-from .task import Coding
+from .task import Coding, largest_gap
 
 FEWEST_TRIALS = 30
 FEWEST_PER_CONDITION = 10
@@ -23,6 +23,13 @@ SPREAD_TOLERANCE = 0.25
 _CLEAR_EVIDENCE = 5.0
 _MOST_NOT_POSITIVE = 0.01
 
+RESOLUTION = Setting(
+    "resolution",
+    "responses are multiples of this, or unrounded at 0; auto looks in the data",
+    "auto",
+    NON_NEGATIVE,
+    ("auto",),
+)
 MAGNITUDE_SETTINGS = (
     Setting(
         "scale",
@@ -30,13 +37,7 @@ MAGNITUDE_SETTINGS = (
         "auto",
         words=("auto", "linear", "log"),
     ),
-    Setting(
-        "resolution",
-        "responses are multiples of this, or unrounded at 0; auto looks in the data",
-        "auto",
-        NON_NEGATIVE,
-        ("auto",),
-    ),
+    RESOLUTION,
 )
 
 
@@ -82,19 +83,24 @@ def _favours_log(frame: pd.DataFrame, participant: pd.Series, roles: tuple[str, 
 
 def settle(trials: Trials, roles: tuple[str, ...], magnitudes: bool = True) -> Trials:
     """Mask the trials that lack one of `roles`, and settle the scale and the resolution."""
-    scale, resolution = str(trials.design["scale"][0]), trials.settings["resolution"]
-    trials = replace(trials, settings={**trials.settings, "scale": scale})
-    values = np.array([trials.responses.get(role, []) for role in roles])
-    if resolution == "auto":
-        trials = replace(trials, settings={**trials.settings, "resolution": resolution_of(values)})
+    scale = str(trials.design["scale"][0])
+    trials = settle_resolution(replace(trials, settings={**trials.settings, "scale": scale}), roles)
     if not trials.responses:
         return trials
+    values = np.array([trials.responses[role] for role in roles])
     scored, notes = ~np.isnan(values).any(axis=0), trials.notes
     if magnitudes and scale == "log" and (lost := (values <= 0).any(axis=0)).any():
         scored &= ~lost
         notes += (f"Masked {counted(lost.sum(), 'response')} of 0 or less, which has no log.",)
     responses = {role: np.where(scored, v, np.nan) for role, v in trials.responses.items()}
     return replace(trials, responses=responses, scored=scored, notes=notes)
+
+
+def settle_resolution(trials: Trials, roles: tuple[str, ...]) -> Trials:
+    if trials.settings["resolution"] != "auto":
+        return trials
+    found = resolution_of(np.array([trials.responses.get(role, []) for role in roles]))
+    return replace(trials, settings={**trials.settings, "resolution": found})
 
 
 def require_enough(trials: Trials, role: str) -> None:
@@ -119,8 +125,7 @@ def accuracy_misfit(checks: pd.DataFrame) -> tuple[float, bool]:
     """The largest gap in the median or spread of errors, in spreads; and whether it is large."""
     medians, spreads = (checks[checks["measure"] == name] for name in (MEDIAN_ERROR, SPREAD))
     unit = np.fmax(spreads["observed"], spreads["predicted"]).to_numpy()
-    gaps = pd.concat([(r["predicted"] - r["observed"]).abs() / unit for r in (medians, spreads)])
-    return gaps.max(), bool((gaps[checks["flagged"][gaps.index]] > SPREAD_TOLERANCE).any())
+    return largest_gap(pd.concat([medians, spreads]), SPREAD_TOLERANCE, np.tile(unit, 2))
 
 
 def layout_of(trials: Trials) -> MagnitudeLayout:

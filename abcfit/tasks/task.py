@@ -34,6 +34,15 @@ class Misfit:
     large: bool
 
 
+def largest_gap(checks: pd.DataFrame, tolerance: float, unit: Any = 1.0) -> tuple[float, bool]:
+    """Between predicted and observed, in `unit`s; and whether any gap is large.
+
+    Few trials give wide gaps by chance, so one counts as large only if the check flags it.
+    """
+    gaps = (checks["predicted"] - checks["observed"]).abs() / unit
+    return gaps.max(), bool((gaps[checks["flagged"]] > tolerance).any())
+
+
 class Task(ABC):
     name: str
     reads: tuple[str, ...]

@@ -17,13 +17,18 @@ ROWS = 20
 TRIALS = 1000
 
 
+def design_of(trials, compound=False, alternatives=2, unpacking=0):
+    features = (np.broadcast_to(x, trials) for x in (compound, alternatives, unpacking))
+    return JudgmentDesign(np.arange(trials) == 0, np.zeros(trials, int), *features)
+
+
 def columns(rows=ROWS, **values):
     return {name: np.full((rows, 1), float(value)) for name, value in values.items()}
 
 
 def sampled(probability, design=None, rows=ROWS, **values):
     values = {"n_samples": 5, "prior_count": 1, "conjunction_share": 0.6} | values
-    design, rng = design or JudgmentDesign.of(TRIALS), np.random.default_rng(1)
+    design, rng = design or design_of(TRIALS), np.random.default_rng(1)
     return sample_judgments(design, rng, np.array(probability), **columns(rows, **values))
 
 
@@ -44,7 +49,7 @@ def test_the_bayesian_samplers_mean_and_variance(p, n, beta):
 @pytest.mark.parametrize("alternatives", [2, 7])
 @pytest.mark.parametrize("compound", [False, True])
 def test_correlated_samples_keep_that_mean(alternatives, compound):
-    design = JudgmentDesign.of(TRIALS, compound=compound, alternatives=alternatives)
+    design = design_of(TRIALS, compound=compound, alternatives=alternatives)
     result, n = sampled(0.1, design, proposal_sd=1), 3 if compound else 5
     assert (result["samples"] == n).all()
     assert_mean(result["estimate"], (0.1 * n + 1) / (n + alternatives))
@@ -57,7 +62,7 @@ def test_correlated_samples_keep_that_mean(alternatives, compound):
 def test_the_lanes_match_the_specification(unpacking, n_chains, step):
     rng = np.random.default_rng(2)
     plain = [judge(rng, 0.3, 6, 0.5, step, n_chains, 3, unpacking) for _ in range(3000)]
-    design = JudgmentDesign.of(3000, alternatives=3, unpacking=UNPACKING[unpacking])
+    design = design_of(3000, alternatives=3, unpacking=UNPACKING[unpacking])
     # The row under test lies among others with more and fewer samples, and other steps.
     values = columns(3, prior_count=0.5, conjunction_share=1)
     values |= {"n_samples": np.c_[[2, 9, 6]], "proposal_sd": np.c_[[9, 0.01, step]]}
@@ -69,7 +74,7 @@ def test_the_lanes_match_the_specification(unpacking, n_chains, step):
 @pytest.mark.parametrize("p", [0.1, 0.5, 0.9])
 @pytest.mark.parametrize("unpacking", [-1, 1])
 def test_unpacking_needs_correlated_samples_but_no_prior(p, unpacking):
-    design = JudgmentDesign.of(TRIALS, unpacking=unpacking)
+    design = design_of(TRIALS, unpacking=unpacking)
     local = sampled(p, design, prior_count=0, proposal_sd=1)["estimate"].mean(axis=0)
     assert unpacking * (local.mean() - p) > 4 * stats.sem(local)
     assert_mean(sampled(p, design, prior_count=0)["estimate"], p)
@@ -78,13 +83,13 @@ def test_unpacking_needs_correlated_samples_but_no_prior(p, unpacking):
 @settings(max_examples=15)
 @given(st.integers(1, 300), st.integers(1, 30), st.sampled_from([-1, 0, 1]))
 def test_every_sample_supports_a_certain_event_and_none_an_impossible_one(rows, n, unpacking):
-    design = JudgmentDesign.of(2, unpacking=unpacking)
+    design = design_of(2, unpacking=unpacking)
     estimates = sampled([0.0, 1.0], design, rows, n_samples=n, proposal_sd=1)["estimate"]
     np.testing.assert_allclose(estimates, [[1 / (n + 2), (n + 1) / (n + 2)]] * rows, rtol=1e-6)
 
 
 def noisy(beliefs, compound=False):
-    design, rng = JudgmentDesign.of(TRIALS, compound=compound), np.random.default_rng(3)
+    design, rng = design_of(TRIALS, compound=compound), np.random.default_rng(3)
     values = columns(n_samples=8, flip=0.15, extra_flip=0.1)
     return ptn_judgments(design, rng, beliefs, **values)["estimate"]
 
@@ -107,7 +112,7 @@ def test_a_noisy_conditional_matches_misreading_instances_one_by_one():
 
 def reported(**habits):
     none = dict.fromkeys(["response_noise", "lapse", "fifty_fifty", "round_to_10", "round_to_5"], 0)
-    judged, design = np.full((300, 100), 0.33, np.float32), JudgmentDesign.of(100)
+    judged, design = np.full((300, 100), 0.33, np.float32), design_of(100)
     return report_judgments(
         design, np.random.default_rng(4), judged, **columns(300, **none | habits)
     )

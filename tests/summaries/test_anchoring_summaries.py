@@ -44,6 +44,19 @@ def test_a_trough_needs_more_than_noise_bias_or_distant_stimuli():
     assert np.isnan(trough((apart + normal)[None], apart, zero))
 
 
+@pytest.mark.parametrize("step", [1, 0.1, 5])
+@pytest.mark.parametrize("boundary", [25, 25.5])
+def test_rounding_neither_makes_a_trough_nor_hides_one(step, boundary):
+    normal = stats.norm.ppf((np.arange(2000) + 0.5) / 2000)
+    place = np.full(len(normal), boundary * step)
+
+    def rounded_trough(gaps):
+        return trough((np.rint(boundary + gaps) * step).astype(np.float32), place, place)
+
+    assert (rounded_trough(np.outer([1, 1.5, 2, 3, 4, 6, 8], normal)) < 0).all()
+    assert rounded_trough(3 * (normal + np.sign(normal))[None]) == pytest.approx(1)
+
+
 def test_near_repulsion_and_far_anchoring_are_told_apart():
     near = np.abs(STIMULUS - BOUNDARY) < 10
     estimate = STIMULUS + np.where(near, -2, 6) * TOWARD

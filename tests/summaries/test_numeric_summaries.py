@@ -26,3 +26,11 @@ def test_statistics_match_plain_ones_within_sessions_conditions_and_masks():
     }
     assert {name: found[name] for name in expected} == pytest.approx(expected)
     assert len(found) == len(names) and np.isfinite(list(found.values())).all()
+
+
+def test_a_column_that_is_constant_in_a_condition_has_no_slope_there():
+    y, condition = np.random.default_rng(0).normal(size=60), np.repeat(["a", "b"], 30)
+    x = np.append(np.full(30, 0.1), np.tile([0.2, 0.3], 15))
+    summary = numeric_summary({"y": y}, {"x": x}, np.arange(60) == 0, condition)
+    names = {statistic.name for statistic in summary.statistics}
+    assert names & {"y on x [a]", "y on x [b]"} == {"y on x [b]"}
