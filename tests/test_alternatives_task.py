@@ -100,16 +100,41 @@ def test_reversed_keys_fail_only_their_participant(table):
         study.problem("2")
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    ("name", "stopping"), [("multi", {"threshold": 5}), ("optimal", {"sample_cost": 0.001})]
-)
-def test_a_fit_recovers_simulated_parameters(name, stopping):
+STOPPING = {"multi": {"threshold": 5}, "optimal": {"sample_cost": 0.001}}
+TRUTH = {"discriminability": 1.2, "rate": 25, "nondecision": 0.3}
+
+
+def recovered(name, **known):
+    """The model that made the data, the data, and the estimates if `known` values are given."""
     model = abcfit.model(f"abs-choice:{name}").set(proposal_sd=1)
-    truth = pd.Series({"discriminability": 1.2, "rate": 25, "nondecision": 0.3} | stopping)
-    simulated = abcfit.simulate(model.set(**truth, lapse=0.02, pace_sd=0.1), trials=800, rng=2)
-    fit = abcfit.fit(abcfit.read(simulated, confidence=""), model, rng=3)
-    found = fit.estimates.set_index("parameter").loc[truth.index]
+    person = model.set(**TRUTH, **STOPPING[name], lapse=0.02, pace_sd=0.1)
+    data = abcfit.read(abcfit.simulate(person, trials=800, rng=2), confidence="")
+    fit = abcfit.fit(data, model.set(**known), rng=3, workers=1, progress=False)
+    return person, data, fit.estimates.set_index("parameter")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", STOPPING)
+def test_a_fit_covers_simulated_parameters(name):
+    truth = pd.Series(TRUTH | STOPPING[name])
+    found = recovered(name)[2].loc[truth.index]
     assert ((found["lower"] <= truth) & (truth <= found["upper"])).sum() >= len(truth) - 1
-    width = found["upper"] - found["lower"]
-    assert width["discriminability"] < 5 / 3  # a third of its prior
+    if name == "multi":  # a higher sample_cost with more discriminability gives much the same data
+        assert found["upper"]["discriminability"] < 2 * found["lower"]["discriminability"]
+
+
+@pytest.mark.slow
+def test_at_a_known_cost_a_fit_knows_discriminability_as_well_as_accuracy_does():
+    person, data, found = recovered("optimal", **STOPPING["optimal"], lapse=0.02)
+    problem = Study.of(data, person.prior(discriminability="uniform(0, 5)")).problem("1")
+    values = np.zeros((3000, len(problem.free)))
+    values[:, 0] = discriminability = np.linspace(1.1, 1.3, len(values))
+    responses = problem.simulate(values, np.random.default_rng(4))["response"]
+    accuracy = np.mean(responses == np.sign(problem.trials.design["stimulus"]), axis=1)
+    slope, intercept = np.polyfit(discriminability, accuracy, 1)
+    error = np.std(accuracy - slope * discriminability - intercept) / slope
+
+    lower, estimate, upper = found.loc["discriminability", ["lower", "estimate", "upper"]]
+    assert abs(estimate - TRUTH["discriminability"]) < 4 * error
+    # From 200 effective draws or more, a 95% interval's width is good to 7%.
+    assert upper - lower < 2 * 1.96 * error * (1 + 4 * 0.07)

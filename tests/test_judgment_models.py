@@ -179,6 +179,14 @@ def test_response_noise_widens_the_interval_of_n_samples_and_does_not_displace_i
     model, truth = abcfit.model("ptn-judgment"), {"n_samples": 10, "flip": 0.12}
     person = model.set(**truth, response_noise=0.04, round_to_10=0.6, round_to_5=0.7)
     data = abcfit.read(abcfit.simulate(person, trials=600, rng=1))
-    found = abcfit.fit(data, model, rng=1, progress=False).estimates.set_index("parameter")
+    unknown, known = (
+        abcfit.fit(data, one, rng=1, workers=1, progress=False).estimates.set_index("parameter")
+        for one in (model, model.set(response_noise=0.04))
+    )
     for name, value in truth.items():
-        assert found["lower"][name] <= value <= found["upper"][name]
+        assert unknown["lower"][name] <= value <= unknown["upper"][name]
+        assert value / 4 < known["lower"][name] <= value <= known["upper"][name] < value * 4
+    assert unknown["upper"]["n_samples"] > known["upper"]["n_samples"]
+    assert (
+        truth["flip"] / 4 < unknown["lower"]["flip"] < unknown["upper"]["flip"] < truth["flip"] * 4
+    )
