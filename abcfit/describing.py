@@ -5,7 +5,7 @@ import pandas as pd
 from . import runs
 from .datasets import DataError, TrialTable
 from .errors import FitError
-from .modelling import Model
+from .modelling import Model, require_model, require_table
 from .study import Study
 
 
@@ -14,6 +14,8 @@ def summarise(data: TrialTable, model: Model) -> pd.DataFrame:
 
     `attrs` holds the `notes` on how the data were read, and the participants' `failures`.
     """
+    require_table(data)
+    require_model(model)
     study = Study.of(data, model)
     tables, failures, notes = [], {}, [*data.information, *data.notes, *study.coding.notes]
     for participant in data.participants:

@@ -12,7 +12,7 @@ from .errors import FitError, UsageError
 from .inference.group import pooled_criteria
 from .inference.method import Context, Fitted, Method
 from .inference.mle import MLE
-from .modelling import Model
+from .modelling import Model, require_model, require_table
 from .problem import Problem
 from .results import FitResult
 from .study import Study
@@ -39,6 +39,8 @@ def fit(
     a Dask `scheduler` (an address or a client). With `out`, the result is saved to that folder, and
     the same call goes on from there after an interruption.
     """
+    require_table(data)
+    require_model(model)
     method = runs.method_for(model, method)
     with Execution(workers, progress, scheduler, out) as execution:
         return execution.finish(_fit_all(data, model, method, execution.seed(rng), execution))

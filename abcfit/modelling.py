@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from .datasets import TrialTable
 from .datasets.roles import ROLES
 from .errors import UsageError
 from .likelihoods import LogLikelihood
@@ -148,3 +149,19 @@ class Model:
         if isinstance(found, Setting):
             raise UsageError(f"{name} is a setting, which cannot be fitted. Use --set {name}=...")
         return found
+
+
+def require_model(given: Any) -> None:
+    if not isinstance(given, Model):
+        raise UsageError(
+            f"A {type(given).__name__} is not a model. Get one from abcfit.model(NAME), or put "
+            "@abcfit.define_model(...) above a function that simulates."
+        )
+
+
+def require_table(given: Any) -> None:
+    if not isinstance(given, TrialTable):
+        raise UsageError(
+            f"A {type(given).__name__} is not a trial table. Get one from abcfit.read(...), which "
+            "takes a file, a folder or a DataFrame."
+        )

@@ -5,13 +5,14 @@ from importlib.metadata import version
 from typing import Any
 
 from . import catalogue
+from .custom.probing import require_sound
 from .datasets import DataError, TrialTable
 from .datasets.public import PUBLIC_DATA
 from .errors import FitError, UsageError
 from .inference.abc import ABC
 from .inference.method import Method
 from .inference.mle import MLE
-from .modelling import Model
+from .modelling import Model, split_name
 from .priors import Prior
 from .problem import Problem
 from .simulation import is_simulated
@@ -21,6 +22,10 @@ _LIBRARIES = ("abcfit", "matplotlib", "numba", "numpy", "pandas", "pyabc", "scik
 
 
 def method_for(model: Model, method: Method | None) -> Method:
+    if isinstance(method, str | type):
+        raise UsageError(
+            f"{method!r} is not a method. Give abcfit.ABC(), abcfit.Amortized() or abcfit.MLE()."
+        )
     chosen: Method = method or (MLE() if model.log_likelihood else ABC())
     if isinstance(chosen, MLE) and not model.log_likelihood:
         raise UsageError(f"{model.name} has no likelihood. Use --method abc.")
@@ -42,7 +47,20 @@ def bind(study: Study) -> tuple[dict[str, Problem], dict[str, str]]:
             failures[participant] = str(error)
     if not problems:
         raise DataError(all_failed(failures))
+    _require_something_to_vary(study.model, list(problems.values()))
+    require_sound(list(problems.values()))
     return problems, failures
+
+
+def _require_something_to_vary(model: Model, problems: list[Problem]) -> None:
+    """Or a comparison with the model that does not vary would find that nothing differs."""
+    free = {free.parameter.name for problem in problems for free in problem.free}
+    given = {split_name(name)[0] for name in model.choices}
+    if idle := [name for name in model.varied if name not in free | given]:
+        raise UsageError(
+            f"{model.name} does not fit {idle[0]} here, so --vary would do nothing. Fit it with "
+            f"--prior {idle[0]}=PRIOR, or keep it fixed with --set {idle[0]}=VALUE."
+        )
 
 
 def groups(problems: dict[str, Problem]) -> list[list[Problem]]:

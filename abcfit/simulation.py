@@ -7,7 +7,7 @@ import pandas as pd
 
 from .datasets import TrialTable, read
 from .errors import FitError, UsageError
-from .modelling import Model
+from .modelling import Model, require_model, require_table
 from .parameters import Range
 from .priors import Prior
 from .problem import Problem
@@ -26,11 +26,13 @@ def simulate(
     A parameter takes the value that was set, a draw from the prior that was given for it, or else
     its default. `attrs` holds the `seed` and each participant's `parameters`.
     """
+    require_model(model)
     if (design is None) == (trials is None):
         raise UsageError("Give either a design or a number of trials.")
     streams = Streams(seed_from(rng))
     if design is None:
         design = generated_design(model, trials, streams.generator("design"))
+    require_table(design)
     study = Study.of(design, model, with_responses=False)
 
     parts, parameters = [], {}

@@ -33,5 +33,10 @@ class Trials:
         """The responses as one data set, in the precision of simulated ones."""
         return {role: one[None].astype(np.float32) for role, one in self.responses.items()}
 
+    @property
+    def timed_out(self) -> np.ndarray:
+        """A scored trial with no response at all is an outcome, and not a mask."""
+        return self.scored & np.all([np.isnan(one) for one in self.responses.values()], axis=0)
+
     def __len__(self) -> int:
         return len(self.scored)

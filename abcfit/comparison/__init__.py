@@ -10,7 +10,7 @@ from abcfit.datasets import DataError, TrialTable
 from abcfit.inference.method import Method
 from abcfit.inference.mle import MLE
 from abcfit.inference.ranking import POOL
-from abcfit.modelling import Model
+from abcfit.modelling import Model, require_table
 from abcfit.results.comparison import COLUMNS, ComparisonResult
 from abcfit.units import Execution, Folder, identity_of, joined
 
@@ -35,6 +35,7 @@ def compare(
     Give a dict to label the models. A participant whom any model cannot fit is left out of all,
     and listed in `result.run["failures"]`. The keywords are those of `fit`.
     """
+    require_table(data)
     models = labelled(models)
     method = method_for(models, method)
     with Execution(workers, progress, scheduler, out) as execution:

@@ -1,7 +1,8 @@
 """The models of a comparison: their labels, their method, and the same data for them all."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -13,22 +14,36 @@ from abcfit.errors import UsageError
 from abcfit.inference.abc import ABC
 from abcfit.inference.method import Method
 from abcfit.inference.mle import MLE
-from abcfit.modelling import Model
+from abcfit.modelling import Model, require_model
 from abcfit.problem import Problem
 from abcfit.study import Study
 
+Models = Model | Sequence[Model] | Mapping[str, Model]
 Problems = dict[str, dict[str, Problem]]
 """By model label, then participant."""
 
 
-def labelled(models: Sequence[Model] | Mapping[str, Model]) -> dict[str, Model]:
-    if not isinstance(models, Mapping):
-        names = [model.name for model in models]
-        labels = [m.name if names.count(m.name) == 1 else m.label for m in models]
-        if len(set(labels)) < len(labels):
+def by_label(given: Models) -> dict[str, Model]:
+    own = given.values() if isinstance(given, Mapping) else given
+    models: list[Any] = list(own) if isinstance(own, Iterable) else [own]
+    for model in models:
+        require_model(model)
+    if isinstance(given, Mapping):
+        return {str(label): model for label, model in given.items()}
+    names, found = [model.name for model in models], dict[str, Model]()
+    for model in models:
+        label = model.name if names.count(model.name) == 1 else model.label
+        if found.get(label) == model:
             raise UsageError("The same model is given twice.")
-        models = dict(zip(labels, models, strict=True))
-    if len(models) < 2:
+        if label in found:
+            raise UsageError(f"Two models are called {label}. Give one `name=` in define_model.")
+        found[label] = model
+    return found
+
+
+def labelled(given: Models) -> dict[str, Model]:
+    """The models of a comparison, with the task that they share."""
+    if len(models := by_label(given)) < 2:
         raise UsageError("A comparison needs at least two models.")
     if len({model.task.name for model in models.values()}) > 1:
         tasks = ", ".join(f"{label}: {model.task.name}" for label, model in models.items())
@@ -57,12 +72,16 @@ def method_for(models: Mapping[str, Model], method: Method | None) -> Method:
     return chosen
 
 
+def conditions_of(models: Mapping[str, Model]) -> list[str]:
+    """A column that any model varies by splits the statistics of them all."""
+    return [column for model in models.values() for column in model.varied.values()]
+
+
 def bind_all(
     data: TrialTable, models: Mapping[str, Model], method: Method
 ) -> tuple[Study, Problems, dict[str, str]]:
     """The first model's study, every problem, and who cannot be fitted."""
-    # A column that any model varies by splits the statistics of them all.
-    conditions = [column for model in models.values() for column in model.varied.values()]
+    conditions = conditions_of(models)
     studies = {label: Study.of(data, m, conditions=conditions) for label, m in models.items()}
     problems: Problems = {}
     failures: dict[str, str] = {}

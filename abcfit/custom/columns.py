@@ -9,7 +9,7 @@ from ..datasets import DataError, TrialTable
 from ..datasets.cells import is_missing, is_missing_number, label_key, to_number
 from ..datasets.columns import Column, parse_labels, parse_numbers
 from ..datasets.errors import listing
-from ..datasets.roles import find_column
+from ..datasets.roles import ROLES, find_column
 from ..datasets.rules import parse_rule
 
 
@@ -60,19 +60,29 @@ def rules_about(table: TrialTable, name: str) -> list[str]:
     ]
 
 
+def is_recorded(table: TrialTable, name: str) -> bool:
+    """Whether any trial has this response, which in a user's model need not be a role."""
+    if name in ROLES:
+        return name in table.frame and bool(table.frame[name].notna().any())
+    return bool(_header(table, name)) and not source_of(table, name).texts(is_missing).empty
+
+
 def source_of(table: TrialTable, name: str, remedy: str = "") -> Column:
-    """`Reward (pts)` answers to `reward_pts`, since an argument's name can hold no such marks."""
     if name in table.roles:
         return table.column(name)
-    columns = table.original.columns
-    alike = [one for one in columns if re.sub(r"\W+", "_", one).strip("_").lower() == name.lower()]
-    found = find_column(name, columns) or (alike[0] if len(alike) == 1 else None)
-    if found is None:
+    if (found := _header(table, name)) is None:
         raise DataError(
             f"The model needs a column '{name}', but the columns are "
-            f"{listing(columns, limit=60)}. {remedy}"
+            f"{listing(table.original.columns, limit=60)}. {remedy}"
         )
     return Column(found, table.original[found], table.places)
+
+
+def _header(table: TrialTable, name: str) -> str | None:
+    """`Reward (pts)` answers to `reward_pts`, since an argument's name can hold no such marks."""
+    columns = table.original.columns
+    alike = [one for one in columns if re.sub(r"\W+", "_", one).strip("_").lower() == name.lower()]
+    return find_column(name, columns) or (alike[0] if len(alike) == 1 else None)
 
 
 def _is_parsed(table: TrialTable, name: str) -> bool:

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from numbers import Real
 from typing import Any
 
@@ -15,7 +16,7 @@ from .dry_run import DryRun
 from .functions import UserFunction
 from .inputs import SETTINGS, Binding
 from .recording import NUISANCE
-from .roles import columns_of, require_responses, require_timing, task_of
+from .roles import columns_of, require_design, require_responses, require_timing, task_of
 from .simulator import OwnLikelihood, OwnSimulator
 from .source import Source
 from .task import OwnTask
@@ -48,7 +49,6 @@ def define_model(
         raise UsageError("`returns` must name each response once, as in ['response', 'rt'].")
     if unknown := [one for one in arrays if one not in names]:
         raise UsageError(f"per_trial names {unknown[0]}, which is not in `parameters`.")
-    binding = Binding(names, [one.name for one in own if one.range.integer], arrays)
 
     def decorate(simulate: Function) -> Model:
         function = UserFunction.of(simulate)
@@ -58,20 +58,31 @@ def define_model(
         settings = [one for one in of_task if one in SETTINGS]
         require_timing(function, base)
         columns = columns_of(function, base, [*names, *settings, "rng"])
+        design = [*columns, *base.reads]
+        binding = Binding(names, [one.name for one in own if one.range.integer], arrays, base.reads)
         source = Source(simulate, summaries, log_likelihood, roles, arrays, base.name)
         source.pickle_by_value()
 
-        likelihood = None
+        likelihood, fitted = None, own
         if log_likelihood is not None:
             scorer = UserFunction.of(log_likelihood)
             require_timing(scorer, base)
-            columns += columns_of(scorer, base, [*names, *settings, *roles])
             of = require_responses(scorer, roles)
+            columns += columns_of(scorer, base, [*names, *settings, *roles])
+            require_design(scorer, columns, design)
+            # What it does not take cannot be estimated by it, and must not count in AIC or BIC.
+            fitted = tuple(
+                one if one.name in scorer.arguments else replace(one, in_likelihood=False)
+                for one in own
+            )
             likelihood = OwnLikelihood(source.digest, scorer, ("log-likelihood",), binding, of)
         statistics = [] if summaries is None else [UserFunction.of(summaries)]
         for summary in statistics:
             require_responses(summary, roles)
+            if taken := [one for one in summary.required if one in names]:
+                raise UsageError(f"{summary.name} sees only data, so it cannot take {taken[0]}.")
             columns += columns_of(summary, base, roles)
+            require_design(summary, columns, design)
 
         # With a likelihood, both methods must fit the same model.
         wanted = base.name == "choice" and likelihood is None
@@ -86,7 +97,7 @@ def define_model(
             name or function.name,
             described.splitlines()[0].removesuffix("."),
             OwnTask(base, roles, list(dict.fromkeys(columns)), statistics, dry_run),
-            own + nuisance,
+            fitted + nuisance,
             simulator,
             log_likelihood=likelihood,
             source_digest=source.digest,

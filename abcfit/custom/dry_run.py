@@ -24,7 +24,7 @@ class DryRun:
     def __call__(self, trials: Trials) -> None:
         values = {p.name: np.full((_REPEATS, 1), p.default_value(trials)) for p in self.parameters}
         self._check_simulator(trials, values)
-        if self.likelihood and set(self.likelihood.of) <= set(trials.responses):
+        if self.likelihood and self.likelihood.applies_to(trials):
             _check_likelihood(self.likelihood, trials, values)
 
     def _check_simulator(self, trials: Trials, values: dict[str, np.ndarray]) -> None:
@@ -53,8 +53,19 @@ def _check_likelihood(
     likelihood: OwnLikelihood, trials: Trials, values: dict[str, np.ndarray]
 ) -> None:
     undefined = np.isnan(likelihood.as_returned(trials, values)[0])
+    undefined &= trials.scored & ~trials.timed_out
     answered = np.all([~np.isnan(trials.responses[role]) for role in likelihood.of], axis=0)
-    if answered.all() or not (undefined & answered & trials.scored).any():
+    if (partly := undefined & ~answered).any():
+        trial = int(partly.argmax())
+        missing = {role: np.isnan(own[trial]) for role, own in trials.responses.items()}
+        absent = next(role for role in likelihood.of if missing[role])
+        present = next(role for role in missing if not missing[role])
+        raise UsageError(
+            f"Participant {trials.participant}'s trial {trial + 1} has a {present} but no "
+            f"{absent}, and {likelihood.function.name} returns NaN for it. Return the log "
+            "probability of what is there, or 0; or leave such trials out with --mask."
+        )
+    if answered.all() or not undefined.any():
         return
     filled = {r: np.where(answered, v, v[answered.argmax()]) for r, v in trials.responses.items()}
     if not np.isnan(likelihood.as_returned(replace(trials, responses=filled), values)).any():

@@ -21,6 +21,8 @@ class Binding:
     integers: Collection[str]
     per_trial: Collection[str]
     """Always given as an array. Any other is one only where it changes within a session."""
+    roles: Collection[str]
+    """The task's. No other column displaces a default, as one that a rival model reads could."""
 
     def sessions(
         self,
@@ -30,7 +32,9 @@ class Binding:
         responses: Mapping[str, np.ndarray],
     ) -> list[Session]:
         settings = {name: one for name, one in trials.settings.items() if name in SETTINGS}
-        available = {**design_arrays(trials), **settings, **responses}
+        wanted = {*self.roles, *function.required}
+        design = {name: one for name, one in design_arrays(trials).items() if name in wanted}
+        available = {**design, **settings, **responses}
         taken = {n: v for n, v in function.own(available).items() if n not in self.parameters}
         by_trial = [n for n in taken if n in available and isinstance(available[n], np.ndarray)]
         sessions = []
@@ -61,11 +65,6 @@ def design_arrays(trials: Trials) -> dict[str, np.ndarray]:
     """Floats or text, which numba can take. Whole numbers would truncate in `zeros_like`."""
     design = trials.design.items()
     return {name: one.astype(str if one.dtype.kind in "OUT" else float) for name, one in design}
-
-
-def timed_out(trials: Trials) -> np.ndarray:
-    """A scored trial with no response at all is an outcome, and not a mask."""
-    return trials.scored & np.all([np.isnan(one) for one in trials.responses.values()], axis=0)
 
 
 def deadline_of(trials: Trials) -> np.ndarray:

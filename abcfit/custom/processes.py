@@ -5,6 +5,7 @@ threads ask at once, each is given a process to wait for.
 """
 
 import multiprocessing
+import pickle
 import queue
 import threading
 from typing import Any
@@ -12,6 +13,7 @@ from typing import Any
 import cloudpickle
 from joblib.externals.loky import ProcessPoolExecutor
 
+from ..errors import UsageError
 from .calls import SummaryCalls, TrialCalls
 
 _FEWEST_TO_SEND = 16
@@ -38,13 +40,19 @@ def run(calls: TrialCalls | SummaryCalls) -> Any:
 
 
 def _in_a_process(calls: TrialCalls | SummaryCalls) -> Any:
+    try:
+        pickled = cloudpickle.dumps(calls)  # loky's own would look for the user's modules by name
+    except (pickle.PickleError, TypeError) as error:
+        raise UsageError(
+            f"{calls.function.name} cannot be sent to another process: {error}. Keep open files, "
+            "locks and connections out of it and its modules, or use --workers 1."
+        ) from error
     # One process to an executor, so that no more are started than there are threads to feed them.
     try:
         executor = _idle.get_nowait()
     except queue.Empty:
         executor = ProcessPoolExecutor(1, timeout=_IDLE_SECONDS, env=_ENVIRONMENT)
-    # loky's own pickler would look for the user's modules by name.
-    result = executor.submit(run_pickled, cloudpickle.dumps(calls)).result()
+    result = executor.submit(run_pickled, pickled).result()
     _idle.put(executor)
     if result is None:  # it will fail here too, where a traceback can show the user's files
         with _turn:

@@ -66,6 +66,16 @@ def columns_of(function: UserFunction, task: Task, supplied: Collection[str]) ->
     return names
 
 
+def require_design(function: UserFunction, columns: Sequence[str], known: Collection[str]) -> None:
+    """A real participant's rewards, say, would be set beside a simulated one's choices."""
+    if unknown := [name for name in columns if name not in (*known, "participant", "session")]:
+        raise UsageError(
+            f"{function.name} takes {unknown[0]}, which the simulator neither takes nor returns. "
+            "If it depends on what the participant did, as a reward does, simulate it and add it "
+            "to `returns`. If the experiment fixed it, let the simulator take it too."
+        )
+
+
 def require_responses(function: UserFunction, returns: Sequence[str]) -> tuple[str, ...]:
     if not (taken := tuple(role for role in returns if role in function.arguments)):
         raise UsageError(f"{function.name} must take at least one of {', '.join(returns)}.")

@@ -94,6 +94,12 @@ class OwnLikelihood(_Batched):
             )
         return self.as_returned(trials, arguments)[:, trials.scored]
 
+    def applies_to(self, trials: Trials) -> bool:
+        return set(self.of) <= set(trials.responses)
+
     def as_returned(self, trials: Trials, arguments: Mapping[str, Any]) -> np.ndarray:
         with np.errstate(invalid="ignore", divide="ignore"):  # a search tries impossible values
-            return self._run(trials, arguments, trials.responses, None)[0]
+            pointwise = self._run(trials, arguments, trials.responses, None)[0]
+        # A trial may be scored for another response alone, such as the RT of a missing choice.
+        missing = np.all([np.isnan(trials.responses[role]) for role in self.of], axis=0)
+        return np.where(missing & ~trials.timed_out, 0, pointwise)

@@ -9,7 +9,7 @@ from ..summaries.summary import Responses, Statistic, Summary
 from ..trials import Trials
 from .calls import SummaryCalls
 from .functions import UserFunction
-from .inputs import design_arrays, timed_out
+from .inputs import design_arrays
 from .processes import run
 
 
@@ -50,7 +50,7 @@ def _summary(function: UserFunction, trials: Trials, names: list[str], drawn: bo
 def _evaluate(function: UserFunction, trials: Trials, batch: Responses) -> list[dict[str, float]]:
     """It sees the trials on which the data and the batch have every response that it takes."""
     taken = {role: batch[role] for role in trials.responses if role in function.arguments}
-    kept = np.all([~np.isnan(trials.responses[role]) for role in taken], axis=0) | timed_out(trials)
+    kept = np.all([~np.isnan(trials.responses[role]) for role in taken], axis=0) | trials.timed_out
     kept = kept & np.all([~np.isnan(values) for values in taken.values()], axis=0)
     design = {
         name: one for name, one in design_arrays(trials).items() if name in function.arguments

@@ -64,7 +64,7 @@ class OwnTask(Task):
         if self.dry_run:
             self.dry_run(trials)
         if trials.responses:
-            self._own_summaries(trials)
+            self.own_summaries(trials)
         return trials
 
     def with_responses(self, trials: Trials, simulated: Responses) -> Trials:
@@ -84,12 +84,12 @@ class OwnTask(Task):
     def misfit(self, checks: pd.DataFrame) -> Misfit:
         return self.base.misfit(checks)
 
-    def _extended(self, usual: Callable[[Trials], Summary], trials: Trials) -> Summary:
-        own = self._own_summaries(trials)
-        return combine(*own) if own and self._is_numeric else combine(usual(trials), *own)
-
-    def _own_summaries(self, trials: Trials) -> list[Summary]:
+    def own_summaries(self, trials: Trials) -> list[Summary]:
         return own_summaries(self.summaries, trials, self.writes, drawn=self._is_numeric)
+
+    def _extended(self, usual: Callable[[Trials], Summary], trials: Trials) -> Summary:
+        own = self.own_summaries(trials)
+        return combine(*own) if own and self._is_numeric else combine(usual(trials), *own)
 
     @property
     def _is_numeric(self) -> bool:

@@ -1,19 +1,19 @@
 """`recover`: simulate participants whose model and values are known, and see what a fit finds."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from abcfit import runs
-from abcfit.comparison.entrants import labelled, method_for
+from abcfit.comparison.entrants import Models, by_label, labelled, method_for
 from abcfit.datasets import TrialTable
 from abcfit.errors import FitError, UsageError
 from abcfit.inference.amortized import Amortized
 from abcfit.inference.method import Method
 from abcfit.inference.mle import MLE
-from abcfit.modelling import Model
+from abcfit.modelling import Model, require_table
 from abcfit.parameters import Range
 from abcfit.results.recovery import RecoveryResult
 from abcfit.streams import Streams
@@ -28,7 +28,7 @@ MOST_DATASETS = 10_000
 
 
 def recover(
-    models: Model | Sequence[Model] | Mapping[str, Model],
+    models: Models,
     *,
     design: TrialTable | None = None,
     trials: int | Sequence[int] | None = None,
@@ -53,7 +53,9 @@ def recover(
     method = method_for(entrants, method)
     count = int(Range(2, MOST_DATASETS, integer=True).check("datasets", datasets))
     counts, people = _counts(trials), None if truths is None else People.of(truths)
-    if design is None and not counts:
+    if design is not None:
+        require_table(design)
+    elif not counts:
         raise UsageError("Give a design, a number of trials, or both.")
     measures = [measures] if isinstance(measures, str) else list(measures)
     with Execution(workers, progress, scheduler, out) as execution:
@@ -63,10 +65,10 @@ def recover(
         templates = [_as_fitted(own, method) for own in designs.templates]
 
         planned = [one for own in templates for one in _plan(own, count, people, streams)]
-        by_label = {label: [own[label] for own in templates] for label in entrants}
-        values = np.concatenate([dataset.truth for dataset in planned])
+        problems = {label: [own[label] for own in templates] for label in entrants}
+        values = np.concatenate([dataset.truth for dataset in planned]).astype(np.float32)
         asked = {"datasets": count, "trials": counts, "measures": measures, "truths": values}
-        execution.begin(identity_of("recover", design, by_label, method, **asked))
+        execution.begin(identity_of("recover", design, problems, method, **asked))
         units = [Unit(dataset.name, partial(attempt, method, dataset)) for dataset in planned]
         outcomes = execution.run(units, streams.seed, method.progress_unit)
         parts = [outcome for outcome in outcomes if isinstance(outcome, Part)]
@@ -102,12 +104,9 @@ def recover(
         return execution.finish(RecoveryResult(run, **tables))
 
 
-def _entrants(models: Model | Sequence[Model] | Mapping[str, Model]) -> dict[str, Model]:
-    given = [models] if isinstance(models, Model) else models
-    if len(given) != 1:
-        entrants = labelled(given)
-    else:
-        entrants = dict(given) if isinstance(given, Mapping) else {given[0].name: given[0]}
+def _entrants(models: Models) -> dict[str, Model]:
+    if len(entrants := by_label(models)) != 1:
+        entrants = labelled(entrants)
     if any(model.shared for model in entrants.values()):
         raise UsageError("Each data set is one participant, who can share nothing. Drop --share.")
     return entrants

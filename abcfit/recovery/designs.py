@@ -7,11 +7,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from abcfit.comparison.entrants import bind_all
+from abcfit.comparison.entrants import bind_all, conditions_of
+from abcfit.custom.columns import is_recorded
 from abcfit.datasets import DataError, TrialTable, read
 from abcfit.errors import FitError, UsageError
 from abcfit.inference.method import Method
 from abcfit.modelling import Model
+from abcfit.parameters import ScaledPrior
 from abcfit.priors import Prior
 from abcfit.problem import Problem
 from abcfit.runs import all_failed
@@ -56,7 +58,7 @@ class Binder:
         return Designs(self._study(tables[-1], self._first), templates, [])
 
     def given(self, table: TrialTable, counts: Sequence[int]) -> Designs:
-        recorded = table.frame.dropna(axis=1, how="all").columns
+        recorded = [role for role in self._first.task.writes if is_recorded(table, role)]
         notes, candidates = [], list(table.participants)
         if answered := any(role in recorded for role in self._required):
             if lacking := [role for role in self.measures if role not in recorded]:
@@ -72,9 +74,12 @@ class Binder:
             if table.masks:
                 raise UsageError("--mask needs a design with responses. Use --where, or drop it.")
             study = self._study(table, self._first)
-            notes.append(
-                "The design has no responses, so priors that follow the data take their defaults."
-            )
+            priors = (one.prior for model in self.models.values() for one in model.parameters)
+            if any(isinstance(prior, ScaledPrior) for prior in priors):
+                notes.append(
+                    "The design has no responses, so priors that follow the data take their "
+                    "defaults."
+                )
         participant = _of_median_length(study, candidates)
         rows = study.rows(participant)
         if len(table.participants) > 1:
@@ -130,11 +135,11 @@ class Binder:
         typical = model.set(**{name: one.quantile(np.array(0.5)) for name, one in priors.items()})
         frame = simulate(typical, design=table, rng=self.streams.generator("stand-in"))
         unrecorded = set(model.task.writes) - {*self._required, *self.measures}
-        conditions = {name: table.levels(name) for name in self._conditions if name not in frame}
+        conditions = {n: table.levels(n) for n in conditions_of(self.models) if n not in frame}
         return read(frame.drop(columns=list(unrecorded), errors="ignore").assign(**conditions))
 
     def _study(self, table: TrialTable, model: Model) -> Study:
-        return Study.of(table, model, with_responses=False, conditions=self._conditions)
+        return Study.of(table, model, with_responses=False, conditions=conditions_of(self.models))
 
     @property
     def _first(self) -> Model:
@@ -143,10 +148,6 @@ class Binder:
     @property
     def _required(self) -> list[str]:
         return [role for role in self._first.task.writes if role not in self._first.task.optional]
-
-    @property
-    def _conditions(self) -> list[str]:
-        return [column for model in self.models.values() for column in model.varied.values()]
 
 
 def _of_median_length(study: Study, participants: Sequence[str]) -> str:

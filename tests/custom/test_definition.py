@@ -185,6 +185,9 @@ def test_a_wrong_output_is_explained(choice_data, output, message):
         (lambda stimulus, boundary: 0, {"parameters": {"boundary": 1}}, "another meaning"),
         (race, {"task": "forecast"}, "returns estimate"),
         (race, {"summaries": lambda stimulus: {}}, "at least one of response, rt"),
+        (race, {"summaries": lambda rt, drift: {}}, "sees only data"),
+        (race, {"summaries": lambda response, reward: {}}, "neither takes nor returns"),
+        (race, {"log_likelihood": lambda response, reward: 0}, "neither takes nor returns"),
         (lambda outcome, drift: 0, {"returns": "estimate"}, "must take `timing`"),
     ],
 )
@@ -231,6 +234,14 @@ def test_a_likelihood_may_not_carry_a_missed_trial_forward_or_ignore_a_deadline(
     timed = choices(race, log_likelihood=lambda rt, drift: -drift * rt).set(deadline=1)
     with pytest.raises(abcfit.FitError, match="take `deadline`"):
         abcfit.fit(abcfit.read(choice_data), timed, progress=False)
+
+
+def test_a_likelihood_must_score_a_trial_that_has_only_some_responses():
+    model = numbers(
+        lambda x, mean: (x, x), returns=["y", "won"], log_likelihood=lambda y, won, mean: -y * won
+    )
+    with pytest.raises(UsageError, match="trial 2 has a won but no y"):
+        problem_of(model, {"x": [1, 2, 4], "y": [10, None, 30], "won": [1, 0, 1]})
 
 
 def forecaster(outcome, timing, mean, rng):

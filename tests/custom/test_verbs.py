@@ -1,5 +1,7 @@
 """A user's model under `fit`, `compare` and `recover`, against exact answers."""
 
+import threading
+
 import numba
 import numpy as np
 import pandas as pd
@@ -56,6 +58,38 @@ def test_recovery_finds_the_exact_correlation():
     assert found == pytest.approx(np.arctanh(0.8**0.5), abs=3 / 17**0.5)
 
 
+def test_recovery_keeps_the_missed_trials_of_a_response_that_is_no_role():
+    data = abcfit.read(pd.DataFrame({"trial": range(400), "y": [1, 2, 3, 4] + [None] * 396}))
+    model, method = gaussian(log_likelihood=density), abcfit.MLE(bootstrap=0)
+    result = abcfit.recover(model, design=data, datasets=20, method=method, **QUIET)
+    assert result.recovery["rmse"].item() == pytest.approx(4**-0.5, rel=3 / 40**0.5)
+    assert not result.run["warnings"]
+
+
+def test_a_likelihood_neither_fits_nor_counts_what_it_does_not_take():
+    @define_model(
+        returns=["y", "time"],
+        parameters={"mean": "normal(0, 1)", "pace": "uniform(1, 2)"},
+        log_likelihood=lambda y, mean: density(np.nan_to_num(y), mean),
+    )
+    def timed(mean, pace, n_trials, rng):
+        return noisy(mean, n_trials, rng), rng.exponential(pace, n_trials)
+
+    data = abcfit.read(pd.DataFrame({"y": Y, "time": np.arange(len(Y))}))
+    fit = abcfit.fit(data, timed, abcfit.MLE(bootstrap=0), **QUIET)
+    assert fit.estimates["parameter"].tolist() == ["mean"]
+    exact = np.nansum(stats.norm.logpdf(Y, np.nanmean(Y)))
+    assert fit.run["fits"][0]["aic"] == pytest.approx(2 - 2 * exact, abs=1e-2)
+
+
+def test_a_rivals_column_does_not_displace_a_default():
+    plain = gaussian(lambda mean, n_trials, rng, trial=0: trial + noisy(mean, n_trials, rng))
+    rival = gaussian(lambda mean, trial, rng: rng.normal(mean * trial))
+    _, problems, _ = bind_all(DATA, labelled({"plain": plain, "rival": rival}), abcfit.ABC())
+    simulated = problems["plain"]["1"].simulate(np.zeros((100, 1)), np.random.default_rng(0))
+    assert np.nanmean(simulated["y"]) == pytest.approx(0, abs=4 / 1200**0.5)
+
+
 def test_processes_and_global_generators_change_no_result(monkeypatch):
     def simulate(mean, n_trials):
         return np.random.normal(mean, 1, n_trials)  # noqa: NPY002
@@ -73,15 +107,26 @@ def test_processes_and_global_generators_change_no_result(monkeypatch):
     pd.testing.assert_frame_equal(alone.draws, shared.draws, check_exact=True)
 
 
-def test_an_error_in_a_process_comes_with_the_users_traceback():
-    def simulate(mean, n_trials):
-        return np.full(n_trials, [mean][int(mean > 1)])
+def test_an_error_in_a_process_comes_with_the_users_traceback(monkeypatch):
+    def simulate(mean, n_trials, rng):
+        return rng.normal([mean][int(mean > 2)], 1, n_trials)
 
+    sent, send = [], processes._in_a_process
+    monkeypatch.setattr(processes, "_in_a_process", lambda calls: sent.append(1) or send(calls))
     processes._crowded.set()
     with pytest.raises(IndexError) as caught:
         abcfit.fit(DATA, gaussian(simulate), QUICK, **QUIET)
     processes._crowded.clear()
-    assert "[mean][int(mean > 1)]" in str(caught.traceback[-1].statement)
+    assert sent and "[mean][int(mean > 2)]" in str(caught.traceback[-1].statement)
+
+
+def test_a_function_that_cannot_reach_a_process_is_explained():
+    lock = threading.Lock()
+    model = gaussian(lambda mean, n_trials, rng: lock and noisy(mean, n_trials, rng))
+    processes._crowded.set()
+    with pytest.raises(UsageError, match=r"cannot be sent.*--workers 1"):
+        abcfit.fit(DATA, model, QUICK, **QUIET)
+    processes._crowded.clear()
 
 
 def test_a_numba_function_releases_the_gil_and_follows_the_seed():
@@ -135,6 +180,9 @@ def test_what_cannot_be_compared_is_refused():
     other = gaussian(summaries=lambda y: {"centre": np.median(y)}, name="other")
     with pytest.raises(UsageError, match="called 'centre', but differ"):
         abcfit.compare(DATA, [one, other])
+
+    with pytest.raises(UsageError, match="Two models are called noisy"):
+        abcfit.compare(DATA, [gaussian(), gaussian(prior="normal(0, 2)")])
 
     models = {
         "times": chooser(log_likelihood=lambda rt, drift: -rt),
