@@ -51,11 +51,12 @@ class Execution:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        checkpoint = self._checkpoint
+        # Until this run has begun on its units, whatever the folder holds may be another's.
+        checkpoint = self._checkpoint if self._numbered else None
         with self._exits:
             if checkpoint and isinstance(error, FitError):  # everyone failed, and would again
                 checkpoint.discard()
-        if error and self._numbered and checkpoint and checkpoint.claim.started.exists():
+        if error and checkpoint and checkpoint.claim.started.exists():
             error.add_note(
                 f"The finished work is kept in {self._out}. Repeat the command to go on from there."
             )

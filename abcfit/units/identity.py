@@ -1,32 +1,47 @@
 """Everything that a run's units follow from, named so that a change can be told to the user."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict
+from functools import cache
+from importlib import import_module
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from abcfit.custom.probing import behaviour
 from abcfit.datasets import TrialTable
 from abcfit.problem import Problem
 
 Identity = dict[str, str]
 
 _LIBRARIES = ("abcfit", "numba", "numpy", "pandas", "pyabc", "scikit-learn", "scipy")
+_PACKAGES = ("abcfit", "abcfit.datasets", "abcfit.simulators", "abcfit.summaries")
 _PRIOR_QUANTILES = np.arange(1, 200) / 200
 _BOUND = "the trials and priors that the models are given"
+_OUTPUT = "what your own functions return, perhaps through a constant, a file or a library"
 _DIGEST = "sha256:"
 
 
 def versions() -> Identity:
-    return {f"the version of {name}": version(name) for name in _LIBRARIES}
+    numbers = {f"the version of {name}": version(name) for name in _LIBRARIES}
+    return numbers | {"the code of abcfit": _own_code()}
+
+
+@cache
+def _own_code() -> str:
+    """An installation from git changes without a new version number."""
+    folders = [Path(folder) for name in _PACKAGES for folder in import_module(name).__path__]
+    files = {path.resolve() for folder in folders for path in folder.rglob("*.py")}
+    return _digest(sorted(path.read_text(encoding="utf-8") for path in files))
 
 
 def identity_of(
     verb: str,
     data: TrialTable | None,
-    problems: Mapping[str, Iterable[Problem]],
+    problems: Mapping[str, Collection[Problem]],
     method: Any,
     **others: Any,
 ) -> Identity:
@@ -39,21 +54,22 @@ def identity_of(
         identity |= {f"the meaning of {code}": label for code, label in data.labels.items()}
     identity["the method"] = method.name
     identity |= {f"the method's {name}": str(value) for name, value in asdict(method).items()}
-    bound = []
     for label, own in problems.items():
-        for problem in own:
-            bound.append(_of_problem(problem))
-        identity[f"the settings of {label}"] = problem.model.label
-        identity[f"the code of {label}"] = _DIGEST + problem.model.source_digest
+        model = next(iter(own)).model
+        identity[f"the settings of {label}"] = model.label
+        identity[f"the code of {label}"] = _DIGEST + model.source_digest
     for name, value in others.items():
         identity[f"the {name}"] = _digest([value]) if isinstance(value, np.ndarray) else str(value)
-    return identity | {_BOUND: _digest(bound)}
+    bound = [problem for own in problems.values() for problem in own]
+    identity[_BOUND] = _digest(map(_of_problem, bound))
+    return identity | {_OUTPUT: _digest(map(behaviour, bound))}
 
 
 def changes(before: Identity, now: Identity) -> list[str]:
     changed = [name for name in before | now if before.get(name) != now.get(name)]
     # Most changes also alter the bound problems, and a new model or method brings its own entries.
-    changed = [name for name in changed if name != _BOUND] or changed
+    for consequence in (_OUTPUT, _BOUND):
+        changed = [name for name in changed if name != consequence] or changed
     changed = [name for name in changed if name in before and name in now] or changed
     described = []
     for name in changed:
@@ -65,8 +81,9 @@ def changes(before: Identity, now: Identity) -> list[str]:
 def _of_problem(problem: Problem) -> str:
     """What a unit really gets, whichever option brought it about."""
     fields = [*vars(problem.trials).values(), problem.fixed]
-    # Two scipy distributions can have the same text.
-    fields.append({free.name: free.prior.quantile(_PRIOR_QUANTILES) for free in problem.free})
+    # Two scipy distributions can have the same text. Their last digits vary with the processor.
+    priors = {free.name: free.prior.quantile(_PRIOR_QUANTILES) for free in problem.free}
+    fields.append({name: quantiles.astype(np.float32) for name, quantiles in priors.items()})
     return _digest(fields)
 
 

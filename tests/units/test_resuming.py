@@ -14,6 +14,7 @@ from importlib.metadata import version
 from pathlib import Path
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
 from scipy import stats
@@ -21,11 +22,13 @@ from scipy import stats
 import abcfit
 from abcfit import FitError, UsageError, fitting
 from abcfit.cli import main
+from abcfit.priors import Prior
 from abcfit.results.folder import UNFINISHED
 from abcfit.results.outlined import OutlinedResult
 from abcfit.units import Execution, Part, Unit, identity
 from abcfit.units.checkpoint import Checkpoint
 
+from ..custom.test_verbs import density, gaussian, noisy
 from ..forecasters import DELTA, LOG_ODDS, cohort
 from ..results.test_folder import contents
 
@@ -187,9 +190,56 @@ def test_changes_are_refused_by_name_and_spare_the_work(tmp_path, data, monkeypa
         abcfit.compare(data, [DELTA, LOG_ODDS], out=tmp_path)
     with pytest.raises(UsageError, match="holds an unfinished run"):
         abcfit.fit(data, DELTA, QUICK, progress=False).save(tmp_path)
+    with monkeypatch.context() as patch, pytest.raises(UsageError, match="the code of abcfit"):
+        patch.setattr(identity, "_own_code", lambda: "sha256:pulled")
+        abcfit.fit(**same)
     monkeypatch.setattr(identity, "version", lambda n: "9.9" if n == "abcfit" else version(n))
     with pytest.raises(UsageError, match=r"the version of abcfit \(was .*, is 9\.9\)"):
         abcfit.fit(**same)
+    assert contents(tmp_path) == before
+
+
+def test_abcfits_code_is_read_from_every_folder_whatever_its_line_ends(tmp_path, monkeypatch):
+    def digest(content):
+        (tmp_path / "kernel.py").write_bytes(content)
+        return identity._own_code.__wrapped__()
+
+    monkeypatch.setattr(abcfit.simulators, "__path__", [str(tmp_path)])
+    assert digest(b"x = 1\n") == digest(b"x = 1\r\n") != digest(b"x = 2\n")
+
+
+@pytest.mark.parametrize("job", ["simulator", "likelihood", "summaries"])
+def test_a_change_that_the_users_code_does_not_show_is_refused(tmp_path, job):
+    shift = SimpleNamespace(simulator=0, likelihood=0, summaries=0)
+    model = gaussian(
+        lambda mean, n_trials, rng: noisy(mean + shift.simulator, n_trials, rng),
+        log_likelihood=lambda y, mean: density(y, mean + shift.likelihood),
+        summaries=lambda y: {"mean": y.mean() + shift.summaries},
+    )
+    data = abcfit.read(abcfit.simulate(model, trials=20, rng=1))
+    interrupted(abcfit.fit, data, model, QUICK, out=tmp_path)
+    setattr(shift, job, 0.01)
+    with pytest.raises(UsageError, match="changed: what your own functions return"):
+        abcfit.fit(data, model, QUICK, out=tmp_path)
+    setattr(shift, job, 0)
+    assert len(abcfit.fit(data, model, QUICK, out=tmp_path, progress=False).estimates) == 1
+
+
+def test_a_run_goes_on_where_the_processor_rounds_differently(tmp_path, monkeypatch, worked):
+    options = {"trials": 100, "datasets": 2, "method": QUICK, "rng": 1, "out": tmp_path}
+    interrupted(abcfit.recover, DELTA, **options)
+    worked.clear()
+    exact = Prior.quantile
+    monkeypatch.setattr(Prior, "quantile", lambda *given: np.nextafter(exact(*given), 0))
+    abcfit.recover(DELTA, **options, progress=False)
+    assert len(worked) == 1
+
+
+def test_another_command_that_fails_before_its_units_spares_the_work(tmp_path, data):
+    interrupted(abcfit.fit, data, DELTA, QUICK, rng=1, out=tmp_path)
+    before = contents(tmp_path)
+    with pytest.raises(FitError), Execution(out=tmp_path):
+        raise FitError("This design cannot be simulated.")
     assert contents(tmp_path) == before
 
 
