@@ -8,6 +8,7 @@ from scipy import stats
 
 import abcfit
 from abcfit.cli import main
+from abcfit.comparison.by_simulation import EVIDENCE, _verdict
 
 from .forecasters import DELTA, LOG_ODDS, PTN, cohort
 from .inference.test_mle import regression_data
@@ -96,6 +97,11 @@ def test_models_scored_on_different_trials_are_refused(data):
 def test_impossible_comparisons_are_explained(data, models, message):
     with pytest.raises(abcfit.UsageError, match=message):
         compared(data, models, method=abcfit.MLE())
+
+
+def test_a_bound_on_the_evidence_is_not_rounded_up():
+    record = _verdict(["a", "b"], {EVIDENCE: np.array([0, -5.19])}, {}, np.array([0, 1]) > 0, False)
+    assert record["verdict"].endswith("at least 5.1.")
 
 
 def test_an_option_reaches_the_models_that_have_its_name(data, tmp_path):

@@ -152,8 +152,10 @@ def _verdict(
     others = [model for model in np.argsort(-evidence) if model != best]
 
     def factor(model: int) -> str:
-        size = f"{'at least ' if bound[model] else ''}{abs(evidence[model]):.1f}"
-        return f"log Bayes factor is {size}"
+        size = abs(evidence[model])
+        if bound[model]:  # rounded down, so that it stays a bound
+            return f"log Bayes factor is at least {np.floor(10 * size) / 10:.1f}"
+        return f"log Bayes factor is {size:.1f}"
 
     def doubt(model: int) -> str:
         if bound[best]:

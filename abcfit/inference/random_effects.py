@@ -26,8 +26,12 @@ class RandomEffects:
 
 
 def random_effects(log_evidence: np.ndarray) -> RandomEffects:
-    """`log_evidence` is (participants, models); a constant added to a row changes nothing."""
-    evidence = (log_evidence - log_evidence.max(axis=1, keepdims=True)).clip(_LOWEST_EVIDENCE)
+    """`log_evidence` is (participants, models); a constant added to a row changes nothing.
+
+    Someone whose data every model finds impossible favours none.
+    """
+    evidence = np.where(np.isfinite(log_evidence), log_evidence, np.finfo(float).min / 2)
+    evidence = (evidence - evidence.max(axis=1, keepdims=True)).clip(_LOWEST_EVIDENCE)
     models = evidence.shape[1]
     counts = np.ones(models)
     for _ in range(_MOST_ITERATIONS):

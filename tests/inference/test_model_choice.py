@@ -110,6 +110,12 @@ def test_decisive_evidence_gives_the_beta_posterior_of_the_counts():
     )
 
 
+@pytest.mark.parametrize("impossible", [-np.inf, np.nan])
+def test_someone_whom_no_model_can_explain_favours_none(impossible):
+    found, level = (random_effects(np.array([[0, -9]] * 5 + [[x, x]])) for x in (impossible, 0))
+    assert found.protected_exceedance == pytest.approx(level.protected_exceedance)
+
+
 @settings(max_examples=10)
 @given(st.integers(0, 1000), st.integers(2, 5))
 def test_random_effects_ignore_each_persons_offset_and_the_models_order(seed, models):
