@@ -1,139 +1,135 @@
-"""The look that all figures share, and their conversion to SVG."""
+"""Where a figure's panels go: on a new figure, on a user's own axes, or into an SVG file."""
 
 import io
-import textwrap
+import math
 import warnings
-from collections.abc import Callable
-from typing import Any, TypeVar
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 import matplotlib.style
-import pandas as pd
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 
-from .fit_data import ParticipantFit
-from .wording import printable
+from abcfit.errors import UsageError
 
-MODEL, DATA, FLAGGED, MUTED = "#2166ac", "#1c2430", "#d55e00", "#7b8594"
-
-# Without these, matplotlib would typeset a label such as $a_1$ as mathematics.
-LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
-
-Subject = TypeVar("Subject")
+from .drawing import LITERAL, MUTED
 
 WIDTH = 9.6
-_HEADER = 0.4
-_PANEL_MARGINS = {"left": 0.6, "right": 0.15, "top": 0.4, "bottom": 0.5}
+_HEADER, _CELL_WIDTH = 0.4, 3.2
+_LEFT, _RIGHT, _TOP, _BOTTOM = 0.6, 0.15, 0.4, 0.5
 _SVG_SETTINGS = {"svg.hashsalt": "abcfit", "svg.fonttype": "none"}
 
 
-class NotebookFigure(Figure):
-    """Shows itself in a notebook, where a figure made without pyplot would not."""
+class Canvas:
+    """A figure asks once for its axes. Sizes are in inches, and only shape a new figure."""
 
-    def _repr_png_(self) -> bytes:
-        png = io.BytesIO()
-        self.savefig(png, format="png")
-        return png.getvalue()
+    axes: list[Axes]
+    figure: Figure
 
+    def __init__(self, new_figure: Callable[..., Figure] = Figure, ax: Any = None) -> None:
+        self._new_figure = new_figure
+        self._given = None if ax is None else list(np.ravel(ax))
 
-def titled_figure(title: str, height: float, width: float = WIDTH) -> Figure:
-    """A figure with a quiet title, above `height` free inches."""
-    figure = NotebookFigure(figsize=(width, height + _HEADER))
-    figure.text(0.1 / width, 1 - 0.25 / (height + _HEADER), title, size=9, color=MUTED, **LITERAL)
-    return figure
+    def panels(self, title: str, count: int, columns: int = 3, height: float = 2.6) -> list[Axes]:
+        """Filled row by row."""
+        columns = min(columns, count)
+        width = min(WIDTH, _CELL_WIDTH * max(columns, 2))
+        cells = [divmod(cell, columns) for cell in range(count)]
+        return self.grid(title, cells, columns, height, width)
 
+    def even_rows(self, title: str, count: int, most_columns: int, height: float) -> list[Axes]:
+        """Across the page, with the last row as full as it can be."""
+        columns = max(most_columns - 1, math.ceil(count / math.ceil(count / most_columns)))
+        return self.grid(title, [divmod(cell, columns) for cell in range(count)], columns, height)
 
-def new_figure(fit: ParticipantFit, height: float, width: float = WIDTH) -> Figure:
-    """A figure that says whose it is."""
-    return titled_figure(whose(fit), height, width)
+    def grid(
+        self,
+        title: str,
+        cells: Sequence[tuple[int, int]],
+        columns: int,
+        height: float,
+        width: float = WIDTH,
+    ) -> list[Axes]:
+        """At each (row, column). Margins are fixed: automatic layout doubles the drawing time."""
+        if self._given is not None:
+            return self._take(self._given, len(cells))
+        rows, across = 1 + max(row for row, _ in cells), width / columns
+        self._start(title, width, rows * height)
+        size = across - _LEFT - _RIGHT, height - _TOP - _BOTTOM
+        for row, column in cells:
+            axes = self._add(column * across + _LEFT, (rows - 1 - row) * height + _BOTTOM, *size)
+            axes.spines[["top", "right"]].set_visible(False)
+            axes.spines[:].set_color(MUTED)
+            axes.tick_params(labelsize=8, length=3, color=MUTED)
+        return self.axes
 
+    def square(self, title: str, side: float) -> Axes:
+        if self._given is not None:
+            return self._take(self._given, 1)[0]
+        self._start(title, max(4, side + 0.8), side + _LEFT)
+        return self._add(_LEFT, _LEFT, side, side)
 
-def whose(fit: ParticipantFit) -> str:
-    title = f"Participant {shortened(fit.record['participant'], 24)}"
-    return title + ", simulated data" * fit.simulated
+    def fitted(self, title: str, height: float, width: float = WIDTH) -> Axes:
+        """One axes, with margins that fit labels of any length."""
+        if self._given is not None:
+            return self._take(self._given, 1)[0]
+        self._start(title, width, height)
+        self.figure.set_layout_engine("constrained", rect=(0, 0, 1, 1 - 0.35 / (height + _HEADER)))
+        self.axes.append(self.figure.add_subplot())
+        return self.axes[0]
 
+    def legend(self, handles: Mapping[str, Any]) -> None:
+        """Above the panels or, since the rest of a user's figure is not ours, inside the first."""
+        marks, names = list(handles.values()), list(handles)
+        style: dict[str, Any] = {"frameon": False, "fontsize": 8}
+        if self._given is None:
+            self.figure.legend(marks, names, loc="upper right", ncols=len(names), **style)
+        else:
+            self.axes[0].legend(marks, names, **style)
 
-def add_panel(figure: Figure, shape: tuple[int, int], row: int, column: int) -> Axes:
-    """One cell of a grid. Margins are fixed, since automatic layout doubles the drawing time."""
-    width, height = figure.get_size_inches()
-    cell_width, cell_height = width / shape[1], (height - _HEADER) / shape[0]
-    margin = _PANEL_MARGINS
-    axes = figure.add_axes(
-        (
-            (column * cell_width + margin["left"]) / width,
-            ((shape[0] - 1 - row) * cell_height + margin["bottom"]) / height,
-            (cell_width - margin["left"] - margin["right"]) / width,
-            (cell_height - margin["top"] - margin["bottom"]) / height,
-        )
-    )
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.spines[:].set_color(MUTED)
-    axes.tick_params(labelsize=8, length=3, color=MUTED)
-    return axes
+    def _take(self, given: list[Axes], count: int) -> list[Axes]:
+        if len(given) < count:
+            raise UsageError(
+                f"This plot has {count} panels, but ax holds {len(given)}. Give {count} axes, or "
+                "leave out ax."
+            )
+        self.axes = given[:count]
+        return self.axes
 
+    def _start(self, title: str, width: float, height: float) -> None:
+        self.figure, self.axes = self._new_figure(figsize=(width, height + _HEADER)), []
+        self.figure.set_layout_engine("none")
+        place = {"x": 0.1 / width, "y": 1 - 0.25 / (height + _HEADER)}
+        look = {"ha": "left", "va": "baseline", "size": 9, "color": MUTED}
+        self.figure.suptitle(title, **place, **look, **LITERAL)
 
-def set_title(axes: Axes, text: str) -> None:
-    axes.set_title(text, size=9, y=1, **LITERAL)
-
-
-def add_legend(figure: Figure, handles: dict[str, Any]) -> None:
-    figure.legend(
-        handles.values(), handles, loc="upper right", ncols=len(handles), frameon=False, fontsize=8
-    )
-
-
-def draw_predictions(axes: Axes, checks: pd.DataFrame, joined: bool = True) -> None:
-    """Rows of the predictive check, at the positions in their column `x`."""
-    for _, line in checks.groupby("quantile", dropna=False):
-        axes.plot(line["x"], line["predicted"], "_-" if joined else "_", color=MODEL, lw=1, ms=10)
-    width = 7 if checks["x"].nunique() < 15 else 3
-    limits = checks["x"], checks["lower"], checks["upper"]
-    axes.vlines(*limits, color=MODEL, alpha=0.3, lw=width, label="predicted, 95% interval")
-    matched, flagged = checks[~checks["flagged"]], checks[checks["flagged"]]
-    axes.plot(matched["x"], matched["observed"], "o", ms=3.5, color=DATA, label="observed")
-    axes.plot(
-        flagged["x"],
-        flagged["observed"],
-        "X",
-        ms=6.5,
-        mew=0,
-        color=FLAGGED,
-        label="observed, flagged",
-    )
-    if checks["observed"].isna().all():
-        axes.text(0.5, 0.95, "too few trials", ha="center", size=8, transform=axes.transAxes)
-
-
-def add_prediction_legend(figure: Figure) -> None:
-    handles = {
-        "observed": Line2D([], [], marker="o", ms=4, ls="", color=DATA),
-        "observed, flagged": Line2D([], [], marker="X", ms=7, ls="", color=FLAGGED),
-        "predicted, 95% interval": Line2D([], [], marker="|", ms=9, mew=5, color=MODEL),
-    }
-    add_legend(figure, handles)
-
-
-def shortened(text: str, length: int) -> str:
-    """Cut in the middle, since labels often differ only at their ends."""
-    text, half = printable(text), length // 2
-    return text if len(text) <= length else f"{text[: half - 1]}…{text[-half:]}"
+    def _add(self, left: float, bottom: float, width: float, height: float) -> Axes:
+        across, up = self.figure.get_size_inches()
+        place = left / across, bottom / up, width / across, height / up
+        self.axes.append(self.figure.add_axes(place))
+        return self.axes[-1]
 
 
-def wrapped(name: str, width: int) -> str:
-    """A parameter's name on up to three lines, broken before its condition if possible."""
-    name = shortened(name, 2 * width)
-    if len(name) <= width:
-        return name
-    parts = name.replace("[", "\n[", 1).splitlines()
-    return "\n".join(line for part in parts for line in textwrap.wrap(part, width))
+def draw_axes(draw: Callable[[Canvas], None], ax: Any) -> np.ndarray:
+    """On `ax`, or else on a new pyplot figure. Returns an axes for each panel."""
+    canvas = Canvas(_pyplot_figure, ax)
+    draw(canvas)
+    return np.array(canvas.axes)
 
 
-def draw_svg(plot: Callable[[Subject], Figure], subject: Subject) -> bytes:
+def draw_svg(draw: Callable[[Canvas], None]) -> bytes:
     """The same bytes every time, whatever the user's matplotlib settings."""
-    svg = io.BytesIO()
+    canvas, svg = Canvas(), io.BytesIO()
     with matplotlib.style.context(["default", _SVG_SETTINGS]), warnings.catch_warnings():
         # Text is stored as text, so the reader's fonts supply what matplotlib's lack.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        plot(subject).savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
+        draw(canvas)
+        canvas.figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
     return svg.getvalue()
+
+
+def _pyplot_figure(**options: Any) -> Figure:
+    from matplotlib import pyplot  # it starts a backend, which nothing else needs
+
+    return pyplot.figure(**options)

@@ -3,19 +3,18 @@
 import pandas as pd
 
 from .outline import Cell, Table
-from .wording import interval, number
+from .wording import number, with_interval
 
 
-def checks_table(checks: pd.DataFrame, extra: dict[str, list[str]], title: str = "") -> Table:
+def checks_table(checks: pd.DataFrame, extra: dict[str, list[str]]) -> Table:
     """`extra` holds further columns."""
     rows = [
         [
             Cell(row.statistic),
             Cell(number(row.observed)),
-            Cell(number(row.predicted)),
-            Cell(interval(row.lower, row.upper)),
+            *map(Cell, with_interval(row.predicted, row.lower, row.upper)),
             *map(Cell, more),
         ]
         for row, *more in zip(checks.itertuples(), *extra.values(), strict=True)
     ]
-    return Table(["statistic", "observed", "predicted", "95% interval", *extra], rows, title=title)
+    return Table(["statistic", "observed", "predicted", "95% interval", *extra], rows)

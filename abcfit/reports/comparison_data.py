@@ -1,5 +1,6 @@
 """What reports need from a comparison."""
 
+import math
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -30,6 +31,8 @@ class Standing:
     """Rows of the comparison, by criterion and then model."""
     confusion: dict[tuple[str, str], float]
     """By true and chosen model."""
+    log_evidence: dict[str, float]
+    """By ABC only. Unlike the rows, it does not cut off at 0 a limit above the best model's."""
 
     @property
     def by_simulation(self) -> bool:
@@ -48,10 +51,22 @@ class Standing:
 
 def standings(result: ComparisonData) -> tuple[Standing, list[Standing]]:
     """The pool's, or else the only participant's; and each participant's."""
-    found = {one["participant"]: Standing(one, {}, {}) for one in result.run["verdicts"]}
+    found = {one["participant"]: Standing(one, {}, {}, {}) for one in result.run["verdicts"]}
     for row in result.comparison.itertuples():
         found[row.participant].criteria.setdefault(row.criterion, {})[row.model] = row
     for row in result.confusion.itertuples():
         found[row.participant].confusion[row.true_model, row.chosen_model] = row.share
     overall, *people = found.values()
-    return overall, people or [overall]
+    people = people or [overall]
+    if overall.by_simulation:
+        for one in people:
+            one.log_evidence.update(_log_evidence(one.record))
+        totals = {m: sum(one.log_evidence[m] for one in people) for m in overall.evidence}
+        overall.log_evidence.update(totals)
+    return overall, people
+
+
+def _log_evidence(record: dict[str, Any]) -> dict[str, float]:
+    # JSON has null for the infinitely negative evidence of a hopeless model.
+    values = (-math.inf if value is None else value for value in record["log_evidence"])
+    return dict(zip(record["fits"], values, strict=True))

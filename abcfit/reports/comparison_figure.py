@@ -1,23 +1,20 @@
 """How far each model trails the best one."""
 
 import numpy as np
-from matplotlib.figure import Figure
 
-from . import canvas
+from .canvas import Canvas
 from .comparison_data import ComparisonData, standings
+from .drawing import FLAGGED, LITERAL, MODEL, MUTED, SIMULATED, shortened
 
 _STRONG = 3
 
 
-def plot_comparison(result: ComparisonData) -> Figure:
+def plot_comparison(result: ComparisonData, canvas: Canvas) -> None:
     """A band for each model, with a point for each participant."""
     overall, people = standings(result)
     models, few = overall.order, len(people) <= 30
     band = min(0.3 + 0.05 * len(people), 1.2)
-    title = "Simulated data" * result.run["simulated"]
-    figure = canvas.titled_figure(title, 0.7 + band * len(models))
-    figure.set_layout_engine("constrained", rect=(0, 0, 1, 1 - 0.35 / figure.get_figheight()))
-    axes = figure.add_subplot()
+    axes = canvas.fitted(SIMULATED * result.run["simulated"], 0.7 + band * len(models))
     offsets = 0.8 * ((np.arange(len(people)) + 0.5) / len(people) - 0.5)
     for position, model in enumerate(models):
         rows = [one.evidence[model] for one in people]
@@ -26,19 +23,18 @@ def plot_comparison(result: ComparisonData) -> Figure:
         exact = np.isfinite(behind) & ~bound
         errors = np.nan_to_num(spread[exact]) if few else None
         size = 4.5 if few else 2.5
-        axes.errorbar(behind[exact], y[exact], None, errors, "o", ms=size, lw=1, c=canvas.MODEL)
-        axes.plot(behind[bound], y[bound], ">", ms=size + 2, mfc="none", c=canvas.FLAGGED)
+        axes.errorbar(behind[exact], y[exact], None, errors, "o", ms=size, lw=1, c=MODEL)
+        axes.plot(behind[bound], y[bound], ">", ms=size + 2, mfc="none", c=FLAGGED)
     axes.set_xscale("symlog", linthresh=_STRONG, subs=range(2, 10))
-    widest = max(axes.dataLim.x1 * 1.3, 2 * _STRONG)
+    widest = max(axes.dataLim.x1 * 1.3, 11)  # so that the logarithmic part has a label
     ticks = [0, 1, _STRONG, *10 ** np.arange(1, np.log10(widest))]
     axes.set_xticks(ticks, [f"{tick:,.0f}" for tick in ticks])
     axes.set(xlim=(-0.3, widest), ylim=(len(models) - 0.5, -0.5))
-    axes.axvspan(-0.3, _STRONG, color=canvas.MUTED, alpha=0.12, lw=0)
-    axes.hlines(np.arange(1, len(models)) - 0.5, -0.3, widest, color=canvas.MUTED, lw=0.4)
-    names = [canvas.shortened(model, 40) for model in models]
-    axes.set_yticks(range(len(models)), names, **canvas.LITERAL)
+    axes.axvspan(-0.3, _STRONG, color=MUTED, alpha=0.12, lw=0)
+    axes.hlines(np.arange(1, len(models)) - 0.5, -0.3, widest, color=MUTED, lw=0.4)
+    names = [shortened(model, 40) for model in models]
+    axes.set_yticks(range(len(models)), names, **LITERAL)
     criterion = "ABC log Bayes factor" if overall.by_simulation else "log K"
     axes.set_xlabel(f"{criterion} behind the participant's best model", size=9)
     axes.spines[["top", "right"]].set_visible(False)
     axes.tick_params(labelsize=8)
-    return figure

@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any
 
 import pandas as pd
-from matplotlib.figure import Figure
 
 from . import comparison_tables as tables
 from .checks_table import checks_table
@@ -15,15 +14,15 @@ from .comparison_verdict import verdict
 from .fit_data import ParticipantFit
 from .outline import Cell, Fold, Outline, Plot, Section, Table
 from .predictions import plot_predictions
-from .wording import chance, counted, interval, number
+from .wording import chance, counted, number, with_interval
 
 _MOST_OPEN, _MOST_FITS_DRAWN, _MOST_MISSES = 3, 12, 10
 _BY_SIMULATION = (
     "The Bayes factor is against the best model, on statistics that all the models share; any SE "
     "is its Monte Carlo error. Probabilities assume that the models were equally likely. A "
-    "lead is clear if the log Bayes factor is over 3 and the model does not predict held-out "
-    "statistics clearly worse. A model misses the data if its predictive check flags a statistic, "
-    "or if its fit needed an allowance for misfit."
+    "lead is clear if the log Bayes factor is over 3, the model does not predict held-out "
+    "statistics clearly worse, and not every model misses. A model misses the data if its "
+    "predictive check flags a statistic, or if its fit needed an allowance for misfit."
 )
 _SUMMARY_SCORE = (
     "The held-out score is not a likelihood. It is the continuous ranked probability score (CRPS) "
@@ -32,12 +31,12 @@ _SUMMARY_SCORE = (
 )
 _BOUNDS = (
     "≤ and ≥ mark limits: where too few of a model's simulations resemble a participant's data, "
-    "its evidence has only an upper limit."
+    "its evidence has only an upper limit. Every probability is then known only within limits."
 )
 _CONFUSION = (
     "Data sets for one participant were simulated from each model's priors, and judged by a "
-    "classifier of the same kind as gave the Bayes factors. Each row sums to 1. The matrix shows "
-    "what the design can tell apart if one of the models is true."
+    "classifier of the same kind as gave the Bayes factors. Each row sums to 100%. The matrix "
+    "shows what the design can tell apart if one of the models is true."
 )
 
 
@@ -49,8 +48,8 @@ def comparison_outline(result: ComparisonData) -> Outline:
         "it. The axis is logarithmic beyond 3."
     )
     if result.comparison["bound"].any():
-        caption += " A triangle is a limit: the model is at least that far behind."
-    figure = Plot("comparison", caption, plot_comparison)
+        caption += " A triangle is a limit: at least that far behind, or at 0, possibly ahead."
+    figure = Plot("comparison", caption, partial(plot_comparison, result))
     if len(people) == 1:
         sections = [Section("Evidence", "", shown, [figure]), *_details(result, overall, 1)]
     else:
@@ -115,7 +114,7 @@ def _fold(result: ComparisonData, one: Standing, position: int) -> Fold:
 def _details(result: ComparisonData, one: Standing, position: int) -> list[Section]:
     participant = one.record["participant"]
     estimates = result.estimates[result.estimates["participant"] == participant]
-    sections = [_absolute_fit(result, one, position)] if one.by_simulation else []
+    sections = _absolute_fit(result, one, position) if one.by_simulation else []
     if len(estimates):
         sections.append(Section("Estimates", tables=[_estimates_table(estimates)]))
     if notes := one.record["notes"]:
@@ -123,17 +122,19 @@ def _details(result: ComparisonData, one: Standing, position: int) -> list[Secti
     return sections
 
 
-def _absolute_fit(result: ComparisonData, one: Standing, position: int) -> Section:
+def _absolute_fit(result: ComparisonData, one: Standing, position: int) -> list[Section]:
     participant, fits = one.record["participant"], one.record["fits"]
-    points = [f"{m} ({fits[m]['trust']}): {' '.join(fits[m]['reasons'])}" for m in one.order]
+    alone = len(result.run["verdicts"]) == 1
+    folds = [_findings(model, fits[model], alone) for model in one.order]
+    allowance = ""
     if tolerance := one.record["tolerance"]:
-        points.append(
+        allowance = (
             "No model produces these data exactly, so the Bayes factors allow a typical statistic "
             f"to be off by about {tolerance:g}%."
         )
     checks = result.checks[result.checks["participant"] == participant]
     missed = checks[checks["flagged"]].groupby("model").head(_MOST_MISSES)
-    table = checks_table(missed, {"model": list(missed["model"])}, "Statistics that are missed")
+    table = checks_table(missed, {"model": list(missed["model"])})
     if len(missed) < checks["flagged"].sum():
         table = replace(table, notes=[f"Each model's first {_MOST_MISSES}. checks.csv has all."])
     plots = []
@@ -143,28 +144,36 @@ def _absolute_fit(result: ComparisonData, one: Standing, position: int) -> Secti
             Plot(
                 f"{position:03}-model-{number}-predictions",
                 f"{model}: points are the data; lines and bars are simulations from its fit.",
-                partial(_plot_fit, record=one.record, checks=checks[checks["model"] == model]),
+                partial(plot_predictions, _predictions(result, one, checks, model)),
             )
             for number, model in enumerate(fits, start=1)
             if model in drawn
         ]
-    return Section("Absolute fit", "", [table] * bool(len(missed)), plots, points)
+    misses = Section("What the models miss", "", [table] * bool(len(missed)), plots)
+    return [Section("Absolute fit", allowance, folds=folds), *[misses] * bool(len(missed) or plots)]
+
+
+def _findings(model: str, fit: dict[str, Any], expanded: bool) -> Fold:
+    """The worst finding comes first, and shows even when the rest are folded."""
+    worst, *rest = fit["reasons"]
+    return Fold(model, worst, [Section("", points=rest)], fit["trust"], expanded and bool(rest))
 
 
 def _estimates_table(estimates: pd.DataFrame) -> Table:
-    rows = [
-        [Cell(row.model), Cell(row.parameter), Cell(number(row.estimate, "integer"))]
-        for row in estimates.itertuples()
-    ]
-    if "lower" not in estimates:
-        return Table(["model", "parameter", "estimate"], rows, labels=2)
-    for cells, row in zip(rows, estimates.itertuples(), strict=True):
-        cells.append(Cell(interval(row.lower, row.upper, "integer")))
-    return Table(["model", "parameter", "posterior median", "95% interval"], rows, labels=2)
+    by_abc = "lower" in estimates
+
+    def shown(row: Any) -> list[str]:
+        if by_abc:
+            return with_interval(row.estimate, row.lower, row.upper, "integer")
+        return [number(row.estimate, "integer")]
+
+    rows = [list(map(Cell, [r.model, r.parameter, *shown(r)])) for r in estimates.itertuples()]
+    columns = ["posterior median", "95% interval"] if by_abc else ["estimate"]
+    return Table(["model", "parameter", *columns], rows, labels=2)
 
 
-def _plot_fit(result: ComparisonData, record: dict[str, Any], checks: pd.DataFrame) -> Figure:
-    none = pd.DataFrame()
-    return plot_predictions(
-        ParticipantFit(record, result.run["simulated"], none, checks, none, none)
-    )
+def _predictions(
+    result: ComparisonData, one: Standing, checks: pd.DataFrame, model: str
+) -> ParticipantFit:
+    none, own = pd.DataFrame(), checks[checks["model"] == model]
+    return ParticipantFit(one.record, result.run["simulated"], none, own, none, none, model)

@@ -3,10 +3,12 @@
 import math
 from typing import Any
 
+import numpy as np
+
 from .comparison_data import Standing
 from .comparison_verdict import OFTEN_CONFUSED
 from .outline import Cell, Table
-from .wording import chance
+from .wording import chance, percent
 
 _LIKELIHOOD = {
     "log_likelihood": "log-likelihood",
@@ -55,7 +57,7 @@ def confusion_table(standing: Standing) -> Table:
     def cell(true: str, chosen: str) -> Cell:
         share = standing.confusion[true, chosen]
         weak = true == chosen and share < OFTEN_CONFUSED
-        return Cell(f"{share:.2f}", tone="caution" * weak)
+        return Cell(percent(share), tone="caution" * weak)
 
     models = standing.order
     rows = [[Cell(true), *(cell(true, chosen) for chosen in models)] for true in models]
@@ -108,25 +110,30 @@ def log_factor(standing: Standing, model: str) -> Cell:
     if row is best:
         return Cell("0")
     if best.bound:  # only in a pool, where one participant may rule out the overall winner
-        return Cell("not known" if row.bound else f"≥ {math.floor(10 * row.value) / 10:.1f}")
+        least = standing.log_evidence[model] - standing.log_evidence[best.model]
+        return Cell("not known" if row.bound else f"≥ {np.floor(10 * least) / 10:z.1f}")
     if row.bound:
-        return Cell(f"≤ {math.ceil(10 * row.value) / 10:.1f}" if row.value < 0 else "not known")
+        return Cell(f"≤ {np.ceil(10 * row.value) / 10:z.1f}" if row.value < 0 else "not known")
     return _with_spread(row, "SE" if standing.by_simulation else "SD")
 
 
 def _probability(standing: Standing, model: str) -> Cell:
-    rows = standing.criteria["probability"]
-    row, measured = rows[model], sum(row.value for row in rows.values() if not row.bound)
-    if not any(row.bound for row in rows.values()):
-        return Cell(chance(row.value))
-    if not row.bound:
-        least = min(math.floor(1000 * row.value), 999) / 1000
-        return Cell(f"≥ {least:.3f}" if least else "not known")
-    if standing.evidence[model].value == 0 or measured == 0:
-        return Cell("not known")
-    # At its largest, the other models with only a limit have no evidence at all.
-    most = max(math.ceil(1000 * row.value / (row.value + measured)), 1) / 1000
-    return Cell(f"≤ {most:.3f}" if most < 1 else "not known")
+    """A model with only a limit has anything from no evidence to that. Ends round outwards."""
+    limited = {name for name, row in standing.evidence.items() if row.bound}
+    if not limited:
+        return Cell(chance(standing.criteria["probability"][model].value))
+
+    def thousandths(rivals: set[str]) -> float:
+        logs = [standing.log_evidence[name] for name in sorted(rivals | {model})]
+        own = standing.log_evidence[model]
+        return 0 if own == -math.inf else 1000 * math.exp(own - np.logaddexp.reduce(logs))
+
+    everyone = set(standing.evidence)
+    least = 0 if model in limited else min(math.floor(thousandths(everyone)), 999)
+    most = max(math.ceil(thousandths(everyone - limited)), 1)
+    if most == 1000:
+        return Cell(f"≥ {least / 1000:.3f}" if least else "not known")
+    return Cell(f"{least / 1000:.3f} to {most / 1000:.3f}" if least else f"≤ {most / 1000:.3f}")
 
 
 def _absolute_fit(model: str, people: list[Standing]) -> Cell:

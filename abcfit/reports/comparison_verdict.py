@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Any
 
 from .comparison_data import Standing
-from .wording import counted, listed
+from .wording import counted, listed, percent
 
 OFTEN_CONFUSED = 0.8
 """Below this share of right choices, a design cannot be said to tell a model from the others."""
@@ -59,11 +59,12 @@ def _about_fit(overall: Standing, people: list[Standing]) -> list[tuple[str, str
     best = overall.record["best"]
     fits = [one.record["fits"] for one in people]
     missed = sum(own[best]["misses"] for own in fits)
-    share = f" {missed or len(fits)} of the {len(fits)} participants' data"
-    whose = share if len(fits) > 1 else " the data"
-    findings = [("", f"{best} shows no clear miss of{whose}.")]
-    if missed:
-        findings = [("caution", f"{best} misses{whose}.")]
+    if len(fits) > 1:
+        finding = f"misses the data of {missed} of" if missed else "shows no clear miss for any of"
+        finding += f" the {len(fits)} participants"
+    else:
+        finding = "misses the data" if missed else "shows no clear miss of the data"
+    findings = [("caution" if missed else "", f"{best} {finding}.")]
     shaky = Counter(label for own in fits for label, fit in own.items() if _is_shaky(fit))
     if shaky:
         names = (
@@ -84,8 +85,8 @@ def _about_confusion(overall: Standing) -> list[tuple[str, str]]:
     rival = max(overall.order[1:], key=lambda label: confusion[label, best])
     found, mistaken = confusion[best, best], confusion[rival, best]
     sentence = (
-        f"In simulations of one participant in this design, {best} is chosen {found:.0%} of the "
-        f"time when it is true, and {mistaken:.0%} of the time when {rival} is."
+        f"In simulations of one participant in this design, {best} is chosen {percent(found)} of "
+        f"the time when it is true, and {percent(mistaken)} of the time when {rival} is."
     )
     if min(found, 1 - mistaken) < OFTEN_CONFUSED:
         return [("caution", f"{sentence} The design often confuses these models.")]

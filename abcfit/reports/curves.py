@@ -1,51 +1,51 @@
-"""Observed against predicted statistics, a panel for each measure, for any task."""
-
-import math
-from functools import partial
+"""One panel of observed against predicted statistics."""
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
-from . import canvas
-from .axes import Panel
-from .fit_data import ParticipantFit
+from .drawing import DATA, FLAGGED, LITERAL, MODEL, MUTED, set_title, shortened, wrapped
 
-COLUMNS, ROW_HEIGHT = 3, 2.7
+_OBSERVED, _FLAGGED, _PREDICTED = "observed", "observed, flagged", "predicted, 95% interval"
 
 
-def plot_curves(fit: ParticipantFit) -> Figure:
-    panels = curve_panels(fit)
-    rows = max(1, math.ceil(len(panels) / COLUMNS))
-    columns = max(2, math.ceil(len(panels) / rows))
-    figure = canvas.new_figure(fit, rows * ROW_HEIGHT)
-    for index, panel in enumerate(panels):
-        panel.draw(canvas.add_panel(figure, (rows, columns), *divmod(index, columns)))
-    canvas.add_prediction_legend(figure)
-    return figure
-
-
-def curve_panels(fit: ParticipantFit) -> list[Panel]:
-    drawn = fit.checks[fit.checks["measure"] != "other"]
-    groups = drawn.groupby(["condition", "measure"], sort=False)
-    return [Panel(measure, partial(_draw_panel, checks=checks)) for (_, measure), checks in groups]
-
-
-def _draw_panel(axes: Axes, checks: pd.DataFrame) -> None:
-    """A panel whose statistics have no level names them along its axis."""
+def draw_curve(axes: Axes, checks: pd.DataFrame) -> None:
+    """A measure of any task. Statistics that have no level are named along the axis."""
     if checks["level"].isna().any():
         checks = checks.assign(x=np.arange(len(checks)))
-        names = [canvas.wrapped(name.split(" [")[0], 14) for name in checks["statistic"]]
+        names = [wrapped(name.split(" [")[0], 14) for name in checks["statistic"]]
         if len(names) <= 4:
-            axes.set_xticks(checks["x"], names, size=6.5, **canvas.LITERAL)
+            axes.set_xticks(checks["x"], names, size=6.5, **LITERAL)
         axes.margins(x=0.15)
-        canvas.draw_predictions(axes, checks, joined=False)
+        draw_checks(axes, checks, joined=False)
     else:
-        canvas.draw_predictions(axes, checks.assign(x=checks["level"]).sort_values("x"))
+        draw_checks(axes, checks.assign(x=checks["level"]).sort_values("x"))
     condition, measure, axis = checks[["condition", "measure", "axis"]].iloc[0]
-    canvas.set_title(axes, f"{canvas.shortened(condition, 36)}\n{measure}".strip())
+    set_title(axes, f"{shortened(condition, 36)}\n{shortened(measure, 60)}".strip())
     if axis.endswith("(log scale)"):
         axes.set_xscale("log")
-    axes.set_xlabel(axis, size=8, color=canvas.MUTED, **canvas.LITERAL)
+    axes.set_xlabel(shortened(axis, 60), size=8, color=MUTED, **LITERAL)
     axes.locator_params("y", nbins=5)
+
+
+def draw_checks(axes: Axes, checks: pd.DataFrame, joined: bool = True) -> None:
+    """Rows of the predictive check, at the positions in their column `x`."""
+    for _, line in checks.groupby("quantile", dropna=False):
+        axes.plot(line["x"], line["predicted"], "_-" if joined else "_", color=MODEL, lw=1, ms=10)
+    width = 7 if checks["x"].nunique() < 15 else 3
+    limits = checks["x"], checks["lower"], checks["upper"]
+    axes.vlines(*limits, color=MODEL, alpha=0.3, lw=width, label=_PREDICTED)
+    matched, missed = checks[~checks["flagged"]], checks[checks["flagged"]]
+    axes.plot(matched["x"], matched["observed"], "o", ms=3.5, color=DATA, label=_OBSERVED)
+    axes.plot(missed["x"], missed["observed"], "X", ms=6.5, mew=0, color=FLAGGED, label=_FLAGGED)
+    if checks["observed"].isna().all():
+        axes.text(0.5, 0.95, "too few trials", ha="center", size=8, transform=axes.transAxes)
+
+
+def checks_legend() -> dict[str, Line2D]:
+    return {
+        _OBSERVED: Line2D([], [], marker="o", ms=4, ls="", color=DATA),
+        _FLAGGED: Line2D([], [], marker="X", ms=7, ls="", color=FLAGGED),
+        _PREDICTED: Line2D([], [], marker="|", ms=9, mew=5, color=MODEL),
+    }

@@ -6,8 +6,8 @@ from typing import Self
 
 import numpy as np
 from matplotlib.ticker import LogLocator, MaxNLocator
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
-from scipy.ndimage import gaussian_filter
 
 
 def to_position(values: ArrayLike, scale: str) -> np.ndarray:
@@ -71,7 +71,19 @@ def binned_shares(
         0 if span.scale == "integer" else factor * _deviation(x, weights) / (bins[1] - bins[0])
         for x, span, bins in zip(positions, spans, edges, strict=True)
     ]
-    return gaussian_filter(shares, bandwidths, mode="reflect")
+    for axis, bandwidth in enumerate(bandwidths):
+        shares = smoothed(shares.swapaxes(axis, -1), bandwidth).swapaxes(axis, -1)
+    return shares
+
+
+def smoothed(values: np.ndarray, sd: float) -> np.ndarray:
+    """A reflecting Gaussian filter on the last axis. scipy's takes longer to import than a figure
+    takes to draw."""
+    if not (reach := int(4 * sd + 0.5)):
+        return values
+    kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) / sd) ** 2)
+    padded = values[..., np.pad(np.arange(values.shape[-1]), reach, "symmetric")]
+    return sliding_window_view(padded, len(kernel), -1) @ (kernel / kernel.sum())
 
 
 def correlation(x: np.ndarray, y: np.ndarray, weights: np.ndarray) -> float:

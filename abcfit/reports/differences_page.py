@@ -6,21 +6,31 @@ from typing import Any
 import pandas as pd
 
 from . import differences_figures as figures
+from .cohort_figures import about_estimates
 from .differences_data import MEASURES, DifferencesData
 from .outline import Cell, Outline, Plot, Section, Table
-from .wording import counted, number
+from .wording import chance, counted, number, two_decimals
 
 LEVEL = 0.05
-_HEADINGS = {"t_df": "df", "t_p": "p of t", "p_holm": "p, Holm", "lower": "2.5%", "upper": "97.5%"}
-_WHOLE = {"n", "df1", "df2", "t_df", "W"}
+_HEADINGS = {
+    "lower": "ratio, 2.5%",
+    "upper": "ratio, 97.5%",
+    "t_df": "df",
+    "t_p": "p of t",
+    "p_holm": "p, Holm",
+    "level": "over",
+    "measure": "with",
+}
+_WHOLE = {"n", "df1", "df2", "t_df", "W", "unbiased"}
 
 
 def differences_outline(result: DifferencesData) -> Outline:
     noun = "simulated participant" if result.run["simulated"] else "participant"
     people = counted(result.estimates["participant"].nunique(), noun)
-    caption = "Estimates with their 95% intervals, and the estimate from each session alone."
+    caption = about_estimates(result.estimates) + " A tick is the estimate from one session alone."
+    figure = Plot("participants", caption, partial(figures.plot_participants, result))
     sections = [
-        Section("Estimates", plots=[Plot("participants", caption, figures.plot_participants)]),
+        Section("Estimates", plots=[figure]),
         *_stability_sections(result),
         *_association_sections(result),
     ]
@@ -39,9 +49,9 @@ def _lead(result: DifferencesData) -> str:
 
 def _findings(result: DifferencesData) -> list[str]:
     points = [
-        f"{row.parameter}: variance within people is {number(row.ratio)} of that between them "
+        f"{row.parameter}: variance within people is {number(row.ratio)} times that between them "
         f"(95% interval {number(row.lower)} to {number(row.upper)}); early and late sessions "
-        f"correlate at r = {number(row.r)}."
+        f"correlate at r = {two_decimals(row.r)}."
         for row in result.variance.merge(result.halves, on="parameter").itertuples()
     ]
     points += [
@@ -51,12 +61,14 @@ def _findings(result: DifferencesData) -> list[str]:
     points += [
         f"The cohort's {row.parameter} (median {number(row.median)}) "
         f"{'differs' if row.p_holm < LEVEL else 'is not shown to differ'} from the unbiased "
-        f"{row.unbiased:g} (corrected p: {_p(row.p_holm)})."
+        f"{row.unbiased:g} (corrected p: {chance(row.p_holm)})."
         for row in result.bias.itertuples()
     ]
     points += [
         f"{row.parameter} correlates with {MEASURES.get(row.measure, row.measure)} over "
-        f"{row.level}s (r = {number(row.r)})."
+        f"{row.level}s (r = {two_decimals(row.r)})."
+        + " A trade-off in their estimation could cause that."
+        * (row.measure not in MEASURES)
         for row in _significant(result.correlations).itertuples()
     ]
     return points
@@ -71,19 +83,23 @@ def _stability_sections(result: DifferencesData) -> list[Section]:
         Section(
             "Variance within and between people",
             "Within is the variance over a person's sessions, and between the variance over the "
-            "people in a session. Their ratio is 1 if people do not differ. t compares the two "
-            "sets of variances. F, an ANOVA by participant, decides the verdict. Every p on this "
-            "page is two-sided, and Holm's correction covers the tests of one table.",
+            "people in a session. Their ratio is 1 if people do not differ, and near 0 if they "
+            "differ much and stably. t compares the two sets of variances. F, an ANOVA by "
+            "participant, and its p decide the verdict. Every p on this page is two-sided, and "
+            "Holm's correction covers the tests of one table.",
             [_table(result.variance, labels=1)],
-            [Plot("variances", variances, figures.plot_variances)],
+            [Plot("variances", variances, partial(figures.plot_variances, result))],
         ),
         Section(
             "Change over sessions",
             "The cohort is split at each parameter's median, and an ANOVA asks whether each half's "
             "mean changes over sessions. The second table correlates people's means over their "
             "early and their late sessions.",
-            [_table(result.anova, labels=2), _table(result.halves, labels=1)],
-            [Plot("stability", stability, figures.plot_stability)],
+            [
+                _table(result.anova, 2, "Change of each half's mean"),
+                _table(result.halves, 1, "Early against late sessions"),
+            ],
+            [Plot("stability", stability, partial(figures.plot_stability, result))],
         ),
     ]
 
@@ -107,7 +123,7 @@ def _association_sections(result: DifferencesData) -> list[Section]:
             Plot(
                 f"behaviour-{position}",
                 f"{name} against behaviour.",
-                partial(figures.plot_behaviour, parameter=name),
+                partial(figures.plot_behaviour, result, parameter=name),
             )
             for position, name in enumerate(names, start=1)
         ]
@@ -120,20 +136,16 @@ def _significant(table: pd.DataFrame) -> pd.DataFrame:
     return table[table["p_holm"] < LEVEL]
 
 
-def _table(table: pd.DataFrame, labels: int) -> Table:
+def _table(table: pd.DataFrame, labels: int, title: str = "") -> Table:
     rows = [[_cell(*item) for item in row.items()] for row in table.to_dict("records")]
-    return Table([_HEADINGS.get(name, name) for name in table], rows, labels)
+    return Table([_HEADINGS.get(name, name) for name in table], rows, labels, title=title)
 
 
 def _cell(column: str, value: Any) -> Cell:
     if isinstance(value, str):
         return Cell(value)
     if column in ("p", "t_p", "p_holm"):
-        return Cell(_p(value))
+        return Cell(chance(value))
+    if column == "r":
+        return Cell(two_decimals(value))
     return Cell(number(value, "integer" if column in _WHOLE else "linear"))
-
-
-def _p(value: float) -> str:
-    if pd.isna(value):
-        return number(value)
-    return "<0.001" if value < 0.001 else f"{value:.3f}"

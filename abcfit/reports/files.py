@@ -16,7 +16,7 @@ from .wording import setting
 def page_files(outline: Outline, result: Any) -> dict[str, bytes]:
     """By their paths inside a result folder."""
     run, methods = result.run, methods_paragraph(result)
-    svgs = {name: draw_svg(plot.draw, result) for name, plot in outline.plots.items()}
+    svgs = {name: draw_svg(plot.draw) for name, plot in outline.plots.items()}
     recorded = run["settings"] | {"simulations": run["n_simulations"], "data": run["data"]}
     page = render_template(
         "outline.html",

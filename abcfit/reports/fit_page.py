@@ -2,13 +2,14 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 
-from .cohort_figures import drawn_checks, plot_agreement, plot_estimates
+from .cohort_figures import about_estimates, drawn_checks, plot_agreement, plot_estimates
 from .fit_data import FitData, ParticipantFit, participant_fits
 from .fit_participant import estimates_table, likelihood, participant_sections
-from .fit_summary import MOST_SHOWN_IN_FULL, cohort_table, headline, overall_verdict
+from .fit_summary import MOST_SHOWN_IN_FULL, cohort_table, headline, overall_tone, overall_verdict
 from .outline import Cell, Fold, Outline, Plot, Section, Table
-from .wording import listed
+from .wording import counted, listed
 
 MOST_DRAWN = 12
 """A participant's own figures take half a second and 200 kB."""
@@ -29,16 +30,17 @@ def fit_outline(result: FitData) -> Outline:
 
     table = cohort_table(fits)
     pooled = [f"Pooled, the {likelihood(run['pooled'])}"] if "pooled" in run else []
-    figure = Plot("estimates", "Each participant's estimate and 95% interval.", plot_estimates)
+    figure = Plot("estimates", about_estimates(result.estimates), partial(plot_estimates, result))
     sections = [
         Section("Estimates", "", [replace(table, notes=[*table.notes, *pooled])], [figure]),
         *([_misses(result)] if len(result.checks) else []),
         _participants(fits, method),
     ]
     poor = [fit.record["participant"] for fit in fits if fit.record["trust"] == "poor"]
-    points = [f"Do not rely on the estimates of participant {listed(poor)}."] * bool(poor)
+    noun = "participants" if len(poor) > 1 else "participant"
+    points = [f"Do not rely on the estimates of {noun} {listed(poor)}."] * bool(poor)
     summary = [table] if len(fits) > MOST_SHOWN_IN_FULL else list(map(_summary, fits))
-    return Outline(title, overall_verdict(result), points, sections, summary=summary)
+    return Outline(title, overall_verdict(result), points, sections, overall_tone(result), summary)
 
 
 def _summary(fit: ParticipantFit) -> Table:
@@ -51,8 +53,8 @@ def _misses(result: FitData) -> Section:
     flagged = checks[checks["flagged"]]
     text = (
         f"The predictive check flags a statistic for {flagged['participant'].nunique() or 'none'} "
-        f"of the {people} participants. Misses that many share, in one direction, point to a fault "
-        "of the model."
+        f"of the {counted(people, 'participant')}. Misses that many share, in one direction, point "
+        "to a fault of the model."
     )
     above = (flagged["observed"] > flagged["predicted"]).groupby(flagged["statistic"], sort=False)
     counts = above.agg(["size", "sum"]).nlargest(_MOST_MISSES, "size")
@@ -62,9 +64,10 @@ def _misses(result: FitData) -> Section:
     ]
     header = ["statistic", "participants missed", "observed higher", "observed lower"]
     table = Table(header, rows, title="The statistics that are missed most often")
+    drawn = not drawn_checks(result).empty
     caption = "A point for each participant and statistic. On the line, the model is exact."
-    plots = [Plot("predictions", caption, plot_agreement)] if len(drawn_checks(result)) else []
-    return Section("What the model misses", text, [table] * bool(rows), plots)
+    plots = [Plot("predictions", caption, partial(plot_agreement, result))]
+    return Section("What the model misses", text, [table] * bool(rows), plots * drawn)
 
 
 def _participants(fits: list[ParticipantFit], method: str) -> Section:

@@ -1,9 +1,8 @@
 """One participant's part of a fit's report."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
-
-from matplotlib.figure import Figure
 
 from .checks_table import checks_table
 from .fit_data import ParticipantFit
@@ -11,7 +10,7 @@ from .outline import Cell, Fold, Plot, Section, Table
 from .pairs import STRONG_CORRELATION, plot_pairs
 from .posterior import plot_posterior
 from .predictions import plot_predictions
-from .wording import counted, interval, number
+from .wording import counted, number, with_interval
 
 _POSTERIOR = (
     "A posterior much narrower than its prior means that the data inform the parameter. One that "
@@ -38,10 +37,12 @@ def participant_sections(fit: ParticipantFit, method: str, stem: str | None) -> 
 def estimates_table(fit: ParticipantFit) -> Table:
     rows = fit.estimates.to_dict("records")
     columns = {"parameter": [row["parameter"] for row in rows]}
-    for name in (name for name in ("truth", "estimate") if name in fit.estimates):
-        columns[name] = [number(row[name], row["scale"]) for row in rows]
+    if "truth" in fit.estimates:
+        columns["truth"] = [number(row["truth"], row["scale"]) for row in rows]
+    shown = [with_interval(r["estimate"], r["lower"], r["upper"], r["scale"]) for r in rows]
     columns |= {
-        "95% interval": [interval(row["lower"], row["upper"], row["scale"]) for row in rows],
+        "estimate": [estimate for estimate, _ in shown],
+        "95% interval": [interval for _, interval in shown],
         "unit": [row["unit"] for row in rows],
         "range searched" if fit.is_bootstrap else "prior": [row["prior"] for row in rows],
         "note": [row["note"] for row in rows],
@@ -60,8 +61,8 @@ def likelihood(record: dict[str, Any]) -> str:
 
 
 def _figures(fit: ParticipantFit, stem: str) -> list[Section]:
-    def figure(title: str, name: str, caption: str, draw: Callable[..., Figure]) -> Section:
-        return Section(title, plots=[Plot(f"{stem}-{name}", caption, lambda _: draw(fit))])
+    def figure(title: str, name: str, caption: str, draw: Callable[..., None]) -> Section:
+        return Section(title, plots=[Plot(f"{stem}-{name}", caption, partial(draw, fit))])
 
     sections = []
     if len(fit.draws) > 1:
@@ -116,10 +117,8 @@ def _misses(fit: ParticipantFit) -> Section:
 
 def _how_it_ran(fit: ParticipantFit, method: str) -> str:
     record = fit.record
-    trials = (
-        f"Participant {record['participant']} has {counted(record['trials'], 'trial')}, of which "
-        f"{record['masked']:,} are not scored."
-    )
+    masked = f"{record['masked']:,} of them not scored" if record["masked"] else "all scored"
+    trials = f"The data have {counted(record['trials'], 'trial')}, {masked}."
     if fit.is_bootstrap:
         return f"{trials} The {likelihood(record)}"
     failed = f"{record['failed_simulations']:,} failed"
@@ -131,7 +130,8 @@ def _how_it_ran(fit: ParticipantFit, method: str) -> str:
         )
     return (
         f"{trials} The fit made {counted(record['n_simulations'], 'simulation')} ({failed}) in "
-        f"{counted(record['generations'], 'generation')}, and ended at an epsilon of "
-        f"{number(record['epsilon'])}: {record['stop_reason']}. The effective sample size is "
-        f"{number(record['effective_sample_size'])} of {counted(len(fit.draws), 'draw')}."
+        f"{counted(record['generations'], 'generation')}, down to an epsilon of "
+        f"{number(record['epsilon'])}. Why it stopped: {record['stop_reason']}. The effective "
+        f"sample size is {record['effective_sample_size']:,.0f} of "
+        f"{counted(len(fit.draws), 'draw')}."
     )

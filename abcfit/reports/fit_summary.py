@@ -1,13 +1,14 @@
 """A fit in a few lines, for terminals."""
 
 from collections import Counter
+from typing import Any
 
 from .fit_data import FitData, ParticipantFit, participant_fits
 from .outline import Cell, Table
-from .wording import aligned, counted, interval, number, printable
+from .wording import MISSING, aligned, counted, estimated, number, printable, remarks, with_interval
 
 MOST_SHOWN_IN_FULL = 3
-_NOTED = "* This estimate has a note in the table of estimates. Read it before using the estimate."
+_NOTED = "* Before using this estimate, read its note, under the participant or in estimates.csv."
 
 
 def headline(fit: FitData) -> str:
@@ -37,19 +38,22 @@ def overall_verdict(fit: FitData) -> str:
     return f"Of {counted(len(records) + len(failures), 'participant')}, {', '.join(parts)}."
 
 
+def overall_tone(fit: FitData) -> str:
+    """Poor if most fits are, and good only if all are."""
+    trust = [record["trust"] for record in fit.run["fits"]] + ["poor"] * len(fit.run["failures"])
+    if 2 * trust.count("poor") > len(trust):
+        return "poor"
+    return "good" if set(trust) == {"good"} else "caution"
+
+
 def cohort_table(fits: list[ParticipantFit]) -> Table:
     """A row for each participant, and a column for each parameter."""
-    cells = [
-        {
-            row.parameter: Cell(
-                number(row.estimate, row.scale),
-                interval(row.lower, row.upper, row.scale),
-                mark="*" * bool(row.note),
-            )
-            for row in fit.estimates.itertuples()
-        }
-        for fit in fits
-    ]
+
+    def cell(row: Any) -> Cell:
+        estimate, interval = with_interval(row.estimate, row.lower, row.upper, row.scale)
+        return Cell(estimate, interval, mark="*" * bool(row.note))
+
+    cells = [{row.parameter: cell(row) for row in fit.estimates.itertuples()} for fit in fits]
     names = list(dict.fromkeys(name for own in cells for name in own))
     rows = [
         [
@@ -59,7 +63,7 @@ def cohort_table(fits: list[ParticipantFit]) -> Table:
         ]
         for fit, own in zip(fits, cells, strict=True)
     ]
-    notes = [_NOTED] * any(cell.mark for row in rows for cell in row)
+    notes = [_NOTED] * any(one.mark for row in rows for one in row)
     return Table(["participant", "trust", *names], rows, notes=notes, aside="95% interval")
 
 
@@ -69,29 +73,25 @@ def text_summary(fit: FitData) -> str:
         blocks += map(_participant_text, participant_fits(fit))
     else:
         blocks += [overall_verdict(fit), _cohort_text(fit)]
-    blocks += [printable(f"Warning: {warning}") for warning in fit.run["warnings"]]
-    if fit.run["failures"]:
-        blocks.append(printable(f"Not fitted: {', '.join(fit.run['failures'])}"))
+    if last := remarks(fit.run):
+        blocks.append("\n".join(map(printable, last)))
     return "\n\n".join(blocks)
 
 
 def _participant_text(fit: ParticipantFit) -> str:
     record, estimates = fit.record, fit.estimates
-    values = ["truth", "estimate"] if "truth" in estimates else ["estimate"]
-    rows = [
-        [
-            row["parameter"],
-            *(number(row[value], row["scale"]) for value in values),
-            f"{number(row['lower'], row['scale'])} to {number(row['upper'], row['scale'])}",
-            row["unit"],
-        ]
-        for row in estimates.to_dict("records")
-    ]
+    truth = ["truth"] * ("truth" in estimates)
+    rows = []
+    for row in estimates.itertuples():
+        estimate, lower, upper = estimated(row.estimate, row.lower, row.upper, row.scale)
+        interval = MISSING if lower == upper == MISSING else f"{lower} to {upper}"
+        known = [number(row.truth, row.scale)] if truth else []
+        rows.append([row.parameter, *known, estimate, interval, row.unit])
     lines = [
         f"Participant {record['participant']} ({record['trust']}): {record['verdict']}",
         *(f"  - {reason}" for reason in record["reasons"]),
         "",
-        *aligned([["parameter", *values, "95% interval", "unit"], *rows]),
+        *aligned([["parameter", *truth, "estimate", "95% interval", "unit"], *rows]),
         *(f"  * {row.parameter}: {row.note}" for row in estimates.itertuples() if row.note),
     ]
     return "\n".join(map(printable, lines))

@@ -47,6 +47,7 @@ def _fit(result: Any) -> list[str]:
     tolerant = sum(fit.get("tolerance", 0) > 0 for fit in fits)
     return [
         f"We fitted {_named(run)} to {_data(run, len(fits))}.",
+        *_exclusions(run["data"]),
         *_parameters(result),
         estimation(method, " or ".join(units)),
         "Each fit was checked by simulating the task's statistics from it."
@@ -62,6 +63,7 @@ def _comparison(result: Any) -> list[str]:
     criteria = set(result.comparison["criterion"])
     return [
         f"We compared {_named(run)} on {_data(run, people)}.",
+        *_exclusions(run["data"]),
         *_parameters(result),
         model_choice(run["settings"]["method"]),
         "Since Bayes factors from summary statistics can mislead (Robert et al., 2011), we also "
@@ -121,6 +123,15 @@ def _data(run: dict[str, Any], people: int) -> str:
     return f"the data of {counted(people, noun)}{source}"
 
 
+def _exclusions(data: dict[str, Any]) -> list[str]:
+    where, mask = ([f"“{rule}”" for rule in data.get(key, ())] for key in ("where", "mask"))
+    return [
+        f"Only rows with {' and '.join(where)} were read." * bool(where),
+        f"Trials with {' or '.join(mask)} stayed in the sequence, but were not scored."
+        * bool(mask),
+    ]
+
+
 def _parameters(result: Any) -> list[str]:
     models, sentences = models_of(result.run), []
     searched = result.run["settings"]["method"]["name"] == "mle"
@@ -153,7 +164,9 @@ def _all(names: list[str]) -> str:
 
 
 def _value(value: Any) -> str:
-    return f"{value:g}" if isinstance(value, float) else str(value).lower()
+    if isinstance(value, float):
+        return f"{value:g}"
+    return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def _left_out(run: dict[str, Any]) -> str:

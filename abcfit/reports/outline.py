@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from .page import render_template
-from .wording import MISSING, aligned, printable
+from .wording import MISSING, aligned, printable, remarks
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from .canvas import Canvas
 
 
 @dataclass(frozen=True)
@@ -62,8 +62,7 @@ class Plot:
     name: str
     """The stem of its file."""
     caption: str
-    draw: Callable[[Any], Figure]
-    """Takes the result."""
+    draw: Callable[[Canvas], None]
 
 
 @dataclass(frozen=True)
@@ -116,9 +115,8 @@ class Outline:
         lines = [f"{self.headline} (seed {run['seed']})", "", self.lead]
         lines += [f"  - {point}" for point in self.points]
         lines += [line for table in self.summary for line in ("", *table.lines())]
-        lines += [f"Warning: {warning}" for warning in run["warnings"]]
-        if run["failures"]:
-            lines.append(f"Not fitted: {', '.join(run['failures'])}")
+        if last := remarks(run):
+            lines += ["", *last]
         return "\n".join(map(printable, lines))
 
     def html(self, run: dict[str, Any]) -> str:

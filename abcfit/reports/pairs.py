@@ -9,10 +9,10 @@ from itertools import combinations
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
-from matplotlib.figure import Figure
 
-from . import canvas
+from .canvas import WIDTH, Canvas
 from .density import Span, binned_shares, correlation, to_position
+from .drawing import FLAGGED, LITERAL, MUTED, whose, wrapped
 from .fit_data import ParticipantFit
 
 TILE_PIXELS = 48
@@ -20,24 +20,15 @@ STRONG_CORRELATION = 0.7
 _SHADES = LinearSegmentedColormap.from_list("density", ["#f5f8fb", "#7fb0d8", "#0b3c75"])
 
 
-def plot_pairs(fit: ParticipantFit) -> Figure:
-    names = list(fit.estimates["parameter"])
-    figure, axes = _square(fit, len(names) * tile_inches(len(names)))
-    draw_pairs(axes, fit, names)
-    return figure
-
-
-def tile_inches(count: int) -> float:
-    return max(0.8, min(1.3, (canvas.WIDTH - 0.8) / count))
-
-
-def draw_pairs(axes: Axes, fit: ParticipantFit, names: list[str]) -> None:
-    scales = fit.estimates.set_index("parameter")["scale"][names]
+def plot_pairs(fit: ParticipantFit, canvas: Canvas) -> None:
+    names, scales = fit.estimates["parameter"], fit.estimates["scale"]
+    count = len(names)
+    tile_inches = max(0.8, min(1.3, (WIDTH - 0.8) / count))
+    axes = canvas.square(whose(fit), count * tile_inches)
     draws = [fit.draws[name].to_numpy() for name in names]
     spans = [_bulk(values, fit.weights, scale) for values, scale in zip(draws, scales, strict=True)]
-    count = len(names)
     axes.spines[:].set_visible(False)
-    axes.tick_params(labelsize=7.5, length=2, color=canvas.MUTED)
+    axes.tick_params(labelsize=7.5, length=2, color=MUTED)
 
     image = np.full((count, TILE_PIXELS, count, TILE_PIXELS), np.nan)
     for first, second in combinations(range(count), 2):
@@ -57,19 +48,10 @@ def draw_pairs(axes: Axes, fit: ParticipantFit, names: list[str]) -> None:
     axes.hlines(range(count + 1), 0, count, color="white", lw=3)
     axes.vlines(range(count + 1), 0, count, color="white", lw=3)
     for index, name in enumerate(names):
-        label = canvas.wrapped(name, 16)
-        size = min(9, 9 * tile_inches(count))
-        axes.text(
-            index + 0.5, index + 0.5, label, size=size, ha="center", va="center", **canvas.LITERAL
-        )
+        label = wrapped(name, 16)
+        size = min(9, 9 * tile_inches)
+        axes.text(index + 0.5, index + 0.5, label, size=size, ha="center", va="center", **LITERAL)
     _set_ticks(axes, spans)
-
-
-def _square(fit: ParticipantFit, side: float) -> tuple[Figure, Axes]:
-    figure = canvas.new_figure(fit, side + 0.6, max(4, side + 0.8))
-    width, height = figure.get_size_inches()
-    axes = figure.add_axes((0.6 / width, 0.6 / height, side / width, side / height))
-    return figure, axes
 
 
 def _bulk(values: np.ndarray, weights: np.ndarray, scale: str) -> Span:
@@ -98,7 +80,7 @@ def _write_correlation(axes: Axes, column: int, row: int, value: float) -> None:
         size=9,
         ha="center",
         va="center",
-        color=canvas.FLAGGED if strong else canvas.MUTED,
+        color=FLAGGED if strong else MUTED,
         weight="bold" if strong else "normal",
     )
 

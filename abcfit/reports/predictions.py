@@ -1,16 +1,13 @@
-"""Observed against predicted accuracy, response time quantiles and confidence."""
-
-from functools import partial
+"""Observed against predicted statistics: a panel for each condition and measure."""
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
-from . import canvas
-from .axes import Panel
-from .curves import curve_panels, plot_curves
-from .fit_data import ParticipantFit
+from .canvas import Canvas
+from .curves import checks_legend, draw_checks, draw_curve
+from .drawing import MUTED, set_title, shortened, whose
+from .fit_data import Names, ParticipantFit, chosen
 
 MEASURES = {
     "accuracy": "Accuracy",
@@ -25,50 +22,51 @@ _PLACES = dict(zip(MEASURES, [(0, 0), (0, 1), (0, 2), (1, 1), (1, 2)], strict=Tr
 COLUMNS, ROW_HEIGHT = 3, 2.7
 
 
-def plot_predictions(fit: ParticipantFit) -> Figure:
-    """Choices have a layout of their own. Any other measures get a panel each."""
-    if not fit.checks["measure"].isin(MEASURES).any():
-        return plot_curves(fit)
-    panels = prediction_panels(fit)
-    rows_each = 1 + max((_PLACES[panel.name][0] for panel in panels), default=0)
-    conditions = np.cumsum([panel.name == "accuracy" for panel in panels], dtype=int)
-    shape = (conditions.max(initial=0) * rows_each, COLUMNS)
-    figure = canvas.new_figure(fit, shape[0] * ROW_HEIGHT)
-    for panel, condition in zip(panels, conditions - 1, strict=True):
-        row, column = _PLACES[panel.name]
-        panel.draw(canvas.add_panel(figure, shape, condition * rows_each + row, column))
-    canvas.add_prediction_legend(figure)
-    return figure
+def plot_predictions(fit: ParticipantFit, canvas: Canvas, measures: Names = None) -> None:
+    """Choices have a layout of their own, unless some of their measures are picked."""
+    checks = fit.checks[fit.checks["measure"] != "other"]
+    of_choices = checks["measure"].isin(MEASURES).any()
+    if of_choices:
+        checks = checks[checks["measure"].isin(MEASURES) & checks["level"].notna()]
+        rated = checks["measure"].str.endswith("confidence").any()
+        names = [name for name in MEASURES if rated or not name.endswith("confidence")]
+        panels = [(one, name) for one in checks["condition"].unique() for name in names]
+    else:
+        panels = list(dict.fromkeys(zip(checks["condition"], checks["measure"], strict=True)))
+    picked = chosen(list(dict.fromkeys(name for _, name in panels)), measures)
+    if measures is not None:
+        panels = [panel for name in picked for panel in panels if panel[1] == name]
 
-
-def prediction_panels(fit: ParticipantFit) -> list[Panel]:
-    """Condition by condition."""
-    if not fit.checks["measure"].isin(MEASURES).any():
-        return curve_panels(fit)
-    checks = fit.checks[fit.checks["measure"].isin(MEASURES) & fit.checks["level"].notna()]
-    rated = checks["measure"].str.endswith("confidence").any()
-    return [
-        Panel(measure, partial(_draw_measure, cells=cells, measure=measure))
-        for _, cells in checks.groupby("condition", sort=False)
-        for measure in MEASURES
-        if rated or not measure.endswith("confidence")
-    ]
+    if of_choices and measures is None:
+        places = [_PLACES[name] for name in picked]
+        step, conditions = 1 + places[-1][0], range(checks["condition"].nunique())
+        cells = [(step * one + row, column) for one in conditions for row, column in places]
+        grid = canvas.grid(whose(fit), cells, COLUMNS, ROW_HEIGHT)
+    else:
+        grid = canvas.even_rows(whose(fit), len(panels), COLUMNS, ROW_HEIGHT)
+    for axes, (condition, measure) in zip(grid, panels, strict=True):
+        own = checks[checks["condition"] == condition]
+        if of_choices:
+            _draw_measure(axes, own, measure)
+        else:
+            draw_curve(axes, own[own["measure"] == measure])
+    canvas.legend(checks_legend())
 
 
 def _draw_measure(axes: Axes, cells: pd.DataFrame, measure: str) -> None:
     checks, levels = cells[cells["measure"] == measure], np.unique(cells["level"])
     # Levels are spaced evenly: strengths often double, which would crowd the weak ones.
     checks = checks.assign(x=np.searchsorted(levels, checks["level"])).sort_values("x")
-    canvas.draw_predictions(axes, checks)
+    draw_checks(axes, checks)
     axes.set_xticks(range(len(levels)), [f"{float(f'{level:.3g}'):g}" for level in levels])
     if len(levels) > 5:
         axes.tick_params("x", labelsize=6.5)
     axes.set_xlim(-0.5, len(levels) - 0.5)
-    axes.set_xlabel("stimulus strength", size=8, color=canvas.MUTED)
+    axes.set_xlabel("stimulus strength", size=8, color=MUTED)
     axes.locator_params("y", nbins=5)
     _set_range(axes, cells[cells["measure"].str.endswith(measure.split("_")[-1])])
-    title = f"{canvas.shortened(cells['condition'].iloc[0], 36)}\n{MEASURES[measure]}"
-    canvas.set_title(axes, title.strip())
+    title = f"{shortened(cells['condition'].iloc[0], 36)}\n{MEASURES[measure]}"
+    set_title(axes, title.strip())
 
 
 def _set_range(axes: Axes, checks: pd.DataFrame) -> None:

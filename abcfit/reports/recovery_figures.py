@@ -2,21 +2,21 @@
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullLocator
 from scipy import stats
 
-from .canvas import DATA, FLAGGED, LITERAL, MODEL, MUTED, shortened, titled_figure
-from .panels import label, panels
+from .canvas import Canvas
+from .drawing import DATA, FLAGGED, LITERAL, MODEL, MUTED, SIMULATED, label, shortened
 from .recovery_data import HIGH, RecoveryData, longest, sizes
+from .wording import two_decimals
 
 _COLUMNS, _TITLE_LENGTH, _BINS = 4, 30, 10
 _MOST_POINTS = 500
 
 
-def plot_truths(model: str, result: RecoveryData) -> Figure:
+def plot_truths(model: str, result: RecoveryData, canvas: Canvas) -> None:
     scores, estimates = (longest(result, t, model) for t in (result.recovery, result.estimates))
-    figure, grid = panels(len(scores), _COLUMNS, 2.4, simulated=True)
+    grid = canvas.panels(SIMULATED, len(scores), _COLUMNS, 2.4)
     for axes, score in zip(grid, scores.itertuples(), strict=True):
         own = estimates[estimates["parameter"] == score.parameter].head(_MOST_POINTS)
         missed = (own["truth"] < own["lower_90"]) | (own["truth"] > own["upper_90"])
@@ -31,12 +31,11 @@ def plot_truths(model: str, result: RecoveryData) -> Figure:
         if not np.isnan(score.correlation):
             axes.text(0.04, 0.92, f"r = {score.correlation:.2f}", size=8, transform=axes.transAxes)
         label(axes, shortened(score.parameter, _TITLE_LENGTH), "true", "estimated")
-    return figure
 
 
-def plot_ranks(model: str, result: RecoveryData) -> Figure:
+def plot_ranks(model: str, result: RecoveryData, canvas: Canvas) -> None:
     by_parameter = longest(result, result.estimates, model).groupby("parameter", sort=False)
-    figure, grid = panels(by_parameter.ngroups, _COLUMNS, 1.7, simulated=True)
+    grid = canvas.panels(SIMULATED, by_parameter.ngroups, _COLUMNS, 1.7)
     for axes, (name, ranks) in zip(grid, by_parameter["rank"], strict=True):
         counts, edges = np.histogram(ranks.dropna(), _BINS, (0, 1))
         axes.stairs(counts, edges, color=MODEL, lw=1.5, baseline=None)
@@ -44,23 +43,20 @@ def plot_ranks(model: str, result: RecoveryData) -> Figure:
         axes.axhspan(*band, color=MUTED, alpha=0.2, lw=0, zorder=0)
         axes.set(xlim=(0, 1), xticks=[0, 0.5, 1], ylim=(0, 1.15 * max(band[1], counts.max(), 1)))
         label(axes, shortened(name, _TITLE_LENGTH), "rank of the truth", "data sets")
-    return figure
 
 
-def plot_trade_offs(model: str, result: RecoveryData) -> Figure:
+def plot_trade_offs(model: str, result: RecoveryData, canvas: Canvas) -> None:
     pairs = longest(result, result.trade_offs, model)
     names = longest(result, result.recovery, model)["parameter"].tolist()
     matrix = pairs.pivot(index="second", columns="first", values="correlation")
     matrix = matrix.reindex(index=names[1:], columns=names[:-1])
     side = 1.6 + 0.36 * len(matrix)
-    figure = titled_figure("Simulated data", side - 0.3, side + 0.6)
-    figure.set_layout_engine("constrained", rect=(0, 0, 1, 1 - 0.35 / side))
-    axes = figure.add_subplot()
+    axes = canvas.fitted(SIMULATED, side - 0.3, side + 0.6)
     axes.pcolormesh(matrix.to_numpy(), cmap="RdBu", vmin=-1, vmax=1, edgecolors="white")
     for (row, column), r in np.ndenumerate(matrix.to_numpy()):
         if not np.isnan(r):
             colour = "white" if abs(r) > 0.6 else DATA
-            text = f"{round(r, 2) + 0:.2f}"
+            text = two_decimals(r)
             axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", size=7, color=colour)
     places, short = np.arange(len(matrix)) + 0.5, [shortened(name, 24) for name in names]
     axes.set_xticks(places, short[:-1], rotation=45, ha="right", rotation_mode="anchor", **LITERAL)
@@ -68,12 +64,11 @@ def plot_trade_offs(model: str, result: RecoveryData) -> Figure:
     axes.invert_yaxis()
     axes.spines[:].set_visible(False)
     axes.tick_params(labelsize=8, length=0)
-    return figure
 
 
-def plot_trials(model: str, result: RecoveryData) -> Figure:
+def plot_trials(model: str, result: RecoveryData, canvas: Canvas) -> None:
     scores = result.recovery[result.recovery["model"] == model].groupby("parameter", sort=False)
-    figure, grid = panels(scores.ngroups, _COLUMNS, 1.9, simulated=True)
+    grid = canvas.panels(SIMULATED, scores.ngroups, _COLUMNS, 1.9)
     for axes, (name, own) in zip(grid, scores, strict=True):
         limits = own["correlation_lower"], own["correlation_upper"]
         axes.fill_between(own["trials"], *limits, color=MODEL, alpha=0.2, lw=0)
@@ -84,7 +79,6 @@ def plot_trials(model: str, result: RecoveryData) -> Figure:
         axes.set_xticks(ticks, [f"{size:,}" for size in ticks])
         axes.xaxis.set_minor_locator(NullLocator())
         label(axes, shortened(name, _TITLE_LENGTH), "trials", "correlation")
-    return figure
 
 
 def _log_axes(axes: Axes) -> None:

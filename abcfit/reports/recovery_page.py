@@ -7,21 +7,31 @@ from typing import Any
 import pandas as pd
 
 from . import recovery_data as data
+from . import recovery_figures as figures
 from . import recovery_verdict as verdict
 from .outline import Cell, Fold, Outline, Plot, Section, Table
 from .recovery_data import FEWEST_DATASETS, HIGH, LOW, RecoveryData, labels, longest, sizes
-from .wording import MISSING, number
+from .wording import MISSING, number, percent, two_decimals
 
 _TONES = {data.GOOD: "good", data.ROUGH: "caution", data.WEAK: "caution"}
 _TONES |= dict.fromkeys([data.NOT_RECOVERED, data.BIASED, data.OVERCONFIDENT], "poor")
-_KEY = (
-    f"A parameter is recovered if the 95% interval of its correlation lies above {HIGH}, roughly "
-    f"recovered if above {LOW}, weak if below {HIGH}, and not recovered if below {LOW}. It is "
-    "overconfident if its 90% intervals clearly cover less than 85% of true values, and biased if "
-    f"its mean error is clearly over half its RMSE. Any verdict takes {FEWEST_DATASETS} data sets. "
-    "A parameter on the log scale is scored by its natural log. Contraction is the share of the "
-    "prior's variance that the data remove."
-)
+_KEY = [
+    f"A parameter is recovered if the whole 95% interval of its correlation lies above {HIGH}, "
+    f"roughly recovered if above {LOW}, weak if below {HIGH}, and not recovered if below {LOW}. It "
+    "is overconfident if its 90% intervals clearly cover less than 85% of true values, and biased "
+    f"if its mean error is clearly over half its RMSE. A verdict needs {FEWEST_DATASETS} data "
+    "sets.",
+    "Cover is how often an interval holds the true value; an integer's is high, since both ends "
+    "count. Contraction is the share of the prior's variance that the data remove. A parameter "
+    "marked (log) is scored by its natural log, so an RMSE of 0.1 is about 10%. A nuisance "
+    "parameter only absorbs noise; the others are the main ones.",
+]
+_FIGURES = {
+    "truths": figures.plot_truths,
+    "ranks": figures.plot_ranks,
+    "trade_offs": figures.plot_trade_offs,
+    "trials": figures.plot_trials,
+}
 _CAPTIONS = {
     "truths": "Estimates against true values. An orange point's 90% interval misses the truth.",
     "ranks": "Where the true value falls among each fit's draws. For an exact posterior and true "
@@ -68,7 +78,7 @@ def _matrix(rows: pd.DataFrame, down: str, across: str, value: str, title: str) 
     def cell(row: Any) -> Cell:
         share, right = getattr(row, value), row.true_model == row.chosen_model
         tone = "caution" if (share < HIGH if right else share > 1 - HIGH) else ""
-        return Cell(_percent(share), tone=tone)
+        return Cell(percent(share), tone=tone)
 
     corner = down.replace("_", " ")
     body = [
@@ -81,7 +91,7 @@ def _choices_by_trials(result: RecoveryData) -> Table:
     def cell(model: str, own: pd.DataFrame) -> Cell:
         right = own[own["chosen_model"] == model].iloc[0]
         lower, upper = verdict.share_limits(right["count"], own["count"].sum())
-        return Cell(_percent(right["share"]), f"{lower:.0%} to {upper:.0%}")
+        return Cell(percent(right["share"]), f"{percent(lower)} to {percent(upper)}")
 
     body = [
         [Cell(model), *(cell(model, own) for _, own in rows.groupby("trials"))]
@@ -92,15 +102,16 @@ def _choices_by_trials(result: RecoveryData) -> Table:
 
 
 def _parameter_section(result: RecoveryData, model: str, with_key: bool) -> Section:
-    from . import recovery_figures as figures
-
     rows, several = longest(result, result.recovery, model), len(labels(result)) > 1
     header = ["parameter", "verdict", "correlation", "bias", "RMSE", "50% cover", "90% cover"]
     body = [_score_cells(row) for row in rows.itertuples()]
     if rows["contraction"].notna().any():
         header.append("contraction")
-        body = [[*cells, Cell(_two(c))] for cells, c in zip(body, rows["contraction"], strict=True)]
-    tables, drawn = [Table(header, body, notes=[_KEY] * with_key)], ["truths"]
+        body = [
+            [*cells, Cell(two_decimals(c))]
+            for cells, c in zip(body, rows["contraction"], strict=True)
+        ]
+    tables, drawn = [Table(header, body, notes=_KEY * with_key)], ["truths"]
     drawn += ["ranks"] * bool(result.estimates["rank"].notna().any())
     drawn += ["trade_offs"] * (len(longest(result, result.trade_offs, model)) > 0)
     if len(sizes(result)) > 1:
@@ -109,7 +120,7 @@ def _parameter_section(result: RecoveryData, model: str, with_key: bool) -> Sect
     # A model's label is the user's text, which has no place in a file's name.
     suffix = f"-{labels(result).index(model) + 1}" * several
     plots = [
-        Plot(name + suffix, _CAPTIONS[name], partial(getattr(figures, f"plot_{name}"), model))
+        Plot(name + suffix, _CAPTIONS[name], partial(_FIGURES[name], model, result))
         for name in drawn
     ]
     text = f"From {rows['datasets'].max():,} fitted data sets of {sizes(result)[-1]:,} trials."
@@ -123,16 +134,15 @@ def _parameter_section(result: RecoveryData, model: str, with_key: bool) -> Sect
 
 
 def _score_cells(row: Any) -> list[Cell]:
-    limits = f"{_two(row.correlation_lower)} to {_two(row.correlation_upper)}"
-    scale = "log scale" * (row.scale == "log")
+    limits = f"{two_decimals(row.correlation_lower)} to {two_decimals(row.correlation_upper)}"
     return [
-        Cell(row.parameter),
+        Cell(row.parameter + " (log)" * (row.scale == "log")),
         Cell(row.verdict, "nuisance" * row.nuisance, _TONES.get(row.verdict, "")),
-        Cell(_two(row.correlation), limits * pd.notna(row.correlation)),
-        Cell(number(row.bias), scale),
-        Cell(number(row.rmse), scale),
-        Cell(_percent(row.coverage_50)),
-        Cell(_percent(row.coverage_90)),
+        Cell(two_decimals(row.correlation), limits * pd.notna(row.correlation)),
+        Cell(number(row.bias)),
+        Cell(number(row.rmse)),
+        Cell(percent(row.coverage_50)),
+        Cell(percent(row.coverage_90)),
     ]
 
 
@@ -141,7 +151,9 @@ def _scores_by_trials(result: RecoveryData, model: str) -> Table:
     body = []
     for need in result.trials_needed[result.trials_needed["model"] == model].itertuples():
         cells = {
-            row.trials: Cell(_two(row.correlation), row.verdict, _TONES.get(row.verdict, ""))
+            row.trials: Cell(
+                two_decimals(row.correlation), row.verdict, _TONES.get(row.verdict, "")
+            )
             for row in scores[scores["parameter"] == need.parameter].itertuples()
         }
         needed = "not reached" if pd.isna(need.trials) else f"{need.trials:,.0f}"
@@ -153,11 +165,3 @@ def _scores_by_trials(result: RecoveryData, model: str) -> Table:
 
 def _trial_headings(result: RecoveryData) -> list[str]:
     return [f"{size:,} trials" for size in sizes(result)]
-
-
-def _two(value: float) -> str:
-    return MISSING if pd.isna(value) else f"{round(value, 2) + 0:.2f}"
-
-
-def _percent(share: float) -> str:
-    return MISSING if pd.isna(share) else f"{share:.0%}"

@@ -5,7 +5,7 @@ from scipy import stats
 
 from . import recovery_data as data
 from .recovery_data import FAULTS, FEWEST_DATASETS, HIGH, RecoveryData, labels, longest, sizes
-from .wording import counted
+from .wording import counted, listed, percent
 
 _METHODS = {"abc": "ABC-SMC", "amortized": "amortized ABC", "mle": "maximum likelihood"}
 _MOST_NAMED, _MOST_WITH_FIGURES, _MANY_FAILURES = 3, 12, 0.05
@@ -52,12 +52,12 @@ def points(result: RecoveryData) -> list[str]:
 
 def tone(result: RecoveryData) -> str:
     rows = longest(result, result.recovery)
-    main = set(_main(rows)["verdict"])
+    main, uneven = set(_main(rows)["verdict"]), _main(rows)["ranks_uneven"].any()
     if data.NOT_RECOVERED in main or rows["verdict"].isin(FAULTS).any():
         return "poor"
     apart = result.confusion.empty or _about_models(result).startswith(_APART)
     failing = (result.datasets["failure"] != "").mean() > _MANY_FAILURES
-    return "good" if main <= {data.GOOD} and apart and not failing else "caution"
+    return "good" if main <= {data.GOOD} and apart and not (failing or uneven) else "caution"
 
 
 def share_limits(count: int, total: int) -> tuple[float, float]:
@@ -138,8 +138,8 @@ def _findings(result: RecoveryData, model: str) -> list[str]:
     pairs = longest(result, result.trade_offs, model).query("strong")
     if alone and len(pairs):
         pairs = pairs.sort_values("correlation", key=abs, ascending=False)
-        named = [f"{p.first} with {p.second} ({p.correlation:.2f})" for p in pairs.itertuples()]
-        found.append(f"Errors go together: {_some(named)}.")
+        named = [f"{p.first} with {p.second} (r = {p.correlation:.2f})" for p in pairs.itertuples()]
+        found.append(f"The data partly confuse {_some(named)}, whose errors correlate.")
     if alone and len(sizes(result)) > 1:
         for count, own in result.trials_needed.groupby("trials"):
             found.append(f"{count:,.0f} trials are enough for {', '.join(own['parameter'])}.")
@@ -151,10 +151,10 @@ def _named(rows: pd.DataFrame, with_figures: bool) -> str:
         if row["verdict"] == data.BIASED:
             return f" (too {'high' if row['bias'] > 0 else 'low'})"
         if row["verdict"] == data.OVERCONFIDENT:
-            return f" (90% intervals cover {row['coverage_90']:.0%})"
+            return f" (90% intervals cover {percent(row['coverage_90'])})"
         figures = [f"r = {row['correlation']:.2f}"] * pd.notna(row["correlation"])
         if row["verdict"] == data.UNCLEAR and pd.notna(row["coverage_90"]):
-            figures.append(f"90% intervals cover {row['coverage_90']:.0%}")
+            figures.append(f"90% intervals cover {percent(row['coverage_90'])}")
         return f" ({'; '.join(figures)})" * bool(figures)
 
     return ", ".join(row["parameter"] + figure(row) * with_figures for _, row in rows.iterrows())
@@ -162,7 +162,7 @@ def _named(rows: pd.DataFrame, with_figures: bool) -> str:
 
 def _some(names: list[str]) -> str:
     rest = len(names) - _MOST_NAMED
-    return ", ".join(names[:_MOST_NAMED]) + f", and {rest} more" * (rest > 0)
+    return listed(names[:_MOST_NAMED] + [counted(rest, "more pair")] * (rest > 0))
 
 
 def _failures(result: RecoveryData) -> list[str]:
@@ -178,7 +178,7 @@ def _failures(result: RecoveryData) -> list[str]:
 def _limits(result: RecoveryData) -> list[str]:
     settings = result.run["settings"]
     source = "the saved participants' estimates" if settings["truths"] else "the priors"
-    sentence = f"True values come from {source}. Recorded: {', '.join(settings['recorded'])}."
+    sentence = f"True values come from {source}. The fits saw {listed(settings['recorded'])}."
     if settings["method"].get("bootstrap") == 0:
         sentence += " No intervals were computed, so none were checked."
     elif not data.ranks_are_a_test(result):

@@ -53,8 +53,10 @@ def repeat(result: Any) -> Repeat:
     notes = ["With the same versions, this gives the same result on any number of cores."]
     if words[1] != "replicate":
         notes = list(_caveats(run)) or notes
-        if run["data"]["sources"] and not run["data"]["credit"]:
-            notes.insert(0, "Run it in the folder that holds the data.")
+        needed = ["the data"] * bool(run["data"]["sources"] and not run["data"]["credit"])
+        files = (model["file"] for model in models_of(run).values() if not model["built_in"])
+        if needed := needed + sorted({file.rpartition(":")[0] for file in files}):
+            notes.insert(0, f"Run it in the folder that holds {listed(needed)}.")
         if run["settings"].get("truths"):
             notes.append("It reads the true values from a saved result in the current folder.")
     return Repeat(shlex.join(words), notes)
@@ -131,9 +133,7 @@ def _models(models: list[dict[str, Any]]) -> Words:
     # The label of a model that is given twice lists its changes, so their order must be kept.
     twice = len({model["model"] for model in models}) < len(models)
     for model in models:
-        if not model["built_in"]:
-            raise _Inexpressible(f"its model {model['model']} is not one of the catalogue's")
-        own = [model["model"]]
+        own = [_name(model, models)]
         for key, name, value in _changes(model):
             if key == "given_priors" and value.startswith("scipy"):
                 raise _Inexpressible(f"the prior of {name} is a scipy distribution")
@@ -153,6 +153,16 @@ def _models(models: list[dict[str, Any]]) -> Words:
         yield from _assignments(flag, common[key])
     for name in common["shared"]:
         yield from ("--share", name)
+
+
+def _name(model: dict[str, Any], models: list[dict[str, Any]]) -> str:
+    if model["built_in"]:
+        return model["model"]
+    if not (file := model.get("file")):
+        raise _Inexpressible(f"{model['model']} is neither in the catalogue nor a my_file.py:name")
+    if any(one.get("file") == file and one["model"] != model["model"] for one in models):
+        raise _Inexpressible("its models' files share a name, and their folders are not recorded")
+    return f"./{file}" if file.startswith("~") else file
 
 
 def _changes(model: dict[str, Any]) -> list[tuple[str, str, Any]]:

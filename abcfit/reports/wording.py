@@ -7,24 +7,46 @@ from typing import Any
 MISSING = "n/a"
 
 
-def number(value: float | None, scale: str = "linear") -> str:
-    """Three significant digits, or every digit before the point."""
+def number(value: float | None, scale: str = "linear", digits: int = 3) -> str:
+    """So many significant digits, or every digit before the point."""
     if value is None or math.isnan(value):
         return MISSING
-    if value == 0 or abs(value) >= 99.95 or (scale == "integer" and value % 1 == 0):
+    whole = abs(value) >= 10 ** (digits - 1) - 0.05
+    if value == 0 or whole or (scale == "integer" and value % 1 == 0):
         return f"{value + 0.0:.0f}"
-    return f"{value:#.3g}"
+    return f"{value:#.{digits}g}"
+
+
+def estimated(value: float, lower: float, upper: float, scale: str = "linear") -> list[str]:
+    """An estimate and its limits, with digits enough that an interval never passes for a point."""
+    limits = lower, upper
+    apart = (n for n in range(3, 9) if len({number(limit, scale, n) for limit in limits}) > 1)
+    digits = next(apart, 3)
+    return [number(one, scale, digits) for one in (value, *limits)]
+
+
+def with_interval(value: float, lower: float, upper: float, scale: str = "linear") -> list[str]:
+    """The estimate, then its interval in brackets, or "" if it has none."""
+    shown, *limits = estimated(value, lower, upper, scale)
+    return [shown, f"[{', '.join(limits)}]" * (set(limits) != {MISSING})]
+
+
+def two_decimals(value: float) -> str:
+    return MISSING if math.isnan(value) else f"{value:z.2f}"
+
+
+def percent(share: float) -> str:
+    """0% and 100% mean never and always."""
+    if math.isnan(share):
+        return MISSING
+    return "< 1%" if 0 < share <= 0.005 else "> 99%" if 0.995 <= share < 1 else f"{share:.0%}"
 
 
 def chance(value: float) -> str:
     """A probability, which is never rounded to a certainty."""
+    if math.isnan(value):
+        return MISSING
     return "< 0.001" if value < 0.001 else "> 0.999" if value > 0.999 else f"{value:.3f}"
-
-
-def interval(lower: float, upper: float, scale: str = "linear") -> str:
-    if math.isnan(lower) and math.isnan(upper):
-        return ""
-    return f"[{number(lower, scale)}, {number(upper, scale)}]"
 
 
 def listed(items: Iterable[str], most: int = 12) -> str:
@@ -42,6 +64,13 @@ def counted(count: int, noun: str) -> str:
 def printable(text: str) -> str:
     """One line without control characters, which upset terminals and are illegal in SVG."""
     return "".join(character if character.isprintable() else " " for character in text)
+
+
+def remarks(run: dict[str, Any]) -> list[str]:
+    """What a summary says last: how the data were read, what deserves a check, and who failed."""
+    lines = [f"Note: {note}" for note in run["data"].get("information", ())]
+    lines += [f"Warning: {warning}" for warning in run["warnings"]]
+    return lines + [f"Not fitted: {', '.join(run['failures'])}"] * bool(run["failures"])
 
 
 def setting(value: Any) -> str:

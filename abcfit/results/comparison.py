@@ -1,18 +1,12 @@
 """The result of comparing models."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from abcfit.reports.outline import Outline
 
 from .outlined import OutlinedResult
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 COLUMNS = {
     "folds": ("participant", "model", "fold"),
@@ -48,7 +42,3 @@ class ComparisonResult(OutlinedResult):
         from abcfit.reports.comparison_page import comparison_outline
 
         return comparison_outline(self)
-
-    def plot(self, name: str = "comparison") -> Figure:
-        """By default, how far each model trails each participant's best one."""
-        return super().plot(name)

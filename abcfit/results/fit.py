@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from abcfit.errors import UsageError
-from abcfit.reports.fit_data import ParticipantFit
+from abcfit.reports.fit_data import Names, ParticipantFit
 from abcfit.reports.fit_summary import text_summary
 from abcfit.reports.outline import Outline
 
@@ -19,8 +19,6 @@ from .outlined import OutlinedResult
 if TYPE_CHECKING:
     import numpy as np
     from matplotlib.axes import Axes
-
-Names = str | Sequence[str] | None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -46,35 +44,28 @@ class FitResult(OutlinedResult):
         self, participant: str | None = None, *, parameters: Names = None, ax: Any = None
     ) -> np.ndarray:
         """Each parameter's posterior against its prior, a panel each."""
-        from abcfit.reports.axes import draw_panels
-        from abcfit.reports.posterior import posterior_panels
+        from abcfit.reports.canvas import draw_axes
+        from abcfit.reports.posterior import plot_posterior
 
-        fit = self._of(participant)
-        return draw_panels(fit, posterior_panels(fit), parameters, ax)
+        return draw_axes(partial(plot_posterior, self._of(participant).only(parameters)), ax)
 
     def plot_pairs(
         self, participant: str | None = None, *, parameters: Names = None, ax: Axes | None = None
     ) -> Axes:
         """The joint posterior and the correlation of each pair of parameters, on one axes."""
-        from abcfit.reports.axes import chosen, new_axes
-        from abcfit.reports.pairs import draw_pairs, tile_inches
+        from abcfit.reports.canvas import draw_axes
+        from abcfit.reports.pairs import plot_pairs
 
-        fit = self._of(participant)
-        names = chosen(list(fit.estimates["parameter"]), parameters)
-        side = len(names) * tile_inches(len(names)) + 1
-        axes = ax or new_axes(fit, 1, (side, side))[0]
-        draw_pairs(axes, fit, names)
-        return axes
+        return draw_axes(partial(plot_pairs, self._of(participant).only(parameters)), ax)[0]
 
     def plot_predictions(
         self, participant: str | None = None, *, measures: Names = None, ax: Any = None
     ) -> np.ndarray:
         """Observed against predicted statistics, a panel for each condition and measure."""
-        from abcfit.reports.axes import draw_panels
-        from abcfit.reports.predictions import prediction_panels
+        from abcfit.reports.canvas import draw_axes
+        from abcfit.reports.predictions import plot_predictions
 
-        fit = self._of(participant)
-        return draw_panels(fit, prediction_panels(fit), measures, ax)
+        return draw_axes(partial(plot_predictions, self._of(participant), measures=measures), ax)
 
     def to_arviz(self, draws: int = 1000) -> Any:
         """An `InferenceData` of one chain, resampled by the weights, with a participant axis."""

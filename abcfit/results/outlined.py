@@ -1,19 +1,16 @@
 """A result whose page, summaries and plots all follow from one outline."""
 
-from __future__ import annotations
-
 from abc import abstractmethod
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar
+from typing import Any, ClassVar
+
+import numpy as np
 
 from abcfit.errors import UsageError
 from abcfit.reports.outline import Outline
 
 from .result import Result
 from .tables import rows_to_csv
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -33,12 +30,21 @@ class OutlinedResult(Result):
     def outline(self) -> Outline:
         """What the report says."""
 
-    def plot(self, name: str) -> Figure:
-        """One of the report's figures, by the stem of its file."""
+    def plot(self, name: str | None = None, *, ax: Any = None) -> np.ndarray:
+        """One of the report's figures, by the stem of its file; by default the first.
+
+        It draws on `ax`, which holds an axes for each panel, or else on a new pyplot figure, and
+        returns an array of the axes. The end of a stem will do, if no other has it: "posterior".
+        """
+        from abcfit.reports.canvas import draw_axes
+
         plots = self.outline().plots
-        if name not in plots:
-            raise UsageError(f"There is no figure {name!r}. There are {', '.join(plots)}.")
-        return plots[name].draw(self)
+        stems = [stem for stem in plots if stem.endswith(f"-{name}")]
+        if name is None or name in plots:
+            stems = [name] if name else list(plots)[:1]
+        if len(stems) != 1:
+            raise UsageError(f"Name one of the figures. There are {', '.join(plots) or 'none'}.")
+        return draw_axes(plots[stems[0]].draw, ax)
 
     def render_report(self) -> dict[str, bytes]:
         from abcfit.reports.exports import to_latex, to_rows

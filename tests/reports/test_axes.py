@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 from matplotlib import pyplot
 
-from abcfit import UsageError
+from abcfit import UsageError, load
 
 from ..results.examples import example_fit
+from ..results.test_saved_examples import SAVED
 
 FIT = example_fit(parameters=["rate", "threshold[a]", "threshold[b]"], conditions=["a", "b"])
 
@@ -34,3 +35,27 @@ def test_too_few_axes_and_unknown_names_are_explained():
         FIT.plot_posterior(ax=pyplot.gca())
     with pytest.raises(UsageError, match="There are accuracy, correct_rt, error_rt"):
         FIT.plot_predictions(measures="rt")
+
+
+@pytest.mark.parametrize("name", ["fit-mle", "comparison-abc", "recovery"])
+def test_every_figure_of_a_report_can_go_on_a_users_axes(name):
+    result = load(SAVED / name)
+    for stem in list(result.outline().plots)[:4]:
+        new = result.plot(stem)
+        assert new[0].figure is pyplot.gcf()
+        figure, given = pyplot.subplots(1, len(new) + 1)
+        assert list(result.plot(stem, ax=given)) == list(given[:-1]) == figure.axes[:-1]
+        assert pyplot.get_fignums() == [new[0].figure.number, figure.number]
+        for ours, theirs in zip(new, given, strict=False):
+            assert ours.get_title() == theirs.get_title()
+            assert [line.get_xydata().tobytes() for line in ours.lines] == [
+                line.get_xydata().tobytes() for line in theirs.lines
+            ]
+        assert not given[-1].has_data() and not figure.legends and not figure.get_suptitle()
+        pyplot.close("all")
+
+
+def test_the_end_of_a_stem_names_a_figure_unless_several_have_it():
+    assert [axes.get_title() for axes in FIT.plot("posterior")] == list(FIT.estimates["parameter"])
+    with pytest.raises(UsageError, match=r"001-a-posterior.*002-b-posterior"):
+        example_fit("ab").plot("posterior")

@@ -27,7 +27,7 @@ def test_a_bayes_factor_comes_with_absolute_fit_and_confusion(tmp_path):
         "abs-choice": ["0", f"{1 / (1 + math.exp(-2)):.3f}", "no clear miss", "0.400"],
         "ddm": ["-2.0 (SE 0.2)", "0.119", "misses 1 of the statistics", "0.420 (SE 0.007)"],
     }
-    assert cells(confusion) == {"abs-choice": ["0.70", "0.30"], "ddm": ["0.30", "0.70"]}
+    assert cells(confusion) == {"abs-choice": ["70%", "30%"], "ddm": ["30%", "70%"]}
     assert abcfit.load(result.save(tmp_path)) == result
     page = (tmp_path / "report.html").read_text()
     for text in (repr(result), visible_text(result._repr_html_()), visible_text(page)):
@@ -61,13 +61,36 @@ def test_limits_are_shown_as_limits():
     rows = cells(evidence)
     assert rows["abs-choice"][:2] == ["≤ -3.2", "≤ 0.037"], "1 / (1 + e^3.26), were sprt hopeless"
     assert rows["ddm"][:2] == ["0", "≥ 0.607"]
+
+
+def probabilities(evidence):
+    table = example_comparison(evidence).outline().summary[-2]
+    return {model: row[1] for model, row in cells(table).items()}
+
+
+def test_a_limit_above_the_best_model_is_not_taken_for_a_tie():
+    # e^2 / (1 + e^2) is 0.8808.
+    assert probabilities([[0, "2"]]) == {"ddm": "≥ 0.119", "abs-choice": "≤ 0.881"}
+    assert set(probabilities([[0, "9"]]).values()) == {"not known"}
     evidence, _ = example_comparison([[0, "0"]]).outline().summary
-    assert cells(evidence)["abs-choice"][:2] == ["not known", "not known"]
+    assert cells(evidence)["abs-choice"][:2] == ["not known", "≤ 0.500"]
+
+
+def test_a_measured_models_probability_has_the_limits_that_follow():
+    assert probabilities([[0, -10, "-2"]] * 2)["abs-choice"] == "≤ 0.001"
+    # Its share is 1 / (e + 1 + 1) if sprt is at its limit, and 1 / (e + 1) if sprt is hopeless.
+    assert probabilities([[0, -1, "-1"]]) == {
+        "ddm": "0.576 to 0.732",
+        "abs-choice": "0.211 to 0.269",
+        "sprt": "≤ 0.212",
+    }
 
 
 def test_a_pooled_winner_with_only_a_limit_turns_the_others_into_lower_limits():
     group = example_comparison([[0, -20.04, "-30"], ["-4", 0, -1]]).outline().summary[0]
     assert [row[0] for row in cells(group).values()] == ["0", "≥ -16.1", "not known"]
+    group = example_comparison([[0, -20.04], ["3", 0]]).outline().summary[0]
+    assert cells(group)["abs-choice"][0] == "≥ -23.1"
 
 
 @pytest.fixture(scope="module")
@@ -91,7 +114,7 @@ def test_one_outlier_cannot_pass_for_the_groups_verdict():
     assert rows["ddm"][:3] == ["0", "1", "0.17 (SD 0.10)"]
     assert rows["abs-choice"][:3] == ["-128.0", "9", "0.83 (SD 0.10)"]
     assert float(rows["abs-choice"][3]) > 0.9
-    points = [line.get_xdata() for line in result.plot().axes[0].lines if len(line.get_xdata())]
+    points = [line.get_xdata() for line in result.plot()[0].lines if len(line.get_xdata())]
     assert [list(x) for x in points] == [[8] * 9 + [0], [0] * 9 + [200]]
 
 

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.ndimage import gaussian_filter
 
-from abcfit.reports.density import Span
+from abcfit.reports.density import Span, smoothed
 
 from ..results.examples import example_fit
 
@@ -71,8 +72,23 @@ def test_degenerate_results_still_render():
     assert "n/a" in [text.get_text() for text in fit.plot_pairs().texts]
 
 
-def test_figures_show_in_notebooks():
-    assert example_fit().plot("001-007-pairs")._repr_png_().startswith(b"\x89PNG")
+@pytest.mark.parametrize(
+    ("ids", "shown"),
+    [
+        (["a", "ab"], ["a", "ab"]),
+        (["subject_11_pilot", "subject_12_pilot"], ["…11…", "…12…"]),
+        (["aa_first_xxx", "aa_second_xxx", "b"], []),
+    ],
+)
+def test_participants_never_share_a_label(ids, shown):
+    axes = example_fit(ids, parameters=["rate"]).plot("estimates")[0]
+    assert [text.get_text() for text in axes.get_yticklabels()] == shown
+
+
+@given(st.floats(0, 30), st.integers(1, 20))
+def test_smoothing_is_scipys(sd, length):
+    values = np.random.default_rng(length).random((3, length))
+    np.testing.assert_allclose(smoothed(values, sd), gaussian_filter(values, (0, sd)))
 
 
 @given(st.sampled_from(["linear", "log", "integer"]), st.integers(1, 500), st.integers(1, 10**6))

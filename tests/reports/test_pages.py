@@ -6,7 +6,8 @@ import pytest
 
 from abcfit import runs
 from abcfit.inference.amortized import Amortized
-from abcfit.reports.wording import number
+from abcfit.reports.methods import methods_paragraph
+from abcfit.reports.wording import number, percent, with_interval
 
 from ..results.examples import example_fit
 
@@ -63,7 +64,7 @@ def test_a_large_cohort_draws_only_its_least_trusted_fits():
     drawn = {name.split("-")[1] for name in outline.plots if name[0].isdigit()}
     trust = {one["participant"]: one["trust"] for one in fit.run["fits"]}
     assert [trust[participant] for participant in drawn] == ["poor"] * 12
-    assert len(fit.plot("estimates").axes[0].lines[0].get_xdata()) == 100
+    assert len(fit.plot("estimates")[0].lines[0].get_xdata()) == 100
     missed = outline.tables["02-what-the-model-misses"].rows
     assert [[cell.text for cell in row[1:]] for row in missed] == [["100", "100", "0"]]
 
@@ -118,3 +119,55 @@ def test_repr_shows_the_truth_beside_the_estimates():
 )
 def test_numbers_have_three_significant_digits(value, text):
     assert number(value) == text
+
+
+def test_a_narrow_interval_does_not_pass_for_a_point():
+    assert with_interval(1000.31, 1000.2, 1000.4) == ["1000.3", "[1000.2, 1000.4]"]
+    assert with_interval(0.30022, 0.3001, 0.3004) == ["0.3002", "[0.3001, 0.3004]"]
+    assert with_interval(4, 4, 4, "integer") == ["4", "[4, 4]"]
+    assert with_interval(0.5, float("nan"), float("nan")) == ["0.500", ""]
+
+
+def test_only_never_and_always_read_as_0_and_100_percent():
+    shares = [0, 1 / 200, 0.006, 0.994, 199 / 200, 1]
+    assert list(map(percent, shares)) == ["0%", "< 1%", "1%", "99%", "> 99%", "100%"]
+
+
+@pytest.mark.parametrize(
+    ("trust", "failures", "tone"),
+    [
+        (["good", "good"], {}, "good"),
+        (["good", "good"], {"c": "No responses."}, "caution"),
+        (["good", "poor"], {}, "caution"),
+        (["poor", "poor"], {}, "poor"),
+    ],
+)
+def test_a_cohorts_verdict_has_the_tone_of_its_fits(trust, failures, tone):
+    fit = example_fit("ab", failures=failures)
+    fits = [one | {"trust": own} for one, own in zip(fit.run["fits"], trust, strict=True)]
+    assert replace(fit, run=fit.run | {"fits": fits}).outline().tone == tone
+
+
+def with_data(fit, **data):
+    return replace(fit, run=fit.run | {"data": fit.run["data"] | data})
+
+
+def test_how_the_data_were_read_is_told_but_is_no_warning():
+    fit = with_data(example_fit(parameters=["rate"]), information=["Converted from <ms>."])
+    assert "Note: Converted from <ms>." in repr(fit)
+    for html in (fit._repr_html_(), fit.render_report()["report.html"].decode()):
+        assert "<p>Note: Converted from &lt;ms&gt;." in html or "<li>Converted from &lt;" in html
+        assert "Warning" not in html + repr(fit)
+
+
+def test_the_methods_state_which_trials_were_excluded():
+    text = methods_paragraph(with_data(example_fit(), where=["day=1"], mask=["rt<0.2", "rt>4"]))
+    assert "Only rows with “day=1” were read." in text
+    assert "Trials with “rt<0.2” or “rt>4” stayed in the sequence, but were not scored." in text
+
+
+def test_a_fit_without_intervals_claims_none():
+    fit = example_fit("ab", n_draws=1)
+    fit = replace(fit, estimates=fit.estimates.assign(lower=float("nan"), upper=float("nan")))
+    assert "n/a to n/a" not in repr(fit)
+    assert "interval" not in fit.outline().plots["estimates"].caption

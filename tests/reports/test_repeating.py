@@ -150,6 +150,14 @@ def test_what_only_python_can_do_gets_no_command(data, model, method, reason):
     assert re.search(f"cannot be repeated from the command line: .*{reason}.*rng=5", *found.notes)
 
 
+def test_a_model_from_a_file_is_named_by_its_file(data):
+    result = abcfit.fit(data.select("p0"), DELTA, QUICK, **RUN)
+    settings = result.run["settings"] | {"built_in": False, "file": "my model.py:mine"}
+    found = repeat(replace(result, run=result.run | {"settings": settings}))
+    assert "--model 'my model.py:mine'" in found.command
+    assert found.notes[0] == "Run it in the folder that holds the data and my model.py."
+
+
 def test_a_dataframe_gets_no_command(table):
     result = abcfit.fit(abcfit.read(table).select("p0"), DELTA, QUICK, **RUN)
     assert "its data were a DataFrame" in repeat(result).notes[0]

@@ -5,13 +5,12 @@ from typing import Any
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from scipy.special import expit, logit
 
-from ..canvas import DATA, FLAGGED, MODEL, MUTED, add_legend
-from ..panels import label, panels
+from ..canvas import Canvas
+from ..drawing import DATA, FLAGGED, MODEL, MUTED, label
 from .data import Khaw2021Data
 
 _POOLED = "(all)"
@@ -21,9 +20,9 @@ _OURS: dict[str, Any] = {"marker": "o", "ls": "", "color": MODEL, "ms": 4}
 _PUBLISHED: dict[str, Any] = {"marker": "o", "ls": "", "color": FLAGGED, "mfc": "none", "ms": 8}
 
 
-def plot_histograms(result: Khaw2021Data) -> Figure:
+def plot_histograms(result: Khaw2021Data, canvas: Canvas) -> None:
     subjects = result.estimates["participant"].unique()
-    figure, grid = panels(len(subjects), columns=4, height=1.9)
+    grid = canvas.panels("", len(subjects), columns=4, height=1.9)
     shares = result.histograms.pivot(index="centre", columns=["participant", "of"], values="share")
     shares, edges = shares.fillna(0), np.linspace(0, 1, len(shares) + 1)
     for axes, subject in zip(grid, subjects, strict=True):
@@ -32,13 +31,12 @@ def plot_histograms(result: Khaw2021Data) -> Figure:
         axes.set_ylim(0, 1.05 * shares.max(axis=None))
         label(axes, f"subject {subject}", x="probability", y="share of trials")
     estimates, truth = Patch(color=MODEL, alpha=0.6), Line2D([], [], color=DATA, lw=1)
-    add_legend(figure, {"estimates": estimates, "true probabilities": truth})
-    return figure
+    canvas.legend({"estimates": estimates, "true probabilities": truth})
 
 
-def plot_medians(result: Khaw2021Data, pairs: list[tuple[str, str]]) -> Figure:
+def plot_medians(result: Khaw2021Data, canvas: Canvas, pairs: list[tuple[str, str]]) -> None:
     """For each (of, given): the pooled median with its quartiles, and each subject's median."""
-    figure, grid = panels(2 * len(pairs), columns=2, height=2.9)
+    grid = canvas.panels("", 2 * len(pairs), columns=2, height=2.9)
     beta = result.estimates[result.estimates["parameter"] == "beta"].set_index("participant")
     shade = 1 - 0.75 * beta["estimate"].rank(pct=True)
     for pooled, each, (of, given) in zip(grid[::2], grid[1::2], pairs, strict=True):
@@ -51,11 +49,10 @@ def plot_medians(result: Khaw2021Data, pairs: list[tuple[str, str]]) -> Figure:
                 each.plot(rows["centre"], rows["median"], color=colormaps["Blues"](shade[subject]))
         _unit_square(pooled, "all subjects", _NAMES[given], _NAMES[of])
         _unit_square(each, "each subject", _NAMES[given], _NAMES[of])
-    return figure
 
 
-def plot_biases(_: Khaw2021Data) -> Figure:
-    figure, grid = panels(2, height=2.9)
+def plot_biases(_: Khaw2021Data, canvas: Canvas) -> None:
+    grid = canvas.panels("", 2, height=2.9)
     cases = [{"α = 0.5": (0.5, 1.0), "α = -0.5": (-0.5, 1.0)}]
     cases.append({"β = 0.5": (0.0, 0.5), "β = 2": (0.0, 2.0)})
     for axes, title, curves in zip(grid, ["additive bias", "distortion"], cases, strict=True):
@@ -63,11 +60,10 @@ def plot_biases(_: Khaw2021Data) -> Figure:
             axes.plot(_PROBABILITIES, _distorted(*values), color=colour, label=name)
         axes.legend(frameon=False, fontsize=8)
         _unit_square(axes, title, _NAMES["observer"], _NAMES["estimate"])
-    return figure
 
 
-def plot_parameters(result: Khaw2021Data) -> Figure:
-    figure, grid = panels(6, height=2.9)
+def plot_parameters(result: Khaw2021Data, canvas: Canvas) -> None:
+    grid = canvas.panels("", 6, height=2.9)
     by_parameter = result.estimates.groupby("parameter", sort=False)
     for axes, (name, rows) in zip(grid, by_parameter, strict=False):
         axes.plot(rows["participant"], rows["published"], **_PUBLISHED)
@@ -81,12 +77,11 @@ def plot_parameters(result: Khaw2021Data) -> Figure:
         axes.plot(_PROBABILITIES, _distorted(alpha, beta), color=MODEL, lw=2)
         title = f"tercile {tercile}: median β = {beta:.2f}"
         _unit_square(axes, title, _NAMES["observer"], _NAMES["estimate"])
-    _ours_and_published(figure, "published")
-    return figure
+    _ours_and_published(canvas, "published")
 
 
-def plot_alternatives(result: Khaw2021Data) -> Figure:
-    figure, grid = panels(6)
+def plot_alternatives(result: Khaw2021Data, canvas: Canvas) -> None:
+    grid = canvas.panels("", 6)
     fits = result.alternatives.set_index(["source", "model", "participant"]).sort_index()
     subjects = result.estimates["participant"].unique()
     benchmark, *rivals = result.alternatives["model"].unique()
@@ -101,8 +96,7 @@ def plot_alternatives(result: Khaw2021Data) -> Figure:
             axes.set_ylim(-1000, 10_000)
         quantity = "BIC" if measure == "bic" else "σ"
         label(axes, name, x="subject", y=f"{quantity} minus that of {benchmark}")
-    _ours_and_published(figure, "at the published parameters")
-    return figure
+    _ours_and_published(canvas, "at the published parameters")
 
 
 def _distorted(alpha: float, beta: float) -> np.ndarray:
@@ -115,5 +109,5 @@ def _unit_square(axes: Axes, title: str, x: str, y: str) -> None:
     label(axes, title, x, y)
 
 
-def _ours_and_published(figure: Figure, published: str) -> None:
-    add_legend(figure, {"ours": Line2D([], [], **_OURS), published: Line2D([], [], **_PUBLISHED)})
+def _ours_and_published(canvas: Canvas, published: str) -> None:
+    canvas.legend({"ours": Line2D([], [], **_OURS), published: Line2D([], [], **_PUBLISHED)})

@@ -3,10 +3,9 @@
 from collections.abc import Callable
 from functools import partial
 
-from matplotlib.figure import Figure
-
 from .. import differences_figures as cohort
 from ..agreement import LEGEND, agreement_table, tally
+from ..canvas import Canvas
 from ..outline import Outline, Plot, Section, Table
 from . import figures
 from .data import Khaw2021Data
@@ -19,7 +18,7 @@ _PARTS = {
     "Table 5": ["table 5"],
     "Statistics in the text": ["variances", "signed ranks", "correlations", "figure 9"],
 }
-_FIGURES: list[tuple[str, Callable[[Khaw2021Data], Figure]]] = [
+_FIGURES: list[tuple[str, Callable[[Khaw2021Data, Canvas], None]]] = [
     ("Each subject's estimates and true probabilities.", figures.plot_histograms),
     (
         "Median estimates by true probability, with the pooled quartiles. Darker subjects have a "
@@ -58,7 +57,11 @@ def khaw2021_outline(result: Khaw2021Data) -> Outline:
 
     def plots(*numbers: int) -> list[Plot]:
         return [
-            Plot(f"figure-{n}", f"Figure {n}. {_FIGURES[n - 1][0]}", _FIGURES[n - 1][1])
+            Plot(
+                f"figure-{n}",
+                f"Figure {n}. {_FIGURES[n - 1][0]}",
+                partial(_FIGURES[n - 1][1], result),
+            )
             for n in numbers
         ]
 

@@ -8,11 +8,10 @@ import numpy as np
 import pandas as pd
 from matplotlib import colormaps
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from ..canvas import DATA, FLAGGED, MODEL, MUTED, add_legend
-from ..panels import label, panels
+from ..canvas import Canvas
+from ..drawing import DATA, FLAGGED, MODEL, MUTED, SIMULATED, label
 from .data import MODEL_NAMES, Zhu2024Data
 
 
@@ -140,26 +139,25 @@ _STYLES: dict[str, dict[str, Any]] = {
 }
 
 
-def plot_figure(number: str, result: Zhu2024Data) -> Figure:
+def plot_figure(number: str, result: Zhu2024Data, canvas: Canvas) -> None:
     layout, curves = FIGURES[number], result.curves[result.curves["figure"] == number]
     names = curves["panel"].unique().tolist()
     if layout.by_column:
         names = names[::2] + names[1::2]
-    figure, grid = panels(len(names), layout.columns, layout.height, layout.simulated)
+    grid = canvas.panels(SIMULATED * layout.simulated, len(names), layout.columns, layout.height)
     for axes, name in zip(grid, names, strict=True):
         points, axis = curves[curves["panel"] == name], layout.other_axes.get(name, layout.axis)
         _draw_curves(axes, points)
         _scale(axes, axis)
         model, colon, condition = name.partition(":")
         label(axes, MODEL_NAMES.get(model, model) + colon + condition, axis.x, axis.y)
-    _add_legends(figure, grid)
-    return figure
+    _add_legends(canvas, grid)
 
 
-def _add_legends(figure: Figure, grid: list[Axes]) -> None:
+def _add_legends(canvas: Canvas, grid: list[Axes]) -> None:
     """The first panel's series go above the figure, and any others inside their own panel."""
     lines, shared = grid[0].get_legend_handles_labels()
-    add_legend(figure, dict(zip(shared, lines, strict=True)))
+    canvas.legend(dict(zip(shared, lines, strict=True)))
     for axes in grid:
         own = axes.get_legend_handles_labels()[1]
         if len(own) > 1 and own != shared:

@@ -94,7 +94,7 @@ def zhu2024_outline(result: Zhu2024Data) -> Outline:
             [parameter_table(result.run), rerun_table(result, changed)],
         ),
         *(
-            Section(group, text, [measure_table(result, group)], _plots(*figures))
+            Section(group, text, [measure_table(result, group)], _plots(result, *figures))
             for group, (text, figures) in _GROUPS.items()
         ),
         Section(
@@ -105,7 +105,7 @@ def zhu2024_outline(result: Zhu2024Data) -> Outline:
             "it, although their distribution keeps a dip there (Figure S3). And averaging removes "
             "noise within a trial, which makes the spectrum steeper.",
             [rerun_table(result, reruns["readout"])],
-            _plots("S3"),
+            _plots(result, "S3"),
         ),
     ]
     full = effects[effects["model"] == "full"]
@@ -122,9 +122,9 @@ def zhu2024_outline(result: Zhu2024Data) -> Outline:
     return Outline("Replication of Zhu et al. (2024)", lead, points, sections)
 
 
-def _plots(*numbers: str) -> list[Plot]:
+def _plots(result: Zhu2024Data, *numbers: str) -> list[Plot]:
     return [
-        Plot(f"figure-{n}", f"Figure {n}. {FIGURES[n].caption}", partial(plot_figure, n))
+        Plot(f"figure-{n}", f"Figure {n}. {FIGURES[n].caption}", partial(plot_figure, n, result))
         for n in numbers
     ]
 
