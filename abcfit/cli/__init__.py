@@ -1,5 +1,8 @@
 """The command line. Commands import what they need as they run, so that --help is instant."""
 
+import atexit
+import gc
+
 import click
 
 from .compare import compare
@@ -32,3 +35,6 @@ from .summarise import summarise
 @click.version_option(package_name="abcfit")
 def main() -> None:
     """Fit cognitive models to people's data. Start with `abcfit demo`."""
+    # Full collections, while libraries load and again at exit, scan all their objects for nothing.
+    gc.set_threshold(*gc.get_threshold()[:2], 200)
+    atexit.register(gc.freeze)

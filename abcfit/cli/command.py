@@ -6,7 +6,9 @@ from typing import Any
 
 import click
 
+import abcfit
 from abcfit.errors import FitError, UsageError
+from abcfit.reports.wording import printable
 
 _INTERRUPTED, _SECONDS_TO_EXIT = 130, 2
 
@@ -20,11 +22,9 @@ class Command(click.Command):
         try:
             return super().parse_args(ctx, args)
         except UsageError as error:
-            raise Refusal(str(error)) from error
+            raise Refusal(_with_notes(str(error), error)) from error
 
     def invoke(self, ctx: click.Context) -> Any:
-        from abcfit.datasets import DataError
-
         try:
             return super().invoke(ctx)
         except KeyboardInterrupt as interrupt:
@@ -34,11 +34,13 @@ class Command(click.Command):
             deadline.daemon = True
             deadline.start()
             ctx.exit(_INTERRUPTED)
-        except (UsageError, DataError) as error:
+        except (UsageError, abcfit.DataError) as error:  # looked up only now: it loads scipy
             raise Refusal(_with_notes(str(error), error)) from error
         except FitError as error:
-            raise click.ClickException(str(error)) from error
+            raise click.ClickException(_with_notes(str(error), error)) from error
 
 
 def _with_notes(message: str, error: BaseException) -> str:
-    return " ".join([message, *getattr(error, "__notes__", [])])
+    """A message may quote a file, whose control characters must not reach the terminal."""
+    text = " ".join([message, *getattr(error, "__notes__", [])])
+    return "\n".join(map(printable, text.split("\n")))

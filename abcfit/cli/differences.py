@@ -31,7 +31,8 @@ def differences(data: tuple[str, ...], out: Path, model_name: str, **given: Any)
     check_available(out)
     [model] = options.build_models([model_name], given)
     method, trials = options.build_method(given), options.read_data(data, given)
-    result = abcfit.differences(
-        trials, model, method, unbiased=given["unbiased"], **options.running(given)
-    )
+    with options.showing_what_was_read(given):
+        result = abcfit.differences(
+            trials, model, method, unbiased=given["unbiased"], **options.running(given)
+        )
     save_and_summarise(result, out)

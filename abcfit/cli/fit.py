@@ -7,7 +7,6 @@ import abcfit
 
 from . import options
 from .command import Command
-from .options.data import showing_what_was_read
 from .outcome import summarise_saved
 
 
@@ -32,5 +31,5 @@ def fit(data: tuple[str, ...], out: Path, model_name: str, **given: Any) -> None
     method = options.build_method(given)
     trials = options.read_data(data, given)
     running: dict[str, Any] = dict(options.running(given), scheduler=given["scheduler"], out=out)
-    with showing_what_was_read(given):
+    with options.showing_what_was_read(given):
         summarise_saved(abcfit.fit(trials, model, method, **running), out)

@@ -10,6 +10,7 @@ import click
 
 from abcfit.errors import UsageError
 from abcfit.reports import PAGE_FILE
+from abcfit.reports.wording import printable
 
 if TYPE_CHECKING:
     from abcfit.results.result import Result
@@ -31,7 +32,7 @@ def summarise_saved(result: Result, folder: Path) -> None:
 
 def fail_if_any(failures: dict[str, str], verb: str) -> None:
     if failures:
-        lines = [f"  {participant}: {message}" for participant, message in failures.items()]
+        lines = [printable(f"  {who}: {message}") for who, message in failures.items()]
         raise click.ClickException(
             "\n".join([f"These participants could not be {verb}; the others are saved.", *lines])
         )

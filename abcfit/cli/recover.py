@@ -30,13 +30,7 @@ from .outcome import summarise_saved
     help="Generate this many trials, or take the design's first. Repeatable.",
 )
 @click.option("--datasets", type=int, default=100, help="For each model. Default: 100.")
-@click.option(
-    "--out",
-    type=options.ExpandedPath(),
-    metavar="DIR",
-    required=True,
-    help="A new or empty folder for the result.",
-)
+@options.out_option
 @click.option(
     "--truths",
     metavar="DIR",

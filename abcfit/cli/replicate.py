@@ -12,13 +12,7 @@ from .outcome import save_and_summarise
 
 @click.command(cls=Command)
 @click.argument("paper")
-@click.option(
-    "--out",
-    type=options.ExpandedPath(),
-    metavar="DIR",
-    required=True,
-    help="A new or empty folder for the result.",
-)
+@options.out_option
 @options.run_options
 def replicate(paper: str, out: Path, **given: Any) -> None:
     """Compute a paper's tables and figures again.

@@ -4,6 +4,7 @@ from typing import Any
 import click
 
 import abcfit
+from abcfit.reports.wording import printable
 
 from . import options
 from .command import Command
@@ -19,7 +20,6 @@ from .outcome import check_new_file, fail_if_any, write_new_file
 @options.data_options
 def summarise(data: tuple[str, ...], model_name: str, out: Path | None, **given: Any) -> None:
     """Compute the statistics of the model's task for each participant in DATA, as CSV."""
-    from abcfit.reports.wording import printable
     from abcfit.results.tables import to_csv
 
     if out:

@@ -1,6 +1,7 @@
 """The command line, with the verbs replaced by stand-ins."""
 
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -18,6 +19,7 @@ from abcfit.errors import FitError, UsageError
 from abcfit.results import FitResult, load
 
 from ..results.examples import example_fit
+from ..results.test_saved_examples import SAVED
 
 FIT = "fit data.csv --model m --out out"
 SIMULATE = "simulate --model m --out made/data.csv"
@@ -71,9 +73,17 @@ def test_fit_passes_on_every_option(api):
         "--scheduler tcp://127.0.0.1:1"
     )
     api.read.assert_called_once_with(
-        ["data.csv", "more.csv"], rt_unit="ms", estimate_unit=None, labels={"f": "left"}, rt="RT"
+        ("data.csv", "more.csv"),
+        labels={"f": "left"},
+        rt_unit="ms",
+        estimate_unit=None,
+        sheet=(),
+        where=(),
+        mask=(),
+        keep_practice=False,
+        rt="RT",
     )
-    api.read.return_value.select.assert_called_once_with(["007"])
+    api.read.return_value.select.assert_called_once_with(("007",))
     model = call("m").vary(threshold="cue").prior(rate="loguniform(low=5, high=100)")
     changes = [made for made in api.model.mock_calls if not made[0].endswith("has")]
     assert changes == model.set(**{"threshold[a=b]": "3"}).share().call_list()
@@ -169,3 +179,18 @@ def test_models_lists_or_describes(api):
     api.model.return_value.describe.return_value = "All about a."
     assert run("models").stdout.startswith("a    First.\na:b  Second.\n")
     assert run("models a").stdout == "All about a.\n"
+
+
+def test_a_fits_report_needs_neither_scipy_nor_pyplot():
+    shutil.copytree(SAVED / "fit-mle", "saved")
+    command = [sys.executable, "-X", "importtime", "-m", "abcfit", "report", "saved"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "matplotlib.figure" in done.stderr
+    assert "scipy" not in done.stderr and "pyplot" not in done.stderr
+
+
+def test_a_files_control_characters_do_not_reach_the_terminal(api):
+    api.fit.return_value = example_fit(failures={"9\a": "No\aresponses."})
+    assert "9 : No responses." in run(FIT).stderr
+    api.fit.side_effect = DataError("No\acolumn.\nRemedy.")
+    assert run(f"{FIT}2").stderr == "Error: No column.\nRemedy.\n"

@@ -1,7 +1,7 @@
 """Options that several commands share, and the objects that they describe."""
 
-from .data import data_and_out, data_options, read_data, read_design
-from .execution import run_options, running, scheduler_option, seed_option
+from .data import data_and_out, data_options, read_data, read_design, showing_what_was_read
+from .execution import out_option, run_options, running, scheduler_option, seed_option
 from .methods import bootstrap_option, build_method, fold_options, method_options
 from .models import build_models, model_changes, model_options
 from .parsing import ExpandedPath, Given, repeatable_pairs
@@ -18,6 +18,7 @@ __all__ = [
     "method_options",
     "model_changes",
     "model_options",
+    "out_option",
     "read_data",
     "read_design",
     "repeatable_pairs",
@@ -25,4 +26,5 @@ __all__ = [
     "running",
     "scheduler_option",
     "seed_option",
+    "showing_what_was_read",
 ]

@@ -4,7 +4,15 @@ from typing import Any
 
 import click
 
-from .parsing import Given, together
+from .parsing import ExpandedPath, Given, together
+
+out_option = click.option(
+    "--out",
+    type=ExpandedPath(),
+    metavar="DIR",
+    required=True,
+    help="A new or empty folder for the result.",
+)
 
 seed_option = click.option(
     "--seed", type=click.IntRange(min=0), help="Repeat a run. Default: a new seed, printed."

@@ -1,14 +1,11 @@
 """Options that choose a method of inference."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 import abcfit
 from abcfit.errors import UsageError
-
-if TYPE_CHECKING:
-    pass
 
 from .parsing import Given, together
 
@@ -18,12 +15,6 @@ _METHOD_OPTIONS = {
     "mle": ("bootstrap", "resample", "folds", "random_folds"),
 }
 _METHOD_CLASSES = {"abc": "ABC", "amortized": "Amortized", "mle": "MLE"}
-
-resample_option = click.option(
-    "--resample",
-    type=click.Choice(["sessions", "trials"]),
-    help="mle: what folds and bootstraps keep whole. Default: sessions.",
-)
 
 method_options = together(
     click.option(
@@ -40,7 +31,11 @@ method_options = together(
     click.option("--max-simulations", type=int, help="abc: most simulations per participant."),
     click.option("--max-seconds", type=float, help="abc: most time per participant."),
     click.option("--simulations", type=int, help="amortized: the table's size. Default: 65536."),
-    resample_option,
+    click.option(
+        "--resample",
+        type=click.Choice(["sessions", "trials"]),
+        help="mle: what folds and bootstraps keep whole. Default: sessions.",
+    ),
 )
 fold_options = together(
     click.option("--folds", type=int, help="mle: cross-validation folds. Default: 4."),

@@ -3,15 +3,11 @@
 import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from abcfit.errors import UsageError
-
-if TYPE_CHECKING:
-    pass
-
 
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 Assignments = dict[str, str]
