@@ -54,10 +54,11 @@ class Group:
     ) -> np.ndarray:
         """The best values, as (resamples, quantities); by default of all the data, once.
 
-        A `start` from all the data saves time where the group `alternates`.
+        A `start` from all the data tells resamples where to look first.
         """
         weights = weights or [np.ones((1, len(member.units))) for member in self.members]
-        base = np.array([free.prior.quantile(np.array(0.5)) for free in self._free], float)
+        medians = [free.prior.quantile(np.array(0.5)) for free in self._free]
+        base = np.array(medians, float) if start is None else start
         if not self.alternates:
             best = self._search(self.members, weights, base, range(len(base))).everywhere()
             on_progress(len(best))
@@ -65,7 +66,7 @@ class Group:
         rows = []
         for r in range(len(weights[0])):
             own = [member[[r]] for member in weights]
-            rows.append(self._alternate(own, base if start is None else start, start is None))
+            rows.append(self._alternate(own, base, start is None))
             on_progress(1)
         return np.array(rows)
 

@@ -36,12 +36,16 @@ class Search:
         if not self._priors:
             return self._surface.completed(np.empty(0))
         cube, spacing = self._scan()
+        cube, reach = np.vstack([cube, self._base]), spacing
         heights = self._surface(self._values(cube))
         polish = resamples <= _MOST_RESAMPLES_POLISHED
         for _ in range(_ROUNDS):
             leaders = self._leaders(cube, heights, _LEADERS if polish else 1)
             size = (16 if polish else 96) * len(self._priors) ** 2
-            bred = self._breed(cube[leaders.ravel()], min(size, 512), spacing)
+            bred = self._breed(cube[leaders.ravel()], min(size, 512), reach)
+            if not polish:  # under a sharp likelihood, resamples' optima lie close together
+                spread = cube[leaders.ravel()].std(axis=0).max()
+                reach = min(spacing, max(10 * spread, reach / 5))
             cube = np.vstack([cube, bred])
             heights = np.vstack([heights, self._surface(self._values(bred))])
 
@@ -60,14 +64,17 @@ class Search:
         """The top of the hill that the surface's base stands on, for its one resample."""
         if not self._priors:
             return self._surface.completed(np.empty(0))
-        start = self._cube(self._surface.base[self._surface.searched])
-        best, height = self._polish(self._surface, start, 0.01)
+        best, height = self._polish(self._surface, self._base, 0.01)
         while neighbours := [self._polish(self._surface, n, 0.01) for n in self._beside(best)]:
             point, top = max(neighbours, key=lambda pair: pair[1])
             if top <= height:
                 break
             best, height = point, top
         return self._completed(best[None])
+
+    @property
+    def _base(self) -> np.ndarray:
+        return self._cube(self._surface.base[self._surface.searched])
 
     def _values(self, cube: np.ndarray) -> np.ndarray:
         cube = np.clip(cube, _EDGE, 1 - _EDGE)
@@ -103,10 +110,10 @@ class Search:
         firsts = [np.sort(np.unique(region[order], return_index=True)[1]) for order in orders]
         return np.array([order[first[:count]] for order, first in zip(orders, firsts, strict=True)])
 
-    def _breed(self, leaders: np.ndarray, size: int, spacing: float) -> np.ndarray:
+    def _breed(self, leaders: np.ndarray, size: int, reach: float) -> np.ndarray:
         """Jumps of many sizes, and steps along the differences between leaders."""
         parent, one, other = leaders[self._rng.integers(len(leaders), size=(3, size))]
-        scale = spacing * 10 ** self._rng.uniform(-2, 0, (size, 1))
+        scale = reach * 10 ** self._rng.uniform(-2, 0, (size, 1))
         along = self._rng.uniform(0, 0.7, (size, 1)) * (self._rng.random((size, 1)) < 0.4)
         return _reflect(
             parent + scale * self._rng.normal(size=parent.shape) + along * (one - other)

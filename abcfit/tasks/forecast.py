@@ -23,10 +23,10 @@ RING_TASK_HAZARD = 0.005
 
 class ForecastTask(Task):
     name = "forecast"
-    reads = ("outcome", "timing")
+    reads: tuple[str, ...] = ("outcome", "timing")
     writes = ("estimate",)
     optional = ("timing",)
-    settings = (
+    settings: tuple[Setting, ...] = (
         Setting(
             "trials",
             "score only the estimates that were adjusted, or all; never a session's first",

@@ -160,6 +160,17 @@ def test_shared_candidates_place_each_replicate_at_its_own_optimum():
     assert np.abs(found - exact).max() < 0.1 * exact.std()
 
 
+def test_replicates_stay_apart_under_a_sharp_likelihood():
+    model = abcfit.model("quasi-bayes").set(timing="before", clipping="face-value")
+    data = cohort(model, [{"q": 0.7, "hazard": 0.02, "sigma": 0.02}])
+    problem = Study.of(data, model).problem("p0")
+    units = Units.of(problem.trials, "sessions")
+    group, weights = Group([problem], [units]), units.bootstrap(200, {}, np.random.default_rng(1))
+    found = group.maximise([weights], group.maximise()[0])
+    polished = group.maximise([weights[:4]])  # few resamples each get their own Nelder-Mead
+    assert (np.abs(found[:4] - polished) < 0.2 * found.std(axis=0)).all()
+
+
 @pytest.mark.parametrize("people", [60, pytest.param(600, marks=pytest.mark.slow)])
 def test_intervals_cover_the_truth_although_sessions_differ(people):
     data = cohort(LOG_ODDS, [{"alpha": 0, "beta": 1, "sigma": 0.5}] * people, trials=40)
