@@ -212,8 +212,8 @@ def decide(
 
 
 def sides(leads: np.ndarray, rng: np.random.Generator, may_tie: bool) -> np.ndarray:
-    """The answers, as -1 and +1. A tie is broken at random."""
-    choice = np.sign(leads)
+    """Turn leads into answers of -1 and +1, in place. A tie is broken at random."""
+    choice = np.sign(leads, out=leads)
     if may_tie:
         tied = np.flatnonzero(choice == 0)
         choice.put(tied, rng.choice([-1, 1], len(tied)))

@@ -18,6 +18,8 @@ from .jit import helper, kernel
 LANES = 256
 # Loops run over whole groups of lanes, because a remainder would run one lane at a time.
 GROUP = 16
+# Fills every lane up to 131,072 trials. With few lanes, a sample costs three times as much.
+TRIALS_AT_ONCE = 2**25
 
 
 def seed_lanes(rng: np.random.Generator) -> np.ndarray:

@@ -27,6 +27,16 @@ def _drift(noise: np.ndarray, session_start: np.ndarray) -> None:
             noise[simulation, trial] = pace
 
 
+def _scaled(values: np.ndarray, by: np.ndarray) -> np.ndarray:
+    """In place: in a long experiment, each array of trials takes 100 MB."""
+    return np.multiply(values, by, out=values)
+
+
+def _pace(design: Design, noise: np.ndarray, pace_sd: np.ndarray) -> np.ndarray:
+    _drift(noise, design.session_start)
+    return np.exp(_scaled(noise, design.per_trial(pace_sd)), out=noise)
+
+
 def respond(
     design: Design,
     rng: np.random.Generator,
@@ -48,12 +58,8 @@ def respond(
     shape = choice.shape
     rt = decision_time
     rt += design.per_trial(nondecision)
-    rt += uniforms(rng, shape) * design.per_trial(nondecision_range)
-
-    pace = normals(rng, shape)
-    _drift(pace, design.session_start)
-    pace *= design.per_trial(pace_sd)
-    rt *= np.exp(pace, out=pace)
+    rt += _scaled(uniforms(rng, shape), design.per_trial(nondecision_range))
+    rt *= _pace(design, normals(rng, shape), pace_sd)
 
     lapsed = np.flatnonzero(uniforms(rng, shape) <= design.per_trial(lapse))
     choice.put(lapsed, 2 * rng.integers(2, size=len(lapsed)) - 1)
@@ -63,8 +69,10 @@ def respond(
     if confidence is not None:
         confidence.put(lapsed, 0.5)
         # Normal noise on the log odds, in a form that also holds at a confidence of 1.
-        noise = np.exp(normals(rng, shape) * design.per_trial(confidence_noise))
-        responses["confidence"] = confidence / (confidence + (1 - confidence) * noise)
+        against = _scaled(normals(rng, shape), design.per_trial(confidence_noise))
+        against = _scaled(np.exp(against, out=against), 1 - confidence)
+        against += confidence
+        responses["confidence"] = np.divide(confidence, against, out=against)
     if np.isfinite(deadline).any():
         in_time = np.where(rt <= np.float32(deadline), np.float32(1), np.float32(np.nan))
         for values in responses.values():

@@ -8,6 +8,7 @@ import numpy as np
 from ..modelling import Model
 from ..parameters import NON_NEGATIVE, POSITIVE, Parameter, Range, ScaledPrior, Setting
 from ..simulators.abs_choice import CARRY_OVER, simulate_choices
+from ..simulators.lanes import TRIALS_AT_ONCE
 from ..summaries.summary import Responses
 from ..tasks.choice import CHOICE, design_of
 from ..trials import Trials
@@ -91,6 +92,7 @@ ABS_CHOICE = Model(
     (DISCRIMINABILITY, PROPOSAL_SD, THRESHOLD, RATE, CRITERION, *RESPONDING),
     _simulate,
     (N_CHAINS, CHAINS_CARRY_OVER, ADAPTIVE_PRIOR, PRIOR_COUNT),
+    trials_at_once=TRIALS_AT_ONCE,
 )
 
 MODELS = (

@@ -10,6 +10,7 @@ from ..errors import FitError
 from ..modelling import Model
 from ..parameters import NON_NEGATIVE, POSITIVE, PROBABILITY, Parameter, ScaledPrior
 from ..simulators.abs_anchor import simulate_anchoring
+from ..simulators.lanes import TRIALS_AT_ONCE
 from ..summaries.summary import Responses
 from ..tasks.anchor import ANCHOR, anchor_design_of
 from ..trials import Trials
@@ -136,6 +137,7 @@ _FULL = Model(
     (TARGET_SD, _PROPOSAL_SD, THRESHOLD, *_SHARED),
     _simulate,
     (READOUT, N_CHAINS, ADAPTIVE_PRIOR),
+    trials_at_once=TRIALS_AT_ONCE,
 )
 
 MODELS = (

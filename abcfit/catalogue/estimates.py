@@ -11,6 +11,7 @@ from ..modelling import Model
 from ..parameters import NON_NEGATIVE, Parameter, Range, Setting
 from ..simulators.abs_estimate import READOUTS, simulate_estimates
 from ..simulators.abs_interval import evaluate_intervals, produce_intervals
+from ..simulators.lanes import TRIALS_AT_ONCE
 from ..simulators.targets import Target
 from ..summaries.summary import Responses
 from ..tasks.estimate import ESTIMATE
@@ -138,6 +139,7 @@ _ESTIMATE = Model(
     ),
     _estimate,
     (READOUT, N_CHAINS, CHAINS_CARRY_OVER),
+    trials_at_once=TRIALS_AT_ONCE,
 )
 # One sample would give an interval of no width.
 _TWO_OR_MORE = replace(N_SAMPLES, prior="logintegers(2, 40)", range=Range(2, 10_000, True))
@@ -148,6 +150,7 @@ _PRODUCTION = Model(
     (TARGET_SD, _TWO_OR_MORE, ERROR_RATIO, STEP, BIAS, GAIN, LAPSE),
     _produce,
     (N_CHAINS, CHAINS_CARRY_OVER),
+    trials_at_once=TRIALS_AT_ONCE,
 )
 _EVALUATION = replace(
     _PRODUCTION,

@@ -13,6 +13,7 @@ from ..simulators.abs_judgment import sample_judgments
 from ..simulators.beliefs import Beliefs
 from ..simulators.judgment_design import JudgmentDesign
 from ..simulators.judgment_reporting import report_judgments
+from ..simulators.lanes import TRIALS_AT_ONCE
 from ..simulators.ptn_judgment import ptn_judgments
 from ..summaries.summary import Responses
 from ..tasks.judgment import JUDGMENT
@@ -128,8 +129,9 @@ def _model(
         judged = judge(design, rng, _beliefs(trials, arguments, rng), **own)
         return judged | {"estimate": report_judgments(design, rng, judged["estimate"], **reporting)}
 
+    every = parameters + _BELIEFS + _REPORTING
     return Model(
-        name, description, JUDGMENT, parameters + _BELIEFS + _REPORTING, simulate, settings
+        name, description, JUDGMENT, every, simulate, settings, trials_at_once=TRIALS_AT_ONCE
     )
 
 
