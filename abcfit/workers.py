@@ -12,8 +12,6 @@ from .problem import Problem
 from .simulators.lanes import GROUP, LANES
 from .streams import Streams
 
-# Caps a chunk's memory in long experiments.
-_TRIALS_PER_CHUNK = 2**21
 _DESIGNS_REMEMBERED = 8
 
 T = TypeVar("T")
@@ -21,6 +19,9 @@ T = TypeVar("T")
 
 class Pool(Protocol):
     def map(self, function: Callable[[Any], T], items: Iterable[Any], /) -> Iterable[T]: ...
+
+    def start(self, work: Callable[[], T], /) -> Callable[[], T]:
+        """Begin work on the next free core. The result is a function that waits for it."""
 
     def idle(self) -> AbstractContextManager[None]:
         """Lend this thread's core to others while it waits."""
@@ -43,8 +44,8 @@ class Simulations:
     ) -> None:
         self.problem, self.streams = problem, streams
         self.count = 0
-        self._pool, self._on_progress = pool, on_progress
-        groups = _TRIALS_PER_CHUNK // len(problem.trials) // GROUP
+        self.pool, self._on_progress = pool, on_progress
+        groups = problem.model.trials_at_once // len(problem.trials) // GROUP
         self.chunk = int(np.clip(groups * GROUP, GROUP, LANES))
 
     def __call__(self, values: np.ndarray) -> np.ndarray:
@@ -52,7 +53,7 @@ class Simulations:
             rng = self.streams.generator("chunk", self.count + first)
             return self._statistics(values[first : first + self.chunk], rng)
 
-        chunks = list(self._pool.map(simulate, range(0, len(values), self.chunk)))
+        chunks = list(self.pool.map(simulate, range(0, len(values), self.chunk)))
         self.count += len(values)
         return np.concatenate(chunks)
 
@@ -68,7 +69,7 @@ class Simulations:
         numbers = range(start // self.chunk, -(-stop // self.chunk))
         with self._shelf() as kept:
             missing = [number for number in numbers if number not in kept]
-            kept.update(zip(missing, self._pool.map(simulate, missing), strict=True))
+            kept.update(zip(missing, self.pool.map(simulate, missing), strict=True))
         rows = slice(start % self.chunk, start % self.chunk + stop - start)
         latent, statistics = zip(*(kept[number] for number in numbers), strict=True)
         self.count += stop - start
@@ -94,7 +95,7 @@ class Simulations:
     def _shelf(self) -> Iterator[dict[Hashable, Any]]:
         """What is kept for this design, which one thread may use at a time."""
         lock, kept = _shelves(self.design)
-        with self._pool.idle():
+        with self.pool.idle():
             lock.acquire()
         try:
             yield kept

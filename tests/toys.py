@@ -18,7 +18,7 @@ from abcfit.tasks.task import Misfit, Task
 from abcfit.trials import Trials
 from abcfit.workers import Simulations
 
-SERIAL = SimpleNamespace(map=map, idle=nullcontext)
+SERIAL = SimpleNamespace(map=map, start=lambda work: work, idle=nullcontext)
 
 
 class Numbers(Task):

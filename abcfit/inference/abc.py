@@ -18,7 +18,7 @@ from .posterior import Posterior, assess
 from .schedule import CONVERGED, Schedule
 
 DISTANCES: dict[str, type[Distance]] = {"learned": LearnedDistance, "adaptive": AdaptiveDistance}
-PILOT = 16_384
+PILOT = 12_288
 _FEWEST_IN_PILOT = 2048
 _LONG_EXPERIMENT = 3000
 
@@ -66,7 +66,7 @@ class ABC:
         generations = Generations(simulations, budget)
         # In a long experiment simulations are dear, and the pilot need only find the region.
         pilot = PILOT if len(simulations.problem.trials) <= _LONG_EXPERIMENT else PILOT // 2
-        pilot = max(min(pilot, allowed // 3), self._smallest_pilot)
+        pilot = max(min(pilot, allowed // 4), self._smallest_pilot)
         generations.run_pilot(pilot, self._smallest_pilot)
         schedule = Schedule(generations, DISTANCES[self.distance], self.particles)
         stop_reason = run_smc(generations, schedule, self.particles)

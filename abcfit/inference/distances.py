@@ -9,9 +9,6 @@ from .regression import Regression, error_whitening
 class AdaptiveDistance:
     """The plain distance: absolute differences, each over its spread in recent simulations."""
 
-    finest = 0.0
-    """An epsilon below which nothing is gained."""
-
     def __init__(
         self,
         features: Features,
@@ -43,8 +40,6 @@ class LearnedDistance:
         self._regression = Regression(inputs, latent, rng)
         self._whitening = error_whitening(latent - self._regression(inputs))
         self._target = self._regression(features.observed[None])
-        # A ball of this radius adds a tenth to the posterior's variance, before adjustment.
-        self.finest = float(np.sqrt(0.1 * (latent.shape[1] + 2)))
 
     def deviations(self, simulated: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         return (self._regression(self.features(simulated, rng)) - self._target) @ self._whitening

@@ -2,21 +2,22 @@
 
 import math
 import time
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from scipy import special
 
 from ..errors import FitError
 from ..workers import Simulations
-from . import weighted
 from .adjustment import adjust
 from .distances import Distance
 from .latent import LatentSpace
 from .proposal import Proposal
 from .scaling import failed
 
-_ROUND = 4096
+_ROUND = 16_384
 # The distance learns from this many of the latest simulations, so memory stays flat.
 _REMEMBERED = 24_000
 
@@ -41,18 +42,34 @@ class Generation:
 
 
 @dataclass(frozen=True)
-class Batch:
+class _Rows:
+    """Arrays with a row for each simulation."""
+
     latent: np.ndarray
-    statistics: np.ndarray
-    log_density: np.ndarray
-    """Of the proposal that it came from."""
 
     def __len__(self) -> int:
         return len(self.latent)
 
-    def then(self, later: "Batch") -> "Batch":
-        pairs = zip(vars(self).values(), vars(later).values(), strict=True)
-        return Batch(*(np.concatenate(pair)[-_REMEMBERED:] for pair in pairs))
+    def __getitem__(self, rows: slice | np.ndarray) -> Self:
+        return type(self)(*(values[rows] for values in vars(self).values()))
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
+
+
+@dataclass(frozen=True)
+class Batch(_Rows):
+    statistics: np.ndarray
+
+
+@dataclass(frozen=True)
+class Measured(_Rows):
+    deviations: np.ndarray
+    distances: np.ndarray
+
+    def within(self, epsilon: float) -> Self:
+        return self[self.distances <= epsilon]
 
 
 class OutOfBudgetError(Exception):
@@ -67,56 +84,65 @@ class Generations:
         self.space = LatentSpace.of(self.problem)
         self.prior = Proposal.prior(self.space)
         self.finished: list[Generation] = []
-        self.failures = 0
+        self.failures = self._start = 0
         self.recent = Batch(
-            np.empty((0, len(self.problem.free))),
-            np.empty((0, len(self.problem.observed))),
-            np.empty(0),
+            np.empty((0, len(self.problem.free))), np.empty((0, len(self.problem.observed)))
         )
 
     def run_pilot(self, size: int, fewest: int) -> None:
-        """Simulate from the prior, using at most a third of the time once there are `fewest`."""
-        until = time.monotonic() + (self.budget.until - time.monotonic()) / 3
+        """Simulate from the prior, for at most a quarter of the time once there are `fewest`."""
+        until = time.monotonic() + (self.budget.until - time.monotonic()) / 4
         step = 2 * self.simulations.chunk  # a small first round, so that a fault shows at once
         while (done := self.simulations.count) < size:
-            self._remember(self.prior, *self.simulations.from_prior(done, min(done + step, size)))
+            self._remember(*self.simulations.from_prior(done, min(done + step, size)))
             if not len(self.recent) or (len(self.recent) >= fewest and time.monotonic() > until):
                 break
             step = self._round_size()
         if len(self.recent) < min(fewest, size) / 4:
             raise FitError.from_failed_prior(self.failures, self.simulations.count)
 
-    def sample(
+    def begin(self, proposal: Proposal, size: int, learn: Callable[[], Distance]) -> Distance:
+        """Simulate a generation's first `size` proposals while another core learns its distance.
+
+        The first generation takes the pilot instead, and a third as many again.
+        """
+        learned, count = self.simulations.pool.start(learn), self.simulations.count
+        if self.finished:
+            self._start, batches = count, []
+            while (needed := count + size - self.simulations.count) > 0:
+                batches.append(self._simulate(proposal, needed))
+        else:
+            self._remember(*self.simulations.from_prior(count, count + count // 3))
+            batches = [self.recent]
+        if not len(opening := Batch.joined(batches)):
+            raise OutOfBudgetError("every simulation of a generation failed")
+        distance = learned()
+        self.opening = self._measure(opening, distance)
+        return distance
+
+    def finish(
         self, size: int, proposal: Proposal, distance: Distance, epsilon: float, most: int
     ) -> None:
-        """Add a generation. The first one starts from the pilot's simulations."""
-        batch = None if self.finished else self.recent
-        start = 0 if batch else self.simulations.count
-        kept: list[tuple[np.ndarray, ...]] = []
-        accepted = 0
-        while accepted < size:
-            if batch is None:
-                tried = self.simulations.count - start
-                needed = 1.05 * (size - accepted) * (tried + size) / (accepted + size / 10)
-                batch = self._simulate(proposal, self._allowed(needed, tried, most))
-            if len(batch):
-                deviations = distance.deviations(batch.statistics, self.rng)
-                near = distance.norm(deviations) <= epsilon
-                kept.append((batch.latent[near], deviations[near]))
-                accepted += int(near.sum())
-            batch = None
+        """Accept `size` particles, from the opening and then from up to `most` proposals."""
+        kept = [self.opening.within(epsilon)]
+        while (accepted := sum(map(len, kept))) < size:
+            if (tried := self.simulations.count - self._start) >= most:
+                raise OutOfBudgetError("too few simulations came close to the data")
+            needed = 1.05 * (size - accepted) * (tried + size) / (accepted + size / 10)
+            if len(batch := self._simulate(proposal, needed)):
+                kept.append(self._measure(batch, distance).within(epsilon))
 
-        latent, deviations = (np.concatenate(parts)[:size] for parts in zip(*kept, strict=True))
-        adjusted = adjust(latent, deviations, self.space)
+        near = Measured.joined(kept)[:size]
+        adjusted = adjust(near.latent, near.deviations, self.space)
         self.finished.append(
             Generation(
-                latent,
-                self._weights(latent, proposal),
-                distance.norm(deviations),
+                near.latent,
+                self._weights(near.latent, proposal),
+                near.distances,
                 adjusted,
                 self._weights(adjusted, proposal),
                 epsilon,
-                self.simulations.count - start,
+                self.simulations.count - self._start,
                 distance,
             )
         )
@@ -124,35 +150,28 @@ class Generations:
     def _weights(self, latent: np.ndarray, proposal: Proposal) -> np.ndarray:
         return special.softmax(self.prior.log_density(latent) - proposal.log_density(latent))
 
-    def epsilon_for(self, rate: float, proposal: Proposal, distance: Distance) -> float:
-        """The epsilon that would accept this share of proposals, judged by recent simulations."""
-        recent = self.recent
-        weights = special.softmax(proposal.log_density(recent.latent) - recent.log_density)
-        distances = distance.norm(distance.deviations(recent.statistics, self.rng))
-        return float(weighted.quantiles(distances, weighted.tempered(weights, 200), rate))
+    def _measure(self, batch: Batch, distance: Distance) -> Measured:
+        deviations = distance.deviations(batch.statistics, self.rng)
+        return Measured(batch.latent, deviations, distance.norm(deviations))
 
     def _round_size(self) -> int:
         # Under a time limit, the clock must be read often.
-        return _ROUND if math.isinf(self.budget.until) else 4 * self.simulations.chunk
+        return _ROUND if math.isinf(self.budget.until) else 8 * self.simulations.chunk
 
-    def _allowed(self, needed: float, tried: int, most: int) -> int:
-        left = self.budget.simulations - self.simulations.count
+    def _simulate(self, proposal: Proposal, needed: float) -> Batch:
+        """One round toward the `needed` number, if the budget allows."""
+        left, pair = self.budget.simulations - self.simulations.count, 2 * self.simulations.chunk
         if self.finished and time.monotonic() > self.budget.until:
             raise OutOfBudgetError("the time budget ran out")
         if left <= 0:
             raise OutOfBudgetError("the simulation budget ran out")
-        if tried >= most:
-            raise OutOfBudgetError("too few simulations came close to the data")
-        pair = 2 * self.simulations.chunk
-        return min(math.ceil(needed / pair) * pair, self._round_size(), left)
-
-    def _simulate(self, proposal: Proposal, size: int) -> Batch:
+        size = min(math.ceil(needed / pair) * pair, self._round_size(), left)
         latent = proposal.sample(size, self.rng)
-        return self._remember(proposal, latent, self.simulations(self.problem.from_latent(latent)))
+        return self._remember(latent, self.simulations(self.problem.from_latent(latent)))
 
-    def _remember(self, proposal: Proposal, latent: np.ndarray, statistics: np.ndarray) -> Batch:
+    def _remember(self, latent: np.ndarray, statistics: np.ndarray) -> Batch:
         good = ~failed(statistics, self.problem.observed, self.problem.summary.statistics)
         self.failures += int(np.sum(~good))
-        batch = Batch(latent[good], statistics[good], proposal.log_density(latent)[good])
-        self.recent = self.recent.then(batch)
+        batch = Batch(latent, statistics)[good]
+        self.recent = Batch.joined([self.recent, batch])[-_REMEMBERED:]
         return batch

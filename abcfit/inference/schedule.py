@@ -4,12 +4,14 @@ Each generation learns its own summaries, and so gives its own estimate of the p
 ends when three in a row agree, and pools them, so that their differences count as uncertainty.
 """
 
+from functools import partial
+
 import numpy as np
 
 from . import weighted
 from .distances import Distance
 from .features import Features
-from .generations import Generation, Generations
+from .generations import Batch, Generation, Generations
 from .proposal import Proposal
 
 ACCEPTANCE_RATE = 0.125
@@ -28,30 +30,32 @@ class Schedule:
         self.most_proposals = int(12 * particles / ACCEPTANCE_RATE)
 
     def distance(self, proposal: Proposal) -> Distance:
+        run = self._run
+        # A small budget is spread over enough generations to reach an answer.
+        to_come = max(_FIRST_SCREENED + POOLED - len(run.finished), 1)
+        share = (run.budget.simulations - run.simulations.count) / to_come
+        size = np.clip(0.9 * share, 2 * self._particles, self._particles / ACCEPTANCE_RATE)
+        return run.begin(proposal, int(size), partial(self._learn, proposal, run.recent))
+
+    def _learn(self, proposal: Proposal, recent: Batch) -> Distance:
         """Learn from the pilot, and later from the simulations that are nearest the posterior."""
-        run, rows = self._run, np.arange(len(self._run.recent))
+        run, training = self._run, recent
+        rng = run.simulations.streams.generator("distance", len(run.finished))
         if run.finished:
-            rows = np.argsort(-proposal.log_density(run.recent.latent))[:_TRAINING_SIZE]
-        latent, simulated = run.space.targets(run.recent.latent[rows]), run.recent.statistics[rows]
+            training = recent[np.argsort(-proposal.log_density(recent.latent))[:_TRAINING_SIZE]]
+        latent, simulated = run.space.targets(training.latent), training.statistics
         features = Features(latent, simulated, run.problem.observed, run.problem.summary.statistics)
         if len(run.finished) >= _FIRST_SCREENED:
             last = run.finished[-1].distance
-            nearest = np.argsort(last.norm(last.deviations(run.recent.statistics, run.rng)))
-            similar = run.recent.statistics[nearest[:_SCREENING_SIZE]]
-            features.apply_screen(similar, last.features.screen, run.rng)
-        return self._distance_type(features, latent, simulated, run.rng)
+            nearest = np.argsort(last.norm(last.deviations(recent.statistics, rng)))
+            similar = recent.statistics[nearest[:_SCREENING_SIZE]]
+            features.apply_screen(similar, last.features.screen, rng)
+        return self._distance_type(features, latent, simulated, rng)
 
-    def epsilon(self, proposal: Proposal, distance: Distance) -> float:
-        run = self._run
-        if not run.finished:
-            return run.epsilon_for(
-                min(1.1 * self._particles / len(run.recent), 1), proposal, distance
-            )
-        # A small budget is spread over enough generations to reach an answer.
-        left = max(run.budget.simulations - run.simulations.count, 1)
-        to_come = max(_FIRST_SCREENED + POOLED - len(run.finished), 1)
-        rate = np.clip(1.5 * self._particles * to_come / left, ACCEPTANCE_RATE, 0.5)
-        return max(run.epsilon_for(rate, proposal, distance), distance.finest)
+    def epsilon(self) -> float:
+        """Just wide enough for the generation's opening, unless most of that failed."""
+        distances = np.sort(self._run.opening.distances)
+        return float(distances[min(self._particles - 1, len(distances) // 2)])
 
     def stop_reason(self) -> str | None:
         if self._agreed():

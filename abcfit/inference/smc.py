@@ -6,7 +6,8 @@ what a simulation costs. These parts let its loop work on whole arrays, and in m
 
 import logging
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -36,7 +37,7 @@ def run_smc(generations: Generations, schedule: Any, particles: int) -> str:
         distance,
         particles,
         transitions=transition,
-        eps=_Epsilon(lambda: schedule.epsilon(transition.proposal, distance.current), sampler),
+        eps=_Epsilon(schedule.epsilon, sampler),
         sampler=sampler,
     )
     smc.history = _History(generations)
@@ -50,21 +51,23 @@ class _BatchSampler(pyabc.sampler.Sampler):
         self._generations, self._schedule = generations, schedule
         self.stop_reason: str | None = None
 
+    @contextmanager
+    def within_budget(self) -> Iterator[None]:
+        try:
+            yield
+        except OutOfBudgetError as reason:
+            self.stop_reason = str(reason)
+
     def sample_until_n_accepted(
         self, n: int, simulate_one: Any, t: int, *, ana_vars: Any, **unused: Any
     ) -> Any:
         sample = self._create_empty_sample()
         if self.stop_reason is None:
-            proposal, distance = (
-                ana_vars.transitions[0].proposal,
-                ana_vars.distance_function.current,
-            )
-            try:
-                self._generations.sample(
-                    n, proposal, distance, ana_vars.eps(t), self._schedule.most_proposals
-                )
-            except OutOfBudgetError as reason:
-                self.stop_reason = str(reason)
+            proposal = ana_vars.transitions[0].proposal
+            distance, epsilon = ana_vars.distance_function.current, ana_vars.eps(t)
+            most = self._schedule.most_proposals
+            with self.within_budget():
+                self._generations.finish(n, proposal, distance, epsilon, most)
         if self.stop_reason is not None:
             sample.ok = False
             return sample
@@ -87,7 +90,8 @@ class _Distance(pyabc.NoDistance):
 
     def update(self, **unused: Any) -> bool:
         if self._sampler.stop_reason is None:
-            self.current = self._learn()
+            with self._sampler.within_budget():
+                self.current = self._learn()
         return False  # no particle's distance needs to be recomputed, one at a time
 
 

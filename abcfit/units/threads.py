@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
 from contextlib import ExitStack, contextmanager
+from operator import call
 from typing import Any, TypeVar
 
 from sklearn.exceptions import ConvergenceWarning
@@ -25,7 +26,7 @@ def on_threads(
     """Each unit's number and outcome, as it finishes. A bug in one ends them all."""
     with NUMERICAL_SETTINGS, _Threads(workers or _available_cores(), on_progress) as threads:
         context = Context(Streams(seed), threads, threads.advance)
-        numbers = {threads.start(unit, context): number for number, unit in units.items()}
+        numbers = {threads.submit(unit, context): number for number, unit in units.items()}
         for future in as_completed(numbers):
             yield numbers.pop(future), future.result()
 
@@ -79,12 +80,21 @@ class _Threads:
         self._units.shutdown(wait=False, cancel_futures=True)
         self._chunks.shutdown(wait=False)
 
-    def start(self, unit: Unit, context: Context) -> Any:
+    def submit(self, unit: Unit, context: Context) -> Any:
         return self._units.submit(self._on_a_core, unit.attempt, context)
 
     def map(self, function: Callable[[Any], T], items: Iterable[Any], /) -> list[T]:
         with self.idle():
             return list(self._chunks.map(lambda item: self._on_a_core(function, item), items))
+
+    def start(self, work: Callable[[], T], /) -> Callable[[], T]:
+        future = self._chunks.submit(self._on_a_core, call, work)
+
+        def result() -> T:
+            with self.idle():
+                return future.result()
+
+        return result
 
     @contextmanager
     def idle(self) -> Iterator[None]:

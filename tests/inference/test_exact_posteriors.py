@@ -59,7 +59,7 @@ class FixedSchedule:
         self.generations, self.epsilons = generations, epsilons
 
     def distance(self, proposal):
-        return self
+        return self.generations.begin(proposal, 1000, lambda: self)
 
     def deviations(self, simulated, rng):
         return simulated - self.generations.problem.observed
@@ -67,7 +67,7 @@ class FixedSchedule:
     def norm(self, deviations):
         return np.abs(deviations[:, 0])
 
-    def epsilon(self, proposal, distance):
+    def epsilon(self):
         return self.epsilons[len(self.generations.finished)]
 
     def stop_reason(self):

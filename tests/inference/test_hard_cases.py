@@ -79,14 +79,15 @@ def test_a_simulators_own_error_reaches_the_user():
 def test_an_unreachable_epsilon_ends_with_the_last_whole_generation(monkeypatch):
     choose, sizes = schedule.Schedule.epsilon, []
 
-    def epsilon(self, proposal, distance):
-        return 1e-9 if len(self._run.finished) == 2 else choose(self, proposal, distance)
+    def epsilon(self):
+        return 1e-9 if len(self._run.finished) == 2 else choose(self)
 
-    then = generations.Batch.then
+    def remember(self, *rows, remember=generations.Generations._remember):
+        sizes.append(len(self.recent))
+        return remember(self, *rows)
+
     monkeypatch.setattr(schedule.Schedule, "epsilon", epsilon)
-    monkeypatch.setattr(
-        generations.Batch, "then", lambda a, b: (sizes.append(len(a)), then(a, b))[1]
-    )
+    monkeypatch.setattr(generations.Generations, "_remember", remember)
     posterior, simulations = posterior_of(gaussian()[0])
     assert (posterior.generations, len(posterior.weights)) == (2, 1000)
     assert posterior.stop_reason == "too few simulations came close to the data"
