@@ -1,6 +1,6 @@
 """abcfit's DDM beside ssm-simulators': error against the exact distribution, and CPU time.
 
-Needs `pip install ssm-simulators`. That package takes Euler steps, so its step is shortened until
+Needs the `benchmark` extra. That package takes Euler steps, so its step is shortened until
 its error is as small as sampling error. The exit status is 1 if the two then disagree.
 """
 

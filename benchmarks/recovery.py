@@ -1,18 +1,16 @@
 """Amortized recovery of 200 simulated data sets, against one default fit of the same size."""
 
 import time
+from functools import partial
+
+from timing import timed
 
 import abcfit
 
 TRIALS, DATASETS = 1000, 200
 MODEL = abcfit.model("abs-choice")
 RUNNING = {"workers": 1, "progress": False}
-
-
-def cpu_seconds(work):
-    start = time.process_time()
-    result = work()
-    return time.process_time() - start, result
+cpu_seconds = partial(timed, clock=time.process_time)
 
 
 def participant(trials, seed):

@@ -13,6 +13,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import pandas as pd
+from timing import peak_bytes, timed
 
 import abcfit
 
@@ -49,12 +50,9 @@ def fit(path, name):
 
 def measure(path, warm_up, name):
     fit(warm_up, name)
-    start = time.process_time()
-    result = fit(path, name)
-    seconds = time.process_time() - start
+    seconds, result = timed(fit, path, name, clock=time.process_time)
     assert not result.run["failures"], result.run["failures"]
-    unit = 1 if sys.platform == "darwin" else 1024
-    return seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
+    return seconds, peak_bytes(resource.getrusage(resource.RUSAGE_SELF))
 
 
 def main(folder):
