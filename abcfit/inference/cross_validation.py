@@ -55,6 +55,12 @@ def cross_validate(problems: Sequence[Problem], method: MLE, streams: Streams) -
         problem, own = member.problem, values[:, member.quantities]
         pointwise = problem.log_likelihood(own)
         whole, *by_fold = member.units.sums(np.where(np.isnan(pointwise), -np.inf, pointwise))
+        if np.isfinite(whole).all() and not np.isfinite(by_fold).all():
+            raise FitError(
+                f"Fitted to the other folds, {problem.model.name} finds a held-out trial "
+                "impossible, so that one trial would decide the comparison. Give the likelihood "
+                "a lapse term, so that no response has a probability of 0."
+            )
         sizes = member.units.sums(np.ones(pointwise.shape[1], int))
         count = group.parameter_count(member)
         folds = pd.DataFrame(

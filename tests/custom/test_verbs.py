@@ -41,6 +41,18 @@ def test_a_fit_finds_the_exact_posterior(summaries):
     assert np.cov(draws, aweights=weights) ** 0.5 == pytest.approx(sd, rel=4 * error / 2**0.5)
 
 
+def test_one_impossible_held_out_trial_does_not_decide_a_comparison():
+    def above(y, mean):
+        return np.where(y >= mean, mean - y, -np.inf)
+
+    shifted = gaussian(
+        lambda mean, n_trials, rng: mean + rng.exponential(1, n_trials), log_likelihood=above
+    )
+    models = {"shifted": shifted, "normal": gaussian(log_likelihood=density)}
+    with pytest.raises(abcfit.FitError, match="held-out trial impossible"):
+        abcfit.compare(DATA, models, **QUIET)
+
+
 def test_its_likelihood_gives_the_exact_maximum_and_ranks_models():
     model = gaussian(log_likelihood=density)
     fit = abcfit.fit(DATA, model, abcfit.MLE(bootstrap=0), **QUIET)
