@@ -18,6 +18,7 @@ def summarise(data: TrialTable, model: Model) -> pd.DataFrame:
     require_model(model)
     study = Study.of(data, model)
     tables, failures, notes = [], {}, [*data.information, *data.notes, *study.coding.notes]
+    notes += study.coding.warnings
     for participant in data.participants:
         try:
             trials = study.problem(participant).trials

@@ -49,6 +49,8 @@ class Model:
     shared: tuple[str, ...] = ()
     source_digest: str = ""
     """Changes when a user's own code does. Empty for a built-in model."""
+    file: str = field(default="", compare=False)
+    """`my_file.py:name`, without its folder, if the model was named so."""
     trials_at_once: int = 2**21
     """The most that one call simulates, over all its data sets. This caps memory."""
 

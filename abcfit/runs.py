@@ -82,10 +82,10 @@ def run_record(
     return {
         "seed": seed,
         "versions": {name: version(name) for name in _LIBRARIES},
-        "data": data_record(data),
+        "data": data_record(data) | {"information": [*data.information, *study.coding.notes]},
         "task": study.model.task.name,
         "simulated": is_simulated(data),
-        "warnings": [*data.notes, *study.coding.notes],
+        "warnings": [*data.notes, *study.coding.warnings],
         "failures": failures,
     }
 
@@ -105,7 +105,6 @@ def data_record(data: TrialTable) -> dict[str, Any]:
         "sources": list(data.sources),
         "credit": public.credit if public else None,
         "roles": dict(data.roles),
-        "information": list(data.information),
         **options,
     }
 
@@ -126,6 +125,7 @@ def model_record(problems: list[Problem]) -> dict[str, Any]:
         "model": model.name,
         "description": model.description,
         "built_in": replace(model, choices={}, varied={}, shared=()) in catalogue.models(),
+        "file": model.file,
         "fixed": fixed | settings,
         "priors": {name: sorted(texts) for name, texts in priors.items()},
         "given_values": {name: one for name, one in chosen if not isinstance(one, Prior)},

@@ -75,7 +75,7 @@ class Study:
             *table.information,
             *(masked_sentence(mask, index) for mask in table.masks),
             *self.coding.notes,
-            *(f"Warning: {note}" for note in table.notes),
+            *(f"Warning: {note}" for note in (*table.notes, *self.coding.warnings)),
         ]
         return "\n  ".join(lines)
 

@@ -12,6 +12,20 @@ from ..modelling import Model
 
 # The path may hold a colon of its own, after a Windows drive.
 IN_A_FILE = re.compile(r"(.+\.py)(?::(\w+))?", re.IGNORECASE)
+_folders: set[Path] = set()
+
+
+def _refuse_namesakes(path: Path) -> None:
+    """Python keeps one module of each name, so a second model would get the first one's."""
+    for folder in _folders - {path.parent}:
+        for own in path.parent.glob("*.py"):
+            loaded = getattr(sys.modules.get(own.stem), "__file__", None)
+            if loaded and Path(loaded) == folder / own.name:
+                raise UsageError(
+                    f"Another model has already imported a {own.name}, from {folder}. "
+                    f"Rename the one beside {path.name}."
+                )
+    _folders.add(path.parent)
 
 
 def model_in_file(file: str, name: str | None) -> Model:
@@ -19,6 +33,7 @@ def model_in_file(file: str, name: str | None) -> Model:
     path = Path(file).expanduser()
     if not path.is_file():
         raise UsageError(f"There is no file {file}. Give a model as my_file.py:name.")
+    _refuse_namesakes(path.resolve())
     # As for a script, the modules beside it can be imported; but they cannot hide a library.
     if (folder := str(path.resolve().parent)) not in sys.path:
         sys.path.append(folder)
@@ -34,4 +49,4 @@ def model_in_file(file: str, name: str | None) -> Model:
         raise UsageError(f"{file} has {cause}. {remedy}")
     found = models[name]
     digest = hashlib.sha256(path.read_bytes() + found.source_digest.encode()).hexdigest()
-    return replace(found, source_digest=digest)
+    return replace(found, source_digest=digest, file=f"{path.name}:{name}")

@@ -30,13 +30,13 @@ class NumericTask(Task):
 
     def code(self, table: TrialTable, settings: Mapping[str, Any], with_responses: bool) -> Coding:
         columns = {name: response_column(table, name) for name in self.writes * with_responses}
-        notes = tuple(
+        warnings = tuple(
             f"{rule} picks trials by {name}, but the model's predictions are not cut alike, which "
             "biases the estimates. Compare a fit without it."
             for name in columns
             for rule in rules_about(table, name)
         )
-        return Coding(pd.DataFrame(columns, index=table.frame.index), notes)
+        return Coding(pd.DataFrame(columns, index=table.frame.index), warnings=warnings)
 
     def prepare(self, trials: Trials) -> Trials:
         if not trials.responses:

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..catalogue.responding import RESPONDING
 from ..errors import UsageError
+from ..simulators.magnitudes import rounded
 from ..simulators.responding import respond
 from ..tasks.choice import design_of
 from ..trials import Trials
@@ -32,7 +33,7 @@ def as_recorded(
         _decide(name, batch, trials, nuisance, rng)
     if step := trials.settings.get("resolution"):
         for values in (batch[role] for role in _MAGNITUDES if role in batch):
-            values[:] = np.rint(values.astype(float) / step) * step
+            values[:] = rounded(values, step)
 
     # Skipping the trials that a model cannot answer would flatter it, so such a data set fails.
     unlimited = trials.scored & np.isinf(deadline_of(trials))

@@ -90,7 +90,8 @@ def recover(
             "truths": people and people.sources,
         }
         run = runs.run_record(designs.study.table, designs.study, streams.seed, {})
-        run["warnings"] += designs.notes + (people.notes(templates[-1]) if people else [])
+        run["data"]["information"] += designs.notes
+        run["warnings"] += designs.warnings + (people.notes(templates[-1]) if people else [])
         simulations = sum(part.record["n_simulations"] for part in parts)
         if isinstance(method, Amortized):  # every data set counts the one table
             simulations = method.simulations * len(templates) * len(entrants)

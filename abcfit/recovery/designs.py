@@ -32,6 +32,7 @@ class Designs:
     templates: list[Templates]
     """For each number of trials, from the fewest."""
     notes: list[str]
+    warnings: list[str]
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class Binder:
         model, stream = replace(self._first, choices=told), self.streams.generator
         tables = [generated_design(model, count, stream("design")) for count in counts]
         templates = [self._without_responses(table, table.participants[0]) for table in tables]
-        return Designs(self._study(tables[-1], self._first), templates, [])
+        return Designs(self._study(tables[-1], self._first), templates, [], [])
 
     def given(self, table: TrialTable, counts: Sequence[int]) -> Designs:
         recorded = [role for role in self._first.task.writes if is_recorded(table, role)]
@@ -96,8 +97,9 @@ class Binder:
         tables = [_without_rows(table, rows[count:]) for count in counts or [len(rows)]]
         templates = [bind(shortened, participant) for shortened in tables]
         longest = [problem.trials for problem in templates[-1].values()]
-        notes += dict.fromkeys(note for one in longest for note in one.cautions + one.notes)
-        return Designs(study, templates, notes)
+        notes += dict.fromkeys(note for one in longest for note in one.notes)
+        warnings = dict.fromkeys(caution for one in longest for caution in one.cautions)
+        return Designs(study, templates, notes, list(warnings))
 
     def _with_responses(self, table: TrialTable, participant: str) -> Templates:
         _, problems, failures = bind_all(table, self.models, self.method)

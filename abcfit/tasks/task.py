@@ -24,6 +24,8 @@ class Coding:
     """Participants who cannot be fitted, and why."""
     labels: Mapping[str, Mapping[float, str]] = field(default_factory=dict)
     """For each role that has them, the user's names for its codes."""
+    warnings: tuple[str, ...] = ()
+    """What may bias a result. `notes` only say how the data were understood."""
 
 
 @dataclass(frozen=True)
@@ -63,15 +65,10 @@ class Task(ABC):
         """Settle what depends on one participant's data: which trials count, and open settings."""
 
     def with_responses(self, trials: Trials, simulated: Responses) -> Trials:
-        """Prepared trials with one simulated data set in place of theirs, and masked as theirs is.
-
-        A scored trial with no response at all timed out: that is an outcome, and not a mask.
-        """
-        missing = {role: np.isnan(own) for role, own in trials.responses.items()}
-        timed_out = trials.scored & np.all(list(missing.values()), axis=0)
+        """Prepared trials with one simulated data set in place of theirs, masked as theirs."""
         responses = {
-            role: np.where(masked & ~timed_out, np.nan, simulated[role].astype(float))
-            for role, masked in missing.items()
+            role: np.where(np.isnan(own) & ~trials.timed_out, np.nan, simulated[role].astype(float))
+            for role, own in trials.responses.items()
         }
         return replace(trials, responses=responses)
 

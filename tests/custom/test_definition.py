@@ -85,7 +85,7 @@ def test_a_mask_hides_a_cell_and_one_by_the_response_is_warned_of():
     frame = pd.DataFrame({"stimulus": [1, 2, 3, 4], "y": ["1", "oops", "3", "40"]})
     study = Study.of(abcfit.read(frame, mask=["stimulus=2", "y>9"]), model)
     assert study.problem("1").trials.scored.tolist() == [True, False, True, False]
-    [note] = study.coding.notes
+    [note] = study.coding.warnings
     assert note.startswith("--mask 'y>9' picks trials by y")
 
 

@@ -64,6 +64,14 @@ def test_the_command_line_takes_a_file(file, tmp_path):
         assert refused.exit_code == 2 and message in refused.output
 
 
+def test_a_second_model_is_not_given_the_first_ones_module(file, tmp_path):
+    (tmp_path / "beside_the_model.py").write_text("def shift():\n    return -100\n")
+    (tmp_path / "rival.py").write_text(SOURCE)
+    abcfit.model(str(file))
+    with pytest.raises(abcfit.UsageError, match=r"Rename the one beside rival\.py"):
+        abcfit.model(str(tmp_path / "rival.py"))
+
+
 def test_it_travels_without_its_files(file):
     model = abcfit.model(f"{file}:shifted")
     code = (
