@@ -2,12 +2,10 @@
 
 from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 
 from .choices import ChoiceCoding, code_choices
 from .coding import problems_of, trials_of
-from .designs import require_trials
 from .errors import DataError
 from .table import TrialTable
 
@@ -59,16 +57,3 @@ def _unit_problem(trials: pd.DataFrame, in_percent: bool) -> str | None:
         + " Estimates in percent were divided by 100."
         * in_percent
     )
-
-
-def anchor_design(trials: int, boundary: float | None, rng: np.random.Generator) -> pd.DataFrame:
-    """Stimuli of 21 to 30 or 71 to 80, against 25.5 or 75.5, as in Spicer et al. (2022).
-
-    With one `boundary`, stimuli lie as near to it or as far from it, on both sides.
-    """
-    require_trials(trials)
-    jitter = rng.integers(10, size=trials) - 4.5
-    if boundary is not None:
-        return pd.DataFrame({"stimulus": boundary + jitter + rng.choice([-50, 0, 0, 50], trials)})
-    centre, anchor = rng.choice([25.5, 75.5], (2, trials))
-    return pd.DataFrame({"stimulus": centre + jitter, "boundary": anchor})

@@ -6,6 +6,8 @@ import unicodedata
 
 import pandas as pd
 
+from .formulas import unescape
+
 # How R, Python, MATLAB, SPSS, spreadsheets and people write "no value".
 _BLANKS = frozenset(
     {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "#null!", "[]"}
@@ -28,7 +30,7 @@ def cell_text(value: object) -> str:
             return ""
         # pandas turns whole numbers into floats as soon as their column has a gap.
         value = str(value).removesuffix(".0")
-    return " ".join(unicodedata.normalize("NFC", value).split())
+    return " ".join(unicodedata.normalize("NFC", unescape(value)).split())
 
 
 def is_blank(text: str) -> bool:

@@ -1,16 +1,19 @@
 """What participants' answers show about how the data were coded."""
 
+from statistics import NormalDist
+
 import pandas as pd
-from scipy import stats
 
 _MAJORITY_ALPHA = 0.05
 # Strict, because a false alarm costs a participant, and reversed keys are seldom subtle.
 _BELOW_CHANCE_ALPHA = 0.001
-_TRACKING_Z = stats.norm.isf(0.001)
+_TRACKING_Z = NormalDist().inv_cdf(0.999)
 
 
 def clear_majorities(answers: pd.Series, sides: pd.Series) -> tuple[str, str] | None:
     """The answers that the lower and the upper side draw, if both do so beyond chance."""
+    from scipy import stats  # it takes a second, which opening a result need not wait for
+
     favourites = []
     for side in (-1, 1):
         counts = answers[sides == side].value_counts()
@@ -30,6 +33,8 @@ def prevails_on_both_sides(answers: pd.Series, sides: pd.Series) -> bool:
 
 def is_below_chance(responses: pd.Series, sides: pd.Series) -> bool:
     """Whether -1/+1 responses oppose the stimulus. Fisher's test is not fooled by a mere bias."""
+    from scipy import stats
+
     counts = [
         [int(((sides == side) & (responses == response)).sum()) for response in (-1, 1)]
         for side in (-1, 1)

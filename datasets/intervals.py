@@ -3,10 +3,10 @@
 import pandas as pd
 
 from .cells import to_number, without_percent
-from .coding import missed_notes, problems_of
+from .coding import CodedTrials, missed_notes, problems_of
 from .errors import DataError, counted
 from .estimates import probability_estimates
-from .magnitudes import MagnitudeCoding, magnitude_trials, numbers
+from .magnitudes import magnitude_trials, numbers
 from .table import TrialTable
 
 BOUNDS = ("lower", "upper")
@@ -14,7 +14,7 @@ BOUNDS = ("lower", "upper")
 _LOWEST_LEVEL = 0.05
 
 
-def code_production(table: TrialTable, *, need_responses: bool = True) -> MagnitudeCoding:
+def code_production(table: TrialTable, *, need_responses: bool = True) -> CodedTrials:
     """Code `stimulus` and `level`, and with `need_responses` also `lower` and `upper`."""
     if "level" not in table.roles and {"estimate", *BOUNDS} <= table.roles.keys():
         raise DataError(
@@ -28,17 +28,17 @@ def code_production(table: TrialTable, *, need_responses: bool = True) -> Magnit
         bounds = pd.DataFrame({role: numbers(table, role) for role in BOUNDS}).loc[frame.index]
         frame = frame.join(bounds.dropna())
         notes += missed_notes(table, frame["lower"], "a bound or both empty")
-    return MagnitudeCoding(frame, tuple(notes), _problems(table, frame))
+    return CodedTrials(frame, tuple(notes), _problems(table, frame))
 
 
-def code_evaluation(table: TrialTable, *, need_responses: bool = True) -> MagnitudeCoding:
+def code_evaluation(table: TrialTable, *, need_responses: bool = True) -> CodedTrials:
     """Code `stimulus`, `lower` and `upper`, and with `need_responses` the judged probability."""
     table.require("stimulus", *BOUNDS, *["estimate"] * need_responses)
     frame, notes = magnitude_trials(table, ("stimulus", *BOUNDS), ("estimate",))
     if need_responses:
         frame["estimate"] = probability_estimates(table)
         notes += missed_notes(table, frame["estimate"], "no judged probability")
-    return MagnitudeCoding(frame, tuple(notes), _problems(table, frame))
+    return CodedTrials(frame, tuple(notes), _problems(table, frame))
 
 
 def _levels(table: TrialTable, trials: pd.Index) -> pd.Series:

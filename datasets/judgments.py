@@ -1,19 +1,14 @@
 """A trial table of probability judgments: the queries, the estimates and any true probabilities."""
 
-import numpy as np
 import pandas as pd
 
 from .cells import to_number, without_percent
 from .coding import CodedTrials, missed_notes, problems_of, trials_of
 from .columns import parse_labels
-from .designs import require_trials
 from .errors import column_option, counted, listing
 from .estimates import is_stimulus_in_percent, probability_estimates
 from .queries import Query, parse_queries
 from .table import TrialTable
-
-_MOST_GENERATED_PAIRS = 10
-_GENERATED_REPEATS = 3
 
 
 def code_judgments(table: TrialTable, *, need_responses: bool = True) -> CodedTrials:
@@ -34,19 +29,6 @@ def code_judgments(table: TrialTable, *, need_responses: bool = True) -> CodedTr
         frame = frame.assign(estimate=probability_estimates(table))
         notes += missed_notes(table, frame["estimate"], "no estimate")
     return CodedTrials(frame, tuple(notes), problems_of(table, frame, "query"))
-
-
-def judgment_design(trials: int, rng: np.random.Generator) -> pd.DataFrame:
-    """Shuffled blocks of the 20 queries about each pair of events, as in Zhu et al. (2020)."""
-    require_trials(trials)
-    forms = [f"{sign}{name}" for name in ("A{0}", "B{0}") for sign in ("", "not")]
-    for a in forms[:2]:
-        for b in forms[2:4]:
-            forms += [f"{a}and{b}", f"{a}or{b}", f"{a}g{b}", f"{b}g{a}"]
-    pairs = int(np.clip(trials // (_GENERATED_REPEATS * len(forms)), 1, _MOST_GENERATED_PAIRS))
-    block = [form.format(pair) for pair in range(1, pairs + 1) for form in forms]
-    blocks = np.tile(block, (-(-trials // len(block)), 1))
-    return pd.DataFrame({"query": rng.permuted(blocks, axis=1).ravel()[:trials]})
 
 
 def _other_namings(table: TrialTable, trials: pd.DataFrame) -> dict[str, pd.Series]:

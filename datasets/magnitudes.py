@@ -10,11 +10,7 @@ from .estimates import is_stimulus_in_percent
 from .table import TrialTable
 
 
-class MagnitudeCoding(CodedTrials):
-    """The `stimulus` is a true value, in the unit of the estimates or bounds."""
-
-
-def code_estimates(table: TrialTable, *, need_responses: bool = True) -> MagnitudeCoding:
+def code_estimates(table: TrialTable, *, need_responses: bool = True) -> CodedTrials:
     """Code `stimulus`, and with `need_responses` also `estimate` and any `rt`."""
     table.require("stimulus", *["estimate"] * need_responses)
     frame, notes = magnitude_trials(table, ("stimulus",), ("estimate",))
@@ -30,7 +26,7 @@ def code_estimates(table: TrialTable, *, need_responses: bool = True) -> Magnitu
         frame["estimate"] = estimate.mask(first_taps)
         if "rt" in rows:
             frame["rt"] = rows["rt"].where(frame["estimate"].notna() & (rows["rt"] > 0))
-    return MagnitudeCoding(frame, tuple(notes), problems_of(table, frame, "stimulus"))
+    return CodedTrials(frame, tuple(notes), problems_of(table, frame, "stimulus"))
 
 
 def magnitude_trials(

@@ -12,17 +12,13 @@ from ..simulators.lanes import TRIALS_AT_ONCE
 from ..summaries.summary import Responses
 from ..tasks.choice import CHOICE, design_of
 from ..trials import Trials
-from .responding import RESPONDING, slowness, typical_strength
+from .responding import RESPONDING, is_wanted, per_strength, slowness
 
 DISCRIMINABILITY = Parameter(
     "discriminability",
     "how far apart two stimuli of strength -1 and +1 are, in SDs of the target",
     1.0,
-    ScaledPrior(
-        "uniform(0, 5 / the median stimulus strength)",
-        lambda trials: f"uniform(0, {5 / typical_strength(trials):.3g})",
-        lambda trials: 1 / typical_strength(trials),
-    ),
+    per_strength(5),
     NON_NEGATIVE,
 )
 PROPOSAL_SD = Parameter(
@@ -81,7 +77,7 @@ PRIOR_COUNT = Setting("prior_count", "each answer's count before any sample", 1.
 
 def _simulate(trials: Trials, arguments: dict[str, Any], rng: np.random.Generator) -> Responses:
     del arguments["boundary"]  # the coded stimulus is already measured from it
-    wanted = not trials.responses or "confidence" in trials.responses
+    wanted = is_wanted(trials, "confidence")
     return simulate_choices(design_of(trials), rng, with_confidence=wanted, **arguments)
 
 

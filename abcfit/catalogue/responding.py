@@ -23,6 +23,14 @@ def typical_strength(trials: Trials) -> float:
     return float(np.median(strength[strength > 0])) if strength.any() else 1.0
 
 
+def per_strength(most: float) -> ScaledPrior:
+    return ScaledPrior(
+        f"uniform(0, {most:g} / the median stimulus strength)",
+        lambda trials: f"uniform(0, {most / typical_strength(trials):.3g})",
+        lambda trials: 1 / typical_strength(trials),
+    )
+
+
 def slowness(trials: Trials, quantile: float, usual: float) -> float:
     """1 if that RT quantile is at most `usual` seconds; else the power of 2 that covers it."""
     if "rt" not in trials.responses:

@@ -14,15 +14,7 @@ from ..simulators.sprt import simulate_sprt
 from ..summaries.summary import Responses
 from ..tasks.choice import CHOICE, design_of
 from ..trials import Trials
-from .responding import RESPONDING, if_rated, is_wanted, slowness, typical_strength
-
-
-def _per_strength(most: float) -> ScaledPrior:
-    return ScaledPrior(
-        f"uniform(0, {most:g} / the median stimulus strength)",
-        lambda trials: f"uniform(0, {most / typical_strength(trials):.3g})",
-        lambda trials: 1 / typical_strength(trials),
-    )
+from .responding import RESPONDING, if_rated, is_wanted, per_strength, slowness
 
 
 def _threshold_prior(low: float, high: float) -> ScaledPrior:
@@ -50,7 +42,7 @@ _DDM = (
         "drift",
         "the mean drift rate at a stimulus strength of 1, with noise of SD 1 per √s",
         1.5,
-        _per_strength(8),
+        per_strength(8),
         NON_NEGATIVE,
     ),
     Parameter(
@@ -95,7 +87,7 @@ _SPRT = (
         "discriminability",
         "how far apart two stimuli of strength -1 and +1 are, in SDs of one sample",
         0.3,
-        _per_strength(2),
+        per_strength(2),
         NON_NEGATIVE,
     ),
     Parameter(

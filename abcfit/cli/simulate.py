@@ -29,11 +29,13 @@ def simulate(
     **given: Any,
 ) -> None:
     """Simulate a model's responses and write them as CSV."""
+    from abcfit.results.tables import to_csv
+
     if (design is None) == (trials is None):
         raise UsageError("Give either --design FILE or --trials N.")
     check_new_file(out)
     [model] = options.build_models([model_name], given)
     table = options.read_design([design] if design else [], given)
     simulated = abcfit.simulate(model, design=table, trials=trials, rng=seed)
-    write_new_file(out, simulated.to_csv(index=False, lineterminator="\n").encode())
+    write_new_file(out, to_csv(simulated))
     click.echo(f"Simulated {len(simulated):,} trials with seed {simulated.attrs['seed']}: {out}")

@@ -2,15 +2,14 @@
 
 import csv
 import io
-import re
 from collections.abc import Callable
 from typing import Any, TypedDict
 
 import numpy as np
 import pandas as pd
 
-_FORMULA = re.compile(r"'*[=+\-@\t\r]")
-_SIGNED_NUMBER = re.compile(r"[+-][0-9,]*\.?[0-9]+%?")
+from abcfit.datasets.formulas import escape, unescape
+
 _TYPE_OF_KIND = {"b": "boolean", "i": "integer", "u": "integer", "f": "number"}
 _DTYPES = {"boolean": bool, "integer": np.int64, "number": np.float64, "text": str}
 
@@ -40,15 +39,15 @@ def to_csv(table: pd.DataFrame) -> bytes:
     types = schema_of(table)["columns"]
     escaped = table.copy()
     for name in (name for name in types if types[name] == "text"):
-        escaped[name] = table[name].map(_escape)
+        escaped[name] = table[name].map(lambda cell: escape(str(cell)), na_action="ignore")
     # With CRLF line ends (RFC 4180), text that holds either character is quoted.
-    return escaped.rename(columns=_escape).to_csv(index=False, lineterminator="\r\n").encode()
+    return escaped.rename(columns=escape).to_csv(index=False, lineterminator="\r\n").encode()
 
 
 def rows_to_csv(rows: list[list[str]]) -> bytes:
     """For people, not for reading back. Without a byte order mark, Excel would garble a ≤."""
     text = io.StringIO(newline="")
-    csv.writer(text).writerows(map(_escape, row) for row in rows)
+    csv.writer(text).writerows(map(escape, row) for row in rows)
     return text.getvalue().encode("utf-8-sig", errors="replace")
 
 
@@ -56,7 +55,7 @@ def from_csv(content: bytes, schema: Schema) -> pd.DataFrame:
     """Raises ValueError if the content does not match the schema."""
     header, *rows = csv.reader(io.StringIO(content.decode("utf-8-sig"), newline=""))
     types = schema["columns"]
-    if [_unescape(name) for name in header] != list(types):
+    if [unescape(name) for name in header] != list(types):
         raise ValueError(f"its columns should be {', '.join(types)}")
     if len(rows) != schema["rows"]:
         raise ValueError(f"it has {len(rows)} rows and should have {schema['rows']}")
@@ -70,15 +69,6 @@ def from_csv(content: bytes, schema: Schema) -> pd.DataFrame:
     )
 
 
-def _escape(text: str) -> str:
-    # Apostrophes already in front of a formula get one more, so that unescaping is exact.
-    return f"'{text}" if _FORMULA.match(text) and not _SIGNED_NUMBER.fullmatch(text) else text
-
-
-def _unescape(text: str) -> str:
-    return text.removeprefix("'") if _FORMULA.match(text) else text
-
-
 def _parse_boolean(text: str) -> bool:
     if text.lower() not in ("true", "false"):
         raise ValueError(f"{text!r} should be True or False")
@@ -89,5 +79,5 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
     "boolean": _parse_boolean,
     "integer": int,
     "number": lambda text: float(text or "nan"),
-    "text": _unescape,
+    "text": unescape,
 }

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from ..datasets import TrialTable
-from ..datasets.anchors import anchor_design, code_anchors
+from ..datasets.anchors import code_anchors
+from ..datasets.designs import anchor_design
 from ..errors import FitError
 from ..simulators.abs_anchor import AnchorDesign
 from ..summaries import anchor_cells

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from ..datasets import TrialTable
-from ..datasets.judgments import code_judgments, judgment_design
+from ..datasets.designs import judgment_design
+from ..datasets.judgments import code_judgments
 from ..errors import FitError
 from ..parameters import Range, Setting
 from ..simulators.judgment_design import UNPACKING

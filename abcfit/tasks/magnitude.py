@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from ..datasets import TrialTable
+from ..datasets.coding import CodedTrials
 from ..datasets.errors import counted
-from ..datasets.magnitudes import MagnitudeCoding, resolution_of
+from ..datasets.magnitudes import resolution_of
 from ..errors import FitError
 from ..parameters import NON_NEGATIVE, Setting
 from ..simulators.magnitudes import MagnitudeDesign
@@ -42,7 +43,7 @@ MAGNITUDE_SETTINGS = (
 
 
 def with_scale(
-    table: TrialTable, coded: MagnitudeCoding, settings: Mapping[str, Any], roles: tuple[str, ...]
+    table: TrialTable, coded: CodedTrials, settings: Mapping[str, Any], roles: tuple[str, ...]
 ) -> Coding:
     """One scale serves the whole table, so that participants' parameters can be compared.
 

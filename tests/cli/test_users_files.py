@@ -66,3 +66,32 @@ def test_odd_text_stays_text_and_the_run_can_be_repeated(tmp_path, monkeypatch):
     monkeypatch.setattr(type(result), "render_report", lambda self: {"report.html": b""})
     run(shlex.split(repeat(result).command)[1:])
     assert abcfit.load("repeat") == result
+
+
+def test_a_model_in_a_file_can_be_repeated_and_its_folder_is_not_told(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(abcfit.FitResult, "render_report", lambda self: {"report.html": b""})
+    table = cohort(DELTA, [{}], sessions=4, trials=60).original
+    table.assign(estimate=table["estimate"].mask(table.index == 5)).to_csv("a.csv", index=False)
+    Path("my model.py").write_text("import abcfit\nmine = abcfit.model('delta-rule')\n")
+    model = str(tmp_path / "my model.py")
+    done = run(["fit", "a.csv", "--model", model, "--bootstrap", "0", "--out", "first"])
+    assert "Note: Missed, with no estimate" in done.stdout and "Warning" not in done.stdout
+    assert tmp_path.name not in Path("first/run.json").read_text()
+    result = abcfit.load("first")
+    run(shlex.split(repeat(result).command)[1:])
+    assert abcfit.load("repeat") == result
+
+
+def test_simulated_labels_are_no_formulas_and_read_back(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rows = [f"=1+1,{side}" for side in ["@a", "@b"] * 30]
+    Path("design.csv").write_text("\n".join(["participant,stimulus", *rows]))
+    command = "simulate --model ddm --set deadline=0.7 --design design.csv --seed 1 --out s.csv"
+    assert CliRunner().invoke(main, command).exit_code == 0
+    cells = Path("s.csv").read_text().replace("\n", ",").split(",")
+    assert "'=1+1" in cells and "" in cells[:-1]
+    assert not any(cell.startswith(("=", "@")) for cell in cells)
+    table = abcfit.read("s.csv")
+    assert list(table.participants) == ["=1+1"]
+    assert set(table.frame["response"].dropna()) == {"@a", "@b"}
