@@ -6,6 +6,7 @@ trains one network for as long as all the fits of one kind took, as it would for
 Usage: peers.py [PARTICIPANTS]
 """
 
+import gc
 import os
 import sys
 
@@ -51,6 +52,7 @@ def one_participant(tables, scaling, seed):
         seconds, (draws, count) = timed(
             stock_pyabc.fit, problem, scaling, sampler, PARTICLES, seconds
         )
+        gc.collect()  # its database must be closed by the thread that opened it
         yield "pyabc", data, seconds, count, estimates_from(problem, *draws)
     yield from by_network("sbi", [tables], np.mean(times), seed)
 

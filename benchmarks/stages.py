@@ -1,0 +1,47 @@
+"""Where a default fit's CPU time goes."""
+
+import time
+from collections import Counter
+
+from speed import DATA, MODEL
+from timing import timed
+
+import abcfit
+from abcfit.inference import regression, schedule
+from abcfit.simulators import abs_choice, decisions
+from abcfit.summaries.summary import Summary
+
+STAGES = {
+    "the sampler's kernel": (decisions, "_decide"),
+    "pace, lapses and response times": (abs_choice, "respond"),
+    "statistics": (Summary, "__call__"),
+    "learning summaries": (schedule.Schedule, "_learn"),
+    "  of which training the network": (regression, "train"),
+}
+spent = Counter()
+
+
+def watch(stage, owner, name):
+    function = getattr(owner, name)
+
+    def watched(*arguments, **options):
+        seconds, result = timed(function, *arguments, clock=time.thread_time, **options)
+        spent[stage] += seconds
+        return result
+
+    setattr(owner, name, watched)
+
+
+def fit(seed):
+    return abcfit.fit(DATA, MODEL, rng=seed, workers=1, progress=False)
+
+
+if __name__ == "__main__":
+    fit(0)  # imports and compilation
+    for stage, place in STAGES.items():
+        watch(stage, *place)
+    total = sum(timed(fit, seed, clock=time.process_time)[0] for seed in (1, 2))
+    for stage in STAGES:
+        print(f"{stage}: {spent[stage] / total:.0%}")
+    rest = total - sum(spent[stage] for stage in STAGES if not stage.startswith(" "))
+    print(f"proposals, weights, adjustment and pyabc: {rest / total:.0%}")
