@@ -47,6 +47,10 @@ def list_files(paths: Sequence[Path]) -> tuple[list[Path], list[str]]:
         if not path.is_dir():
             files.append(path)
             continue
+        if is_saved_result(path):
+            raise DataError(
+                f"The folder {path} holds a saved result, not trials. Name the data file itself."
+            )
         # Hidden files and Excel's lock files are not the user's.
         entries = [e for e in path.iterdir() if not e.name.startswith((".", "~$"))]
         tables = [e for e in entries if _unzipped(e).suffix.lower() in _TEXT_SUFFIXES]
@@ -63,6 +67,10 @@ def list_files(paths: Sequence[Path]) -> tuple[list[Path], list[str]]:
     if not files:
         raise DataError("No data file was given. Name a file or a folder.")
     return files, notes
+
+
+def is_saved_result(path: Path) -> bool:
+    return (path / "run.json").exists() and (path / "report.html").exists()
 
 
 def file_name(path: Path) -> str:

@@ -51,7 +51,7 @@ def read(
 
     `sheet` names a workbook's sheets or an R file's data frames. Only the rows that meet every
     rule in `where`, such as "block!=practice", are read. A trial that meets any rule in `mask`,
-    such as "rt<0.15", stays in the sequence but is not scored. Trials that are marked as practice
+    such as "rt>4", stays in the sequence but is not scored. Trials that are marked as practice
     are refused, unless they are left out, masked, or kept with `keep_practice`.
 
     Raises DataError wherever the data could be read in more than one way.

@@ -15,7 +15,7 @@ from .columns import (
     parse_scale,
     parse_scale_or_labels,
 )
-from .errors import DataError, listing
+from .errors import DataError, column_option, listing
 
 ROLES: dict[str, Callable[[Column], pd.Series]] = {
     "participant": parse_ids,
@@ -57,6 +57,8 @@ def assign_roles(
 ) -> dict[str, str]:
     """Map roles to columns: as requested, or else to the column named after the role."""
     if unknown := [role for role in requested if role not in ROLES]:
+        if (meant := requested[unknown[0]]) in ROLES and unknown[0] in columns:
+            raise DataError(f"The role comes first: give {column_option(meant, unknown[0])}.")
         raise DataError(
             f"There is no role {listing(unknown)}. "
             f"In --column ROLE=NAME, the role is one of {', '.join(ROLES)}."

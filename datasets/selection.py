@@ -25,7 +25,8 @@ def with_selected_rows(table: TrialTable) -> TrialTable:
                 f"--where '{rule}' selects by what the participant did ({judged[0]}), which would "
                 "take trials out of their sequence. Name the unwanted trials with --mask."
             )
-        information.append(f"Left out {counted((kept & ~holds).sum(), 'row')} by --where '{rule}'.")
+        others = counted((kept & ~holds).sum(), "row")
+        information.append(f"Left out {others}, keeping those that meet --where '{rule}'.")
         kept &= holds
         if not kept.any():
             raise DataError(f"No row is left after --where '{rule}'. Check the rules.")

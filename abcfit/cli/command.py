@@ -40,7 +40,23 @@ class Command(click.Command):
             raise click.ClickException(_with_notes(str(error), error)) from error
 
 
+class DesignCommand(Command):
+    """Takes its file as --design, where the other commands take it as an argument."""
+
+    allow_extra_args = True
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if extra := super().parse_args(ctx, args):
+            raise Refusal(
+                f"{extra[0]!r} follows no option. Give a data file as --design FILE, and each "
+                "model as --model NAME."
+            )
+        return extra
+
+
 def _with_notes(message: str, error: BaseException) -> str:
     """A message may quote a file, whose control characters must not reach the terminal."""
-    text = " ".join([message, *getattr(error, "__notes__", [])])
+    for_python = getattr(error, "python_note", None)
+    notes = [note for note in getattr(error, "__notes__", []) if note != for_python]
+    text = " ".join([message, *notes])
     return "\n".join(map(printable, text.split("\n")))

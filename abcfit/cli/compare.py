@@ -4,6 +4,7 @@ from typing import Any
 import click
 
 import abcfit
+from abcfit.errors import UsageError
 
 from . import options
 from .command import Command
@@ -34,6 +35,8 @@ def compare(data: tuple[str, ...], out: Path, model_names: tuple[str, ...], **gi
     """
     from abcfit.results.folder import check_available
 
+    if len(model_names) < 2:
+        raise UsageError("Give --model once for each model: --model abs-choice --model ddm.")
     check_available(out, resuming=True)
     models = options.build_models(model_names, given)
     method = options.build_method(given)

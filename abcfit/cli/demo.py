@@ -24,6 +24,8 @@ def demo(out: Path | None, seed: int | None, workers: int | None, quiet: bool) -
     from abcfit.results.folder import check_available
 
     check_available(out or _fresh_folder())
+    if not quiet:
+        click.echo("Simulating a participant with known parameters, and fitting them.", err=True)
     result = abcfit.demo(rng=seed, workers=workers, progress=not quiet)
     # Looked up again, since another demo may have taken the name meanwhile.
     save_and_summarise(result, out or _fresh_folder())

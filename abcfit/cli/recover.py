@@ -1,3 +1,4 @@
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -7,11 +8,11 @@ import abcfit
 from abcfit.errors import UsageError
 
 from . import options
-from .command import Command
+from .command import DesignCommand
 from .outcome import summarise_saved
 
 
-@click.command(cls=Command, short_help="Test on simulated data whether fits can be trusted.")
+@click.command(cls=DesignCommand, short_help="Test on simulated data whether fits can be trusted.")
 @click.option(
     "--model",
     "model_names",
@@ -61,16 +62,17 @@ def recover(model_names: tuple[str, ...], design: tuple[str, ...], out: Path, **
     if not design and not given["trials"]:
         raise UsageError("Give --design FILE, --trials N, or both.")
     check_available(out, resuming=True)
-    result = abcfit.recover(
-        options.build_models(model_names, given),
-        method=options.build_method(given),
-        design=options.read_design(design, given),
-        trials=given["trials"],
-        datasets=given["datasets"],
-        truths=given["truths"] or None,
-        measures=given["measures"],
-        scheduler=given["scheduler"],
-        out=out,
-        **options.running(given),
-    )
+    with options.showing_what_was_read(given) if design else nullcontext():
+        result = abcfit.recover(
+            options.build_models(model_names, given),
+            method=options.build_method(given),
+            design=options.read_design(design, given),
+            trials=given["trials"],
+            datasets=given["datasets"],
+            truths=given["truths"] or None,
+            measures=given["measures"],
+            scheduler=given["scheduler"],
+            out=out,
+            **options.running(given),
+        )
     summarise_saved(result, out)

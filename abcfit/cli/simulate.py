@@ -7,11 +7,11 @@ import abcfit
 from abcfit.errors import UsageError
 
 from . import options
-from .command import Command
+from .command import DesignCommand
 from .outcome import check_new_file, write_new_file
 
 
-@click.command(cls=Command)
+@click.command(cls=DesignCommand)
 @options.model_options
 @click.option("--design", metavar="FILE", help="Simulate the trials of this data file.")
 @click.option("--trials", type=click.IntRange(min=1), help="Simulate this many generated trials.")

@@ -116,6 +116,11 @@ def test_fit_passes_on_every_option(api):
         (f"{SIMULATE} --trials 5 --out mine.csv", "never overwritten"),
         (f"{SIMULATE} --trials 5 --out mine.csv/new.csv", "Cannot write"),
         ("report .", "No result in"),
+        ("compare mine.csv --model a b --out out", "--model once for each"),
+        ("compare mine.csv --model a,b --out out", "--model once for each"),
+        ("recover --model a,b --trials 5 --out out", "takes one name"),
+        ("recover mine.csv --model a --out out", "as --design FILE"),
+        (f"{SIMULATE} mine.csv", "as --design FILE"),
     ],
 )
 def test_a_mistake_gets_one_line_before_any_work(api, command, message):
@@ -146,6 +151,16 @@ def test_when_some_participants_fail_the_rest_are_saved(api):
 def test_each_demo_gets_a_fresh_folder():
     for name in ("abcfit-demo", "abcfit-demo-2", "abcfit-demo-3"):
         assert run("demo").stdout.endswith(f"Report: {Path(name, 'report.html')}\n")
+
+
+def test_the_demo_says_what_it_is_doing_unless_quiet():
+    assert run("demo").stderr.startswith("Simulating a participant")
+    assert run("demo --quiet").stderr == ""
+
+
+def test_an_error_does_not_translate_its_options_into_python(api):
+    api.read.side_effect = DataError("Give --rt-unit ms.")
+    assert run(FIT).stderr == "Error: Give --rt-unit ms.\n"
 
 
 def test_report_renders_again():

@@ -2,6 +2,7 @@
 
 import shlex
 from pathlib import Path
+from unittest.mock import Mock
 from xml.etree import ElementTree
 
 import numpy as np
@@ -11,6 +12,7 @@ from click.testing import CliRunner
 import abcfit
 from abcfit.cli import main
 from abcfit.reports.repeating import repeat
+from abcfit.units import Execution
 
 from ..forecasters import DELTA, cohort
 
@@ -95,3 +97,13 @@ def test_simulated_labels_are_no_formulas_and_read_back(tmp_path, monkeypatch):
     table = abcfit.read("s.csv")
     assert list(table.participants) == ["=1+1"]
     assert set(table.frame["response"].dropna()) == {"@a", "@b"}
+
+
+def test_recovery_says_how_it_read_the_design_before_any_work(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(Execution, "run", Mock(side_effect=abcfit.FitError("No work.")))
+    cohort(DELTA, [{}], sessions=4, trials=60).original.to_csv("a.csv", index=False)
+    command = "recover --model delta-rule --out out"
+    given = CliRunner().invoke(main, f"{command} --design a.csv").stderr
+    assert given.startswith("Read 240 trials from a.csv") and given.endswith("No work.\n")
+    assert CliRunner().invoke(main, f"{command} --trials 60").stderr.startswith("Error: No work.")

@@ -60,7 +60,7 @@ data_options = together(
         "--mask",
         metavar="RULE",
         multiple=True,
-        help="Keep these trials in the sequence, but unscored: 'rt<0.15'. Repeatable.",
+        help="Keep these trials in the sequence, but unscored: 'rt>4'. Repeatable.",
     ),
     click.option("--keep-practice", is_flag=True, help="Fit trials that are marked as practice."),
     click.option(

@@ -53,6 +53,9 @@ def build_models(specifications: Sequence[str], given: Given) -> list["Model"]:
             f"{both[0]} is in both --set and --prior. Use --set to fix it or --prior to fit it."
         )
     words = [split_specification(specification) for specification in specifications]
+    for name, *_ in words:
+        if "," in name and ".py" not in name.lower():
+            raise UsageError(f"--model takes one name, not {name!r}. Repeat it for each model.")
     models = [abcfit.model(name) for name, *_ in words]
 
     def own(model: "Model", names: Iterable[str]) -> list[str]:
