@@ -21,6 +21,8 @@ def whose(fit: ParticipantFit) -> str:
     """A figure's title."""
     title = f"Participant {shortened(fit.record['participant'], 24)}"
     model = f", {shortened(fit.model, 36)}" * bool(fit.model)
+    if fit.simulated and fit.record["participant"] == "simulated":  # the demo's
+        return f"Simulated participant{model}"
     return title + model + ", simulated data" * fit.simulated
 
 

@@ -3,27 +3,37 @@
 import re
 from dataclasses import replace
 from functools import partial
+from math import ceil
 
 from .cohort_figures import about_estimates, drawn_checks, plot_agreement, plot_estimates
 from .fit_data import FitData, ParticipantFit, participant_fits
 from .fit_participant import estimates_table, likelihood, participant_sections
-from .fit_summary import MOST_SHOWN_IN_FULL, cohort_table, headline, overall_tone, overall_verdict
+from .fit_summary import (
+    MOST_SHOWN_IN_FULL,
+    cohort_table,
+    glossary,
+    headline,
+    overall_tone,
+    overall_verdict,
+)
 from .outline import Cell, Fold, Outline, Plot, Section, Table
 from .wording import counted, listed
 
 MOST_DRAWN = 12
 """A participant's own figures take half a second and 200 kB."""
-_MOST_MISSES = 10
+_MOST_MISSES, _MOST_ACROSS = 10, 6
 _WORST_FIRST = ("poor", "caution", "good")
 
 
 def fit_outline(result: FitData) -> Outline:
     fits, run = participant_fits(result), result.run
     method, title = run["settings"]["method"]["name"], headline(result)
+    about_names = "".join(glossary(result))
     if len(fits) == 1 and not run["failures"]:
         record = fits[0].record
         sections = participant_sections(fits[0], method, _file_stem(1, record["participant"]))
         summary = sections[0].tables
+        sections[0] = replace(sections[0], text=about_names)
         return Outline(
             title, record["verdict"], record["reasons"], sections, record["trust"], summary
         )
@@ -31,8 +41,9 @@ def fit_outline(result: FitData) -> Outline:
     table = cohort_table(fits)
     pooled = [f"Pooled, the {likelihood(run['pooled'])}"] if "pooled" in run else []
     figure = Plot("estimates", about_estimates(result.estimates), partial(plot_estimates, result))
+    tables = _page_wide(replace(table, notes=[*table.notes, *pooled]))
     sections = [
-        Section("Estimates", "", [replace(table, notes=[*table.notes, *pooled])], [figure]),
+        Section("Estimates", about_names, tables, [figure]),
         *([_misses(result)] if len(result.checks) else []),
         _participants(fits, method),
     ]
@@ -41,6 +52,22 @@ def fit_outline(result: FitData) -> Outline:
     points = [f"Do not rely on the estimates of {noun} {listed(poor)}."] * bool(poor)
     summary = [table] if len(fits) > MOST_SHOWN_IN_FULL else list(map(_summary, fits))
     return Outline(title, overall_verdict(result), points, sections, overall_tone(result), summary)
+
+
+def _page_wide(table: Table) -> list[Table]:
+    """The cohort's table in parts, since nothing shows a reader that a wide one scrolls."""
+    count = len(table.header) - 2  # after the participant and the trust
+    width = ceil(count / ceil(count / _MOST_ACROSS)) if count else 1
+    parts = [
+        replace(
+            table,
+            header=[*table.header[:2], *table.header[start : start + width]],
+            rows=[[*row[:2], *row[start : start + width]] for row in table.rows],
+            notes=(),
+        )
+        for start in range(2, 2 + max(count, 1), width)
+    ]
+    return [*parts[:-1], replace(parts[-1], notes=table.notes)]
 
 
 def _summary(fit: ParticipantFit) -> Table:

@@ -46,6 +46,12 @@ def overall_tone(fit: FitData) -> str:
     return "good" if set(trust) == {"good"} else "caution"
 
 
+def glossary(fit: FitData) -> list[str]:
+    settings = fit.run["settings"]
+    sentence = f"For what each parameter means, run: abcfit models {settings['model']}"
+    return [sentence] * settings["built_in"]
+
+
 def cohort_table(fits: list[ParticipantFit]) -> Table:
     """A row for each participant, and a column for each parameter."""
 
@@ -73,7 +79,7 @@ def text_summary(fit: FitData) -> str:
         blocks += map(_participant_text, participant_fits(fit))
     else:
         blocks += [overall_verdict(fit), _cohort_text(fit)]
-    if last := remarks(fit.run):
+    if last := glossary(fit) + remarks(fit.run):
         blocks.append("\n".join(map(printable, last)))
     return "\n\n".join(blocks)
 
@@ -87,8 +93,9 @@ def _participant_text(fit: ParticipantFit) -> str:
         interval = MISSING if lower == upper == MISSING else f"{lower} to {upper}"
         known = [number(row.truth, row.scale)] if truth else []
         rows.append([row.parameter, *known, estimate, interval, row.unit])
+    subject = "Verdict" if truth else f"Participant {record['participant']}"
     lines = [
-        f"Participant {record['participant']} ({record['trust']}): {record['verdict']}",
+        f"{subject} ({record['trust']}): {record['verdict']}",
         *(f"  - {reason}" for reason in record["reasons"]),
         "",
         *aligned([["parameter", *truth, "estimate", "95% interval", "unit"], *rows]),

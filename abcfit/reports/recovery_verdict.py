@@ -1,5 +1,7 @@
 """What a recovery study found, in plain words."""
 
+import re
+
 import pandas as pd
 from scipy import stats
 
@@ -157,7 +159,12 @@ def _named(rows: pd.DataFrame, with_figures: bool) -> str:
             figures.append(f"90% intervals cover {percent(row['coverage_90'])}")
         return f" ({'; '.join(figures)})" * bool(figures)
 
-    return ", ".join(row["parameter"] + figure(row) * with_figures for _, row in rows.iterrows())
+    def names(own: pd.DataFrame) -> str:
+        return ", ".join(row["parameter"] + figure(row) * with_figures for _, row in own.iterrows())
+
+    # The lead counts only the main parameters.
+    main, nuisance = (names(rows[rows["nuisance"] == flag]) for flag in (False, True))
+    return "; ".join(filter(None, [main, nuisance and f"among nuisance parameters, {nuisance}"]))
 
 
 def _some(names: list[str]) -> str:
@@ -169,15 +176,22 @@ def _failures(result: RecoveryData) -> list[str]:
     reasons = result.datasets["failure"][result.datasets["failure"] != ""].value_counts()
     if reasons.empty:
         return []
+    reason = reasons.index[0]
+    if reasons.sum() <= _MANY_FAILURES * len(result.datasets):
+        reason = re.split(r"(?<=\.) ", reason)[0]  # a few failures need no remedy
     return [
-        f"The figures leave out the {counted(reasons.sum(), 'data set')} that failed, which may "
-        f"flatter them. The most common reason: {reasons.index[0]}"
+        f"The scores leave out the {counted(reasons.sum(), 'data set')} that failed, which may "
+        f"flatter them. The most common reason: {reason}"
     ]
 
 
 def _limits(result: RecoveryData) -> list[str]:
     settings = result.run["settings"]
-    source = "the saved participants' estimates" if settings["truths"] else "the priors"
+    source = (
+        "the saved participants' estimates"
+        if settings["truths"]
+        else "the priors. People who differ less are harder to tell apart: test that with --truths"
+    )
     sentence = f"True values come from {source}. The fits saw {listed(settings['recorded'])}."
     if settings["method"].get("bootstrap") == 0:
         sentence += " No intervals were computed, so none were checked."

@@ -30,6 +30,11 @@ def test_a_new_figure_says_that_data_are_simulated():
     assert axes[0].figure.get_suptitle() == "Participant 007, simulated data"
 
 
+def test_the_demos_figures_say_simulated_once():
+    axes = example_fit(["simulated"], simulated=True).plot_predictions()
+    assert axes[0].figure.get_suptitle() == "Simulated participant"
+
+
 def test_too_few_axes_and_unknown_names_are_explained():
     with pytest.raises(UsageError, match="has 3 panels, but ax holds 1"):
         FIT.plot_posterior(ax=pyplot.gca())

@@ -70,6 +70,9 @@ def odd_fit():
 RESULTS = {
     "fit of 1": example_fit,
     "fit of 100": lambda: example_fit([f"p{number}" for number in range(100)], n_draws=20),
+    "fit of 11 parameters": lambda: example_fit(
+        ["a", "b", "c", "d"], [f"nondecision[{level}]" for level in range(11)], n_draws=20
+    ),
     "abc of 1": lambda: example_comparison([[0, -2, "-9"]], missing=[(0, 1)]),
     "abc of 100": lambda: example_comparison([[0, -2, "-9"], [-4, 0, -1]] * 50),
     "likelihood": by_likelihood,

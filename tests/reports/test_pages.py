@@ -6,6 +6,7 @@ import pytest
 
 from abcfit import runs
 from abcfit.inference.amortized import Amortized
+from abcfit.reports.fit_page import fit_outline
 from abcfit.reports.methods import methods_paragraph
 from abcfit.reports.wording import number, percent, with_interval
 
@@ -110,7 +111,18 @@ def test_repr_shows_the_truth_beside_the_estimates():
         "  threshold    5      4         3 to 5          samples",
         "  nondecision  0.310  0.300     0.260 to 0.340  s",
         "  * threshold: The data say little about it.",
+        "",
+        "For what each parameter means, run: abcfit models abs-choice",
     ]
+    assert lines[2].startswith("Verdict (caution):")
+
+
+@pytest.mark.parametrize("participants", [["a"], ["a", "b"]])
+def test_only_a_built_in_models_page_says_where_its_parameters_are_explained(participants):
+    fit = example_fit(participants)
+    own = replace(fit, run=fit.run | {"settings": fit.run["settings"] | {"built_in": False}})
+    told = [fit_outline(one).sections[0].text for one in (fit, own)]
+    assert told[0].endswith("abcfit models abs-choice") and told[1] == ""
 
 
 @pytest.mark.parametrize(
@@ -171,3 +183,11 @@ def test_a_fit_without_intervals_claims_none():
     fit = replace(fit, estimates=fit.estimates.assign(lower=float("nan"), upper=float("nan")))
     assert "n/a to n/a" not in repr(fit)
     assert "interval" not in fit.outline().plots["estimates"].caption
+
+
+def test_a_wide_table_of_estimates_is_split_and_loses_nothing():
+    names = [f"threshold[{level}]" for level in range(9)]
+    first, second = fit_outline(example_fit(["a", "b"], names)).sections[0].tables
+    assert [*first.header[2:], *second.header[2:]] == names
+    assert [len(row) for row in (*first.rows, *second.rows)] == [7, 7, 6, 6]
+    assert second.rows[1][0].text == "b" and second.notes and not first.notes
