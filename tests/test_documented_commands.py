@@ -1,28 +1,33 @@
-"""Every `abcfit` command in the README and the docs.
+"""Every `abcfit` command in the README and the docs, and the Python that a new user starts from.
 
 Most stop once their data, models and options have passed every check. Those of the pages in
 `RUN_IN_FULL`, and those whose result a later command reads, go on to the end with small budgets.
 """
 
+import inspect
 import re
 import shlex
 import sys
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 import pytest
 from click.testing import CliRunner
+from scipy import stats
 
 import abcfit
 from abcfit.cli import main
 from abcfit.units import Execution
 
 ROOT = Path(__file__).parents[1]
-RUN_IN_FULL = ("README.md", "own-model.md")
+RUN_IN_FULL = ("README.md", "own-model.md", "tutorial.md")
 SMALL = {
-    "abc": ["--particles", "100", "--max-simulations", "5120"],
-    "amortized": ["--simulations", "8192"],
+    "abc": {"particles": 100, "max_simulations": 5120},
+    "amortized": {"simulations": 8192},
 }
 
 
@@ -30,9 +35,21 @@ class Validated(Exception):
     pass
 
 
+def blocks_of(page, language):
+    return re.findall(
+        rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE
+    )
+
+
+def run_python(blocks):
+    names = {"__name__": "example"}
+    for block in blocks:
+        exec(block, names)
+    return SimpleNamespace(**names)
+
+
 def commands_of(page):
-    blocks = re.findall(r"^```sh\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE)
-    lines = "".join(blocks).replace("\\\n", " ").splitlines()
+    lines = "".join(blocks_of(page, "sh")).replace("\\\n", " ").splitlines()
     return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("abcfit ")]
 
 
@@ -60,7 +77,7 @@ def shrunk(words):
     [method] = values_of("--method", words) or ["abc"]
     return [
         *words,
-        *SMALL[method],
+        *(f"--{name.replace('_', '-')}={size}" for name, size in SMALL[method].items()),
         "--workers",
         "1",
         *["--datasets", "2"] * (words[0] == "recover"),
@@ -79,6 +96,9 @@ def test_the_commands_work(page, shared_data, tmp_path, monkeypatch):
     saved = r"Save this as `(\w+\.py)`:\s+```python\n(.*?)```"
     for name, code in re.findall(saved, page.read_text("utf-8"), re.DOTALL):
         Path(name).write_text(code, "utf-8")
+    # The tutorial's first example writes its design, and the others read its results.
+    python = blocks_of(page, "python") if page.name == "tutorial.md" else []
+    run_python(python[:1])
 
     commands, public = commands_of(page), {path.name for path in shared_data.iterdir()}
     for position, words in enumerate(commands):
@@ -102,3 +122,57 @@ def test_the_commands_work(page, shared_data, tmp_path, monkeypatch):
             result = CliRunner().invoke(main, shrunk(words) if in_full else words)
         passed = result.exit_code == 0 or isinstance(result.exception, Validated)
         assert passed, f"abcfit {shlex.join(words)}\n{result.output}\n{result.exception!r}"
+    run_python(python[1:])
+
+
+def shrunk_verb(verb, **sizes):
+    signature = inspect.signature(verb)
+
+    def run(*arguments, **keywords):
+        given = signature.bind(*arguments, **keywords).arguments
+        method = given.get("method") or abcfit.ABC()
+        method = replace(method, **SMALL[method.name])
+        return verb(**given | sizes | {"method": method, "workers": 1})
+
+    return run
+
+
+def test_the_readmes_python_works(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    page = ROOT / "README.md"
+    write_study(next(words for words in commands_of(page) if "study.csv" in words))
+    for name, sizes in {"fit": {}, "compare": {}, "recover": {"datasets": 2}}.items():
+        monkeypatch.setitem(vars(abcfit), name, shrunk_verb(getattr(abcfit, name), **sizes))
+    run_python(blocks_of(page, "python"))
+    saved = {type(abcfit.load(page.parent)) for page in Path().glob("*/report.html")}
+    assert saved == {abcfit.FitResult, abcfit.ComparisonResult, abcfit.RecoveryResult}
+
+
+@pytest.fixture(scope="module")
+def own():
+    return run_python(blocks_of(ROOT / "docs" / "own-model.md", "python"))
+
+
+def test_the_example_summaries_join_the_tasks_statistics(own):
+    @abcfit.define_model(
+        returns=["response", "rt"], parameters={"mean": "uniform(0.1, 2)"}, summaries=own.speed
+    )
+    def guess(stimulus, mean, rng):
+        return rng.choice([-1, 1], len(stimulus)), 0.3 + rng.exponential(mean, len(stimulus))
+
+    table = abcfit.simulate(own.race, trials=200, rng=1)
+    fit = shrunk_verb(abcfit.fit)(abcfit.read(table), guess, rng=1)
+    observed = fit.checks.set_index("statistic")["observed"]
+    assert observed["share correct"] == pytest.approx((table.response == table.stimulus).mean())
+
+
+def test_the_example_likelihood_finds_the_values_that_were_simulated(own):
+    odds = np.tile(np.repeat([0.2, 0.8], 25), 8)
+    design = abcfit.read(pd.DataFrame({"p_left": odds, "p_right": 1 - odds}))
+    table = abcfit.simulate(own.bandit.set(alpha=0.3, beta=4), design=design, rng=1)
+    fit = abcfit.fit(
+        abcfit.read(table), own.bandit, abcfit.MLE(bootstrap=0, check=False), rng=1, workers=1
+    )
+    played = table["choice"].to_numpy(), table["reward"].to_numpy()
+    gain = fit.run["fits"][0]["log_likelihood"] - own.log_chances(*played, 0.3, 4).sum()
+    assert 0 <= 2 * gain < stats.chi2.ppf(0.999, df=2)  # Wilks's theorem
