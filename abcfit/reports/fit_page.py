@@ -3,7 +3,6 @@
 import re
 from dataclasses import replace
 from functools import partial
-from math import ceil
 
 from .cohort_figures import about_estimates, drawn_checks, plot_agreement, plot_estimates
 from .fit_data import FitData, ParticipantFit, participant_fits
@@ -41,7 +40,7 @@ def fit_outline(result: FitData) -> Outline:
     table = cohort_table(fits)
     pooled = [f"Pooled, the {likelihood(run['pooled'])}"] if "pooled" in run else []
     figure = Plot("estimates", about_estimates(result.estimates), partial(plot_estimates, result))
-    tables = _page_wide(replace(table, notes=[*table.notes, *pooled]))
+    tables = [replace(table, notes=[*table.notes, *pooled], most_across=_MOST_ACROSS)]
     sections = [
         Section("Estimates", about_names, tables, [figure]),
         *([_misses(result)] if len(result.checks) else []),
@@ -52,22 +51,6 @@ def fit_outline(result: FitData) -> Outline:
     points = [f"Do not rely on the estimates of {noun} {listed(poor)}."] * bool(poor)
     summary = [table] if len(fits) > MOST_SHOWN_IN_FULL else list(map(_summary, fits))
     return Outline(title, overall_verdict(result), points, sections, overall_tone(result), summary)
-
-
-def _page_wide(table: Table) -> list[Table]:
-    """The cohort's table in parts, since nothing shows a reader that a wide one scrolls."""
-    count = len(table.header) - 2  # after the participant and the trust
-    width = ceil(count / ceil(count / _MOST_ACROSS)) if count else 1
-    parts = [
-        replace(
-            table,
-            header=[*table.header[:2], *table.header[start : start + width]],
-            rows=[[*row[:2], *row[start : start + width]] for row in table.rows],
-            notes=(),
-        )
-        for start in range(2, 2 + max(count, 1), width)
-    ]
-    return [*parts[:-1], replace(parts[-1], notes=table.notes)]
 
 
 def _summary(fit: ParticipantFit) -> Table:

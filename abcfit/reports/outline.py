@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from math import ceil
 from typing import TYPE_CHECKING, Any
 
 from .page import render_template
@@ -38,6 +39,25 @@ class Table:
     title: str = ""
     aside: str = "detail"
     """What the cells' asides are."""
+    most_across: int | None = None
+    """How many columns a page has room for, beside the labels."""
+
+    @property
+    def parts(self) -> list[Table]:
+        """For a page, where nothing shows a reader that a wide table scrolls."""
+        count = len(self.header) - self.labels
+        if self.most_across is None or count <= self.most_across:
+            return [self]
+        width = ceil(count / ceil(count / self.most_across))
+        return [
+            replace(
+                self,
+                header=[*self.header[: self.labels], *self.header[start : start + width]],
+                rows=[[*row[: self.labels], *row[start : start + width]] for row in self.rows],
+                notes=self.notes if start + width >= len(self.header) else (),
+            )
+            for start in range(self.labels, len(self.header), width)
+        ]
 
     @property
     def worded(self) -> list[bool]:

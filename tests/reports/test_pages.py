@@ -185,9 +185,10 @@ def test_a_fit_without_intervals_claims_none():
     assert "interval" not in fit.outline().plots["estimates"].caption
 
 
-def test_a_wide_table_of_estimates_is_split_and_loses_nothing():
+def test_a_wide_table_of_estimates_is_split_only_on_the_page():
     names = [f"threshold[{level}]" for level in range(9)]
-    first, second = fit_outline(example_fit(["a", "b"], names)).sections[0].tables
-    assert [*first.header[2:], *second.header[2:]] == names
-    assert [len(row) for row in (*first.rows, *second.rows)] == [7, 7, 6, 6]
+    whole = fit_outline(example_fit(["a", "b"], names)).tables["01-estimates"]
+    first, second = whole.parts
+    assert [*first.header[2:], *second.header[1:]] == whole.header[2:] == names
+    assert [len(row) for row in (*first.rows, *second.rows)] == [6, 6, 6, 6]
     assert second.rows[1][0].text == "b" and second.notes and not first.notes
