@@ -12,7 +12,8 @@ from .problem import Problem
 from .simulators.lanes import GROUP, LANES
 from .streams import Streams
 
-_DESIGNS_REMEMBERED = 8
+# A comparison visits its models in turn, so with fewer it would simulate each one's table anew.
+_DESIGNS_REMEMBERED = 16
 
 T = TypeVar("T")
 

@@ -70,8 +70,12 @@ def assess(posterior: Posterior, simulations: Simulations, check: bool = True) -
 def _about_screening(posterior: Posterior) -> list[Finding]:
     findings = []
     if rejected := len(posterior.rejected):
-        sentence = f"The fit leaves out {rejected} of the statistics, which the model cannot"
-        findings.append((CAUTION, f"{sentence} produce together with the rest."))
+        sentence = (
+            f"The fit leaves out {rejected} of the statistics, which the model cannot produce "
+            "together with the rest. Which ones can depend on the seed, so repeat the fit with "
+            "other seeds before you rely on an interval."
+        )
+        findings.append((CAUTION, sentence))
     if posterior.tolerance:
         sentence = (
             "The data differ from the model in many small ways, so the fit allows a typical "
