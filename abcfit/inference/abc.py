@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from ..errors import FitError, UsageError
@@ -15,7 +15,8 @@ from .distances import AdaptiveDistance, Distance, LearnedDistance
 from .generations import Budget, Generations
 from .method import Context, Fitted
 from .posterior import Posterior, assess
-from .schedule import CONVERGED, Schedule
+from .schedule import CONVERGED, MOST_GENERATIONS, Schedule
+from .second_run import pooled
 
 DISTANCES: dict[str, type[Distance]] = {"learned": LearnedDistance, "adaptive": AdaptiveDistance}
 PILOT = 12_288
@@ -56,17 +57,36 @@ class ABC:
 
     def fit(self, problems: Sequence[Problem], context: Context) -> list[Fitted]:
         simulators = map(context.simulations, problems)
-        return [assess(self.posterior(one), one, context.check) for one in simulators]
+        return [assess(self._in_one_run_or_two(one), one, context.check) for one in simulators]
 
     def posterior(self, simulations: Simulations) -> Posterior:
+        """From one run."""
+        return self._run(simulations, self._budget())
+
+    def _in_one_run_or_two(self, simulations: Simulations) -> Posterior:
+        budget = self._budget()
+        first = self._run(simulations, budget)
+        left = replace(budget, simulations=budget.simulations - simulations.count)
+        affordable = left.simulations >= simulations.count and time.monotonic() < left.until
+        if not (first.needed_screening and first.converged and affordable):
+            return first
+        second = self._run(again := simulations.independent(), left)
+        simulations.count += again.count
+        # A run that the budget cut short would only blur the first.
+        is_whole = second.converged or second.generations == MOST_GENERATIONS
+        return pooled(first, second) if is_whole else first
+
+    def _budget(self) -> Budget:
+        allowed = self.max_simulations - PREDICTIVE_SIMULATIONS
+        return Budget(allowed, time.monotonic() + (self.max_seconds or math.inf))
+
+    def _run(self, simulations: Simulations, budget: Budget) -> Posterior:
         from .smc import run_smc  # pyabc takes seconds to import
 
-        allowed = self.max_simulations - PREDICTIVE_SIMULATIONS
-        budget = Budget(allowed, time.monotonic() + (self.max_seconds or math.inf))
         generations = Generations(simulations, budget)
         # In a long experiment simulations are dear, and the pilot need only find the region.
         pilot = PILOT if len(simulations.problem.trials) <= _LONG_EXPERIMENT else PILOT // 2
-        pilot = max(min(pilot, allowed // 4), self._smallest_pilot)
+        pilot = max(min(pilot, budget.simulations // 4), self._smallest_pilot)
         generations.run_pilot(pilot, self._smallest_pilot)
         schedule = Schedule(generations, DISTANCES[self.distance], self.particles)
         stop_reason = run_smc(generations, schedule, self.particles)

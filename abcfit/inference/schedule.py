@@ -18,7 +18,7 @@ ACCEPTANCE_RATE = 0.125
 POOLED, MOST_GENERATIONS = 3, 12
 CONVERGED = f"{POOLED} generations in a row agreed"
 # Like R-hat: the pooled SD of any parameter, over its SD within the later generations.
-_LARGEST_SD_RATIO = 1.25
+LARGEST_SD_RATIO = 1.25
 _FEWEST_EFFECTIVE = 0.3
 _TRAINING_SIZE, _SCREENING_SIZE = 12_000, 1500
 _FIRST_SCREENED = 2
@@ -70,7 +70,7 @@ class Schedule:
         # The first may have run while the summaries were still improving.
         if len(generations) == POOLED:
             first, *later = map(_variances, generations)
-            if np.any(first > _LARGEST_SD_RATIO**2 * np.max(later, axis=0)):
+            if np.any(first > LARGEST_SD_RATIO**2 * np.max(later, axis=0)):
                 generations = generations[1:]
         return _pool(generations)
 
@@ -86,16 +86,16 @@ class Schedule:
         if len(generations) < POOLED:
             return False
         latent, weights = _pool(generations)
-        pooled = np.diag(weighted.moments(latent, weights)[1])
+        pooled = weighted.variances(latent, weights)
         within = [_variances(generation) for generation in generations[1:]]
         return bool(
-            np.all(pooled < _LARGEST_SD_RATIO**2 * np.mean(within, axis=0))
+            np.all(pooled < LARGEST_SD_RATIO**2 * np.mean(within, axis=0))
             and weighted.effective_sample_size(weights) >= _FEWEST_EFFECTIVE * self._particles
         )
 
 
 def _variances(generation: Generation) -> np.ndarray:
-    return np.diag(weighted.moments(generation.adjusted, generation.weights)[1])
+    return weighted.variances(generation.adjusted, generation.weights)
 
 
 def _pool(generations: list[Generation]) -> tuple[np.ndarray, np.ndarray]:

@@ -20,6 +20,10 @@ def moments(values: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.nda
     return mean, (values - mean).T * weights @ (values - mean)
 
 
+def variances(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    return np.diag(moments(values, weights)[1])
+
+
 def resample(weights: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
     """Indices, by systematic resampling."""
     points = (np.arange(size) + rng.random()) / size

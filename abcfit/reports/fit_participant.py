@@ -128,9 +128,10 @@ def _how_it_ran(fit: ParticipantFit, method: str) -> str:
             f"data in the design's reference table (where {failed}), adjusted by regression. The "
             f"farthest lies at a distance of {number(record['epsilon'])}."
         )
+    runs = " of two runs" * (record.get("runs") == 2)
     return (
         f"{trials} The fit made {counted(record['n_simulations'], 'simulation')} ({failed}) in "
-        f"{counted(record['generations'], 'generation')}, down to an epsilon of "
+        f"{counted(record['generations'], 'generation')}{runs}, down to an epsilon of "
         f"{number(record['epsilon'])}. Why it stopped: {record['stop_reason']}. The effective "
         f"sample size is {record['effective_sample_size']:,.0f} of "
         f"{counted(len(fit.draws), 'draw')}."

@@ -45,6 +45,7 @@ def _fit(result: Any) -> list[str]:
         method = method | {"bootstrap": len(result.draws) // len(fits)}
     units = dict.fromkeys(fit["resampled"].partition(" ")[2] for fit in fits if "resampled" in fit)
     tolerant = sum(fit.get("tolerance", 0) > 0 for fit in fits)
+    twice = sum(fit.get("runs") == 2 for fit in fits)
     return [
         f"We fitted {_named(run)} to {_data(run, len(fits))}.",
         *_exclusions(run["data"]),
@@ -54,6 +55,7 @@ def _fit(result: Any) -> list[str]:
         * method.get("check", True),
         f"In {counted(tolerant, 'fit')}, noise was added to the simulated statistics to allow for "
         "misfit, which widens the intervals." * bool(tolerant),
+        f"Because of misfit, {counted(twice, 'fit')} pooled two independent runs." * bool(twice),
         _left_out(run),
     ]
 

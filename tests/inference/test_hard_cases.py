@@ -1,14 +1,16 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from abcfit.errors import FitError, UsageError
-from abcfit.inference import generations, schedule, weighted
+from abcfit.inference import generations, schedule, second_run, weighted
 from abcfit.inference.abc import ABC
 from abcfit.inference.estimates import UNINFORMED, posterior_table
 from abcfit.inference.posterior import assess
 from abcfit.parameters import PROBABILITY, Parameter
 
-from ..toys import MEAN, OBSERVED, gaussian, noisy_mean, posterior_of, problem_of
+from ..toys import MEAN, OBSERVED, context_of, gaussian, noisy_mean, posterior_of, problem_of
 
 QUICK = {"max_simulations": 40_000, "particles": 500}
 
@@ -47,6 +49,44 @@ def test_misfit_spread_over_many_statistics_widens_the_posterior():
     posterior, _ = posterior_of(problem_of(simulate, overdispersed, MEAN), **QUICK)
     assert posterior.tolerance > 0
     assert mean_and_sd(posterior)[1] > 2 * 41**-0.5
+
+
+def fitted(problem, seed=0, **options):
+    [one] = ABC(**QUICK | {"max_simulations": 100_000} | options).fit(
+        [problem], context_of(seed, True)
+    )
+    return one.estimates.iloc[0], one.record
+
+
+def test_only_data_that_the_model_misses_get_a_second_run_and_only_within_the_budget():
+    misses = problem_of(noisy_mean, [*OBSERVED[:5], -9.0], MEAN)
+    assert fitted(gaussian()[0])[1]["runs"] == 1
+    estimate, record = fitted(misses)
+    assert record["runs"] == 2 and any("runs agree" in one for one in record["reasons"])
+    error = 1.25 * 6**-0.5 / np.sqrt(record["effective_sample_size"])
+    assert estimate["estimate"] == pytest.approx(sum(OBSERVED[:5]) / 6, abs=4 * error + 0.04)
+    _, record = fitted(misses, max_simulations=40_000)
+    assert record["runs"] == 1 and record["n_simulations"] <= 40_000
+    assert any("another seed" in one for one in record["reasons"])
+
+
+@pytest.mark.parametrize(("gap", "trust"), [(2, "caution"), (6, "poor")])
+def test_runs_that_disagree_are_spanned_and_named(gap, trust):
+    first, simulations = posterior_of(problem_of(noisy_mean, [*OBSERVED[:5], -9.0], MEAN), **QUICK)
+    mean, sd = mean_and_sd(first)
+    both = second_run.pooled(first, replace(first, latent=first.latent - gap * sd))
+    assert both.sd_ratios == pytest.approx([np.hypot(1, gap / 2)])
+    result = assess(both, simulations)
+    assert result.estimates["lower"][0] < mean - gap * sd < mean < result.estimates["upper"][0]
+    assert result.record["trust"] == trust
+    assert any("disagree about mean" in one for one in result.record["reasons"])
+
+
+def test_an_independent_run_shares_no_simulation():
+    one = context_of(0).simulations(gaussian()[0])
+    other, values = one.independent(), np.zeros((10, 1))
+    assert not np.isin(one(values), other(values)).any()
+    assert not np.isin(one.from_prior(0, 10)[0], other.from_prior(0, 10)[0]).any()
 
 
 def test_an_undefined_statistic_is_left_out_and_named():
