@@ -11,7 +11,7 @@ from .estimates import is_uninformed, presses_on_prior
 GOOD, CAUTION, POOR = range(3)
 _TRUST = ("good", "caution", "poor")
 _VERDICTS = (
-    "The fit can be trusted: the model reproduces these data, and the estimates are stable.",
+    "The model reproduces these data, and the estimates are stable. Other models may fit as well.",
     "Use this fit with care, for the reasons below.",
     "Do not rely on these estimates, for the reasons below.",
 )

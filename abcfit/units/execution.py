@@ -1,6 +1,7 @@
 """Where units are run, and where they are kept until the result is whole."""
 
 import os
+import sys
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -20,6 +21,7 @@ from .unit import Outcome, Unit, decode
 
 Folder = str | os.PathLike[str]
 R = TypeVar("R", bound=Result)
+_SECONDS_BETWEEN_LOG_LINES = 10
 
 
 class Execution:
@@ -95,6 +97,7 @@ class Execution:
             unit=f" {counting}",
             bar_format=None if local else "{desc} [{elapsed}]",
             disable=not self._progress,
+            mininterval=0.1 if sys.stderr.isatty() else _SECONDS_BETWEEN_LOG_LINES,
         ) as bar:
             if local:
                 finishing = on_threads(left, seed, self._workers, bar.update)
