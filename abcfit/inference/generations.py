@@ -106,19 +106,25 @@ class Generations:
 
         The first generation takes the pilot instead, and a third as many again.
         """
-        learned, count = self.simulations.pool.start(learn), self.simulations.count
-        if self.finished:
-            self._start, batches = count, []
-            while (needed := count + size - self.simulations.count) > 0:
-                batches.append(self._simulate(proposal, needed))
-        else:
-            self._remember(*self.simulations.from_prior(count, count + count // 3))
-            batches = [self.recent]
-        if not len(opening := Batch.joined(batches)):
-            raise OutOfBudgetError("every simulation of a generation failed")
-        distance = learned()
+        learned = self.simulations.pool.start(learn)
+        try:
+            opening = self._opening(proposal, size)
+        finally:
+            distance = learned()  # no thread may outlive its fit
         self.opening = self._measure(opening, distance)
         return distance
+
+    def _opening(self, proposal: Proposal, size: int) -> Batch:
+        count = self.simulations.count
+        if not self.finished:
+            self._remember(*self.simulations.from_prior(count, count + count // 3))
+            return self.recent
+        self._start, batches = count, []
+        while (needed := count + size - self.simulations.count) > 0:
+            batches.append(self._simulate(proposal, needed))
+        if not any(batches):
+            raise OutOfBudgetError("every simulation of a generation failed")
+        return Batch.joined(batches)
 
     def finish(
         self, size: int, proposal: Proposal, distance: Distance, epsilon: float, most: int

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -10,7 +11,16 @@ from abcfit.inference.estimates import UNINFORMED, posterior_table
 from abcfit.inference.posterior import assess
 from abcfit.parameters import PROBABILITY, Parameter
 
-from ..toys import MEAN, OBSERVED, context_of, gaussian, noisy_mean, posterior_of, problem_of
+from ..toys import (
+    MEAN,
+    OBSERVED,
+    SERIAL,
+    context_of,
+    gaussian,
+    noisy_mean,
+    posterior_of,
+    problem_of,
+)
 
 QUICK = {"max_simulations": 40_000, "particles": 500}
 
@@ -139,6 +149,19 @@ def test_the_simulation_budget_holds():
     assess(posterior, simulations)
     assert simulations.count <= 6000
     assert not posterior.converged
+
+
+def test_learning_is_waited_for_when_the_budget_ends_a_generation():
+    problem, waiting = gaussian()[0], []
+
+    def start(work):
+        waiting.append(work)
+        return lambda: waiting.pop()()
+
+    context = replace(context_of(0), pool=SimpleNamespace(**vars(SERIAL) | {"start": start}))
+    posterior = ABC(max_seconds=1e-6).posterior(context.simulations(problem))
+    assert posterior.stop_reason == "the time budget ran out"
+    assert not waiting
 
 
 def test_a_fit_that_time_cuts_short_is_not_to_be_trusted():
