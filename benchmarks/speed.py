@@ -50,12 +50,13 @@ def stock_rate(scaling, seconds):
 def fits():
     scaling, rounds = stock_pyabc.scaling_for(PROBLEM), []
     for seed in range(1, ROUNDS + 1):
-        (one, cpu, simulations), (two, *_) = our_fit(1, seed), our_fit(2, seed)
+        (one, cpu, simulations), (two, busy, _) = our_fit(1, seed), our_fit(2, seed)
         ours, stock = simulations / cpu, stock_rate(scaling, two)
-        rounds.append([one, two, one / two, simulations, ours, stock, ours / stock])
-    one, two, gain, simulations, ours, stock, ratio = np.median(rounds, axis=0)
+        rounds.append([one, two, one / two, busy / two, simulations, ours, stock, ours / stock])
+    one, two, gain, busy, simulations, ours, stock, ratio = np.median(rounds, axis=0)
     print(f"A default fit: {simulations:.0f} simulations")
     print(f"  {one:.1f} s on one core, {two:.1f} s on two, {gain:.2f} times as fast")
+    print(f"  {busy:.2f} of the two cores are busy, on average")
     print(f"  {ours:.0f} a CPU-second against stock pyabc's {stock:.0f}, {ratio:.1f} times")
 
 
