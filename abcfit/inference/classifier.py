@@ -25,6 +25,8 @@ _SURVIVING = 2 / 3
 # Weight decay for one row. A network's noise at the data becomes error in the evidence.
 _DECAY = 12_000
 _FEWEST_SURVIVORS = 5
+# Two networks can agree by chance. Against exact evidence, a log share is off by about this much.
+_LEAST_NETWORK_ERROR = 0.07
 _HEAVIEST_TAIL = stats.t(5)
 
 
@@ -37,6 +39,7 @@ class Survival:
     bound: np.ndarray
     """Too few survived, so `log_share` is only an upper limit."""
     error: np.ndarray
+    """Of `log_share`, from the count of survivors and from the networks."""
 
 
 class Classifier:
@@ -63,10 +66,11 @@ class Classifier:
         return counts / counts.sum(axis=1, keepdims=True)
 
     def survival(self, observed: np.ndarray) -> Survival:
-        deviations, survivors, tails = [], [], []
+        deviations, survivors, tails, targets = [], [], [], []
         for network, outputs, labels in self._halves:
             target = network(observed[None])[0]
-            gaps = np.maximum(outputs, _HOPELESS) - np.maximum(target, _HOPELESS)
+            targets.append(np.maximum(target, _HOPELESS))
+            gaps = np.maximum(outputs, _HOPELESS) - targets[-1]
             near = np.argpartition(np.sum(gaps**2, axis=1), self._kept)[: self._kept]
             deviations.append(gaps[near])
             survivors.append(labels[near])
@@ -80,7 +84,9 @@ class Classifier:
         alive = ~bound[labels]
         log_share[~bound] = _at_an_exact_match(np.vstack(deviations)[alive], labels[alive])
         effective = np.minimum(counts, np.exp(log_share) * len(labels)).clip(1)
-        return Survival(log_share, bound, np.where(bound, np.nan, effective**-0.5))
+        disagreement = np.maximum(np.ptp(targets, axis=0) / 2, _LEAST_NETWORK_ERROR)
+        error = np.hypot(effective**-0.5, disagreement)
+        return Survival(log_share, bound, np.where(bound, np.nan, error))
 
 
 class _Network:

@@ -27,7 +27,8 @@ from .posterior import Posterior, assess
 from .proposal import Proposal
 from .scaling import Scaling, failed, typical
 
-_JOINT_PER_PARTICLE = 12
+# Only more simulations lower the error of the evidence: a longer or second training does not.
+_JOINT_PER_PARTICLE = 24
 _FOR_CONFUSION = 8192
 
 

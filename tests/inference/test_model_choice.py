@@ -59,9 +59,12 @@ def data(seed):
 )
 def test_probabilities_are_those_of_the_exact_evidence(names, seed, method):
     choice = choose(problems(names, data(seed)), method, context_of(seed))
-    exact = special.softmax(exact_log_evidence(names, data(seed)))
+    evidence = np.array(exact_log_evidence(names, data(seed)))
+    exact = special.softmax(evidence)
     print("largest error", np.abs(special.softmax(choice.log_bayes_factor) - exact).max())
     assert special.softmax(choice.log_bayes_factor) == pytest.approx(exact, abs=0.05)
+    errors = choice.log_bayes_factor - (evidence - evidence[choice.error == 0])
+    assert np.all((np.abs(errors) <= 4 * choice.error) | choice.bound)
 
 
 @METHODS
