@@ -8,10 +8,10 @@ from scipy import stats
 
 import abcfit
 from abcfit.cli import main
-from abcfit.comparison.by_simulation import EVIDENCE, _verdict
 
 from .forecasters import DELTA, LOG_ODDS, PTN, cohort
 from .inference.test_mle import regression_data
+from .results.comparisons import example_comparison
 
 
 def compared(data, models, **options):
@@ -100,8 +100,32 @@ def test_impossible_comparisons_are_explained(data, models, message):
 
 
 def test_a_bound_on_the_evidence_is_not_rounded_up():
-    record = _verdict(["a", "b"], {EVIDENCE: np.array([0, -5.19])}, {}, np.array([0, 1]) > 0, False)
-    assert record["verdict"].endswith("at least 5.1.")
+    assert example_comparison([[0, "-5.19"]]).run["verdicts"][0]["verdict"].endswith("least 5.1.")
+
+
+@pytest.mark.parametrize(
+    ("people", "lead", "error", "method", "summed_error", "clear"),
+    [
+        (1, 3.5, 2.0, abcfit.ABC(), 2, False),
+        (1, 4.5, 2.0, abcfit.ABC(), 2, True),
+        (16, 0.3, 0.75, abcfit.ABC(), 3, False),
+        (16, 0.3, 0.25, abcfit.ABC(), 1, True),
+        (16, 0.3, 0.25, abcfit.Amortized(), 4, False),
+    ],
+)
+def test_a_lead_within_its_error_is_not_clear(people, lead, error, method, summed_error, clear):
+    result = example_comparison([[0, -lead]] * people, method=method, error=error)
+    spreads = result.comparison.query("criterion == 'abc_log_bayes_factor'")["spread"]
+    assert spreads.tolist()[:2] == pytest.approx([0, summed_error])
+    verdict = result.run["verdicts"][0]
+    assert verdict["clear"] is clear
+    assert (f"standard error of {summed_error}.0" in verdict["verdict"]) is not clear
+
+
+def test_the_pools_error_is_against_its_own_best_model():
+    table = example_comparison([[0, -9, -9], [-1, 0, -1], [0, -9, "-9"]], error=1).comparison
+    pool = table.query("participant == '(all)' and criterion == 'abc_log_bayes_factor'")
+    assert pool["spread"].tolist() == pytest.approx([0, 3**0.5, 3**0.5])
 
 
 def test_an_option_reaches_the_models_that_have_its_name(data, tmp_path):

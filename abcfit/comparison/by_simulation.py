@@ -10,6 +10,7 @@ from scipy import special
 
 from abcfit import runs
 from abcfit.errors import FitError
+from abcfit.inference.amortized import Amortized
 from abcfit.inference.method import Context, Fitted
 from abcfit.inference.model_choice import Choice, choose
 from abcfit.inference.ranking import POOL, STRONG_LEAD, STRONG_LOG_K, ranked
@@ -43,7 +44,8 @@ def by_simulation(
         raise FitError(runs.all_failed(failures))
     if len(people) == 1:
         return people
-    return {POOL: with_random_effects(_pool(list(problems), people), people, EVIDENCE), **people}
+    pool = _pool(list(problems), people, shared_networks=isinstance(method, Amortized))
+    return {POOL: with_random_effects(pool, people, EVIDENCE), **people}
 
 
 def _compare(method: Any, problems: dict[str, Problem], context: Context) -> Part:
@@ -113,7 +115,7 @@ def _fit_tables(labels: list[str], choice: Choice) -> dict[str, pd.DataFrame]:
     }
 
 
-def _pool(labels: list[str], people: Mapping[str, Part]) -> Part:
+def _pool(labels: list[str], people: Mapping[str, Part], shared_networks: bool) -> Part:
     """Everyone's evidence summed, which assumes that one model describes them all."""
     tables = joined(people.values())
     by = tables["comparison"].groupby("criterion")
@@ -127,7 +129,8 @@ def _pool(labels: list[str], people: Mapping[str, Part]) -> Part:
     whole = np.sum([part.record["log_evidence"] for part in people.values()], axis=0)
     values = _evidence(np.where(np.arange(len(labels)) == best, 0, whole - total[best]))
     values["statistics_missed"] = rows["statistics_missed"]["value"].mean().to_numpy()
-    spreads = {}
+    errors = np.array(rows[EVIDENCE]["spread"].agg(list).tolist())
+    spreads = {EVIDENCE: _summed_error(errors, best, shared_networks)}
     if HELD_OUT in rows:
         scores = np.array(rows[HELD_OUT]["value"].agg(list).tolist())
         gaps = scores - scores[best]
@@ -138,6 +141,15 @@ def _pool(labels: list[str], people: Mapping[str, Part]) -> Part:
     confusion = tables["confusion"].groupby(["true_model", "chosen_model"], sort=False).mean()
     comparison = ranked(labels, values, spreads, _bounds(bound))
     return Part(record, {"comparison": comparison, "confusion": confusion.reset_index()})
+
+
+def _summed_error(errors: np.ndarray, best: int, shared_networks: bool) -> np.ndarray:
+    """`errors` is (models, participants), each against that participant's own best model."""
+    known = np.nan_to_num(errors)  # a limit has none
+    against_best = np.hypot(known, known[best])
+    against_best[best] = 0
+    # One network may err in the same direction for everyone, and then nothing cancels.
+    return np.linalg.norm(against_best, 1 if shared_networks else 2, axis=1)
 
 
 def _verdict(
@@ -162,6 +174,8 @@ def _verdict(
             return "for some participants its own evidence is only an upper limit"
         if -evidence[model] <= STRONG_LOG_K:
             return f"the {factor(model)}"
+        if -evidence[model] <= STRONG_LEAD * (error := spreads[EVIDENCE][model]):
+            return f"the {factor(model)}, with a standard error of {error:.1f}"
         if HELD_OUT in values:
             behind = values[HELD_OUT][best] - values[HELD_OUT][model]
             if behind > STRONG_LEAD * spreads[HELD_OUT][model]:

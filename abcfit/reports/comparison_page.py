@@ -20,9 +20,9 @@ _MOST_OPEN, _MOST_FITS_DRAWN, _MOST_MISSES = 3, 12, 10
 _BY_SIMULATION = (
     "The Bayes factor is against the best model, on statistics that all the models share; any SE "
     "is its Monte Carlo error. Probabilities assume that the models were equally likely. A "
-    "lead is clear if the log Bayes factor is over 3, the model does not predict held-out "
-    "statistics clearly worse, and not every model misses. A model misses the data if its "
-    "predictive check flags a statistic, or if its fit needed an allowance for misfit."
+    "lead is clear if the log Bayes factor is over 3 and over 2 SEs, the model does not predict "
+    "held-out statistics clearly worse, and not every model misses. A model misses the data if "
+    "its predictive check flags a statistic, or if its fit needed an allowance for misfit."
 )
 _SUMMARY_SCORE = (
     "The held-out score is not a likelihood. It is the continuous ranked probability score (CRPS) "

@@ -112,7 +112,7 @@ def test_one_outlier_cannot_pass_for_the_groups_verdict():
     rows = cells(outline.summary[0])
     # Sure assignments leave a Dirichlet(2, 10), whose SD is 0.10.
     assert rows["ddm"][:3] == ["0", "1", "0.17 (SD 0.10)"]
-    assert rows["abs-choice"][:3] == ["-128.0", "9", "0.83 (SD 0.10)"]
+    assert rows["abs-choice"][:3] == ["-128.0 (SE 0.6)", "9", "0.83 (SD 0.10)"]
     assert float(rows["abs-choice"][3]) > 0.9
     points = [line.get_xdata() for line in result.plot()[0].lines if len(line.get_xdata())]
     assert [list(x) for x in points] == [[8] * 9 + [0], [0] * 9 + [200]]

@@ -15,12 +15,12 @@ from .examples import example_fit
 NAMES = ("ddm", "abs-choice", "sprt")
 
 
-def example_comparison(evidence, labels=NAMES, **options):
+def example_comparison(evidence, labels=NAMES, method=None, **options):
     data = abcfit.read(choices(len(evidence)))
     names = NAMES[: len(evidence[0])]
     models = {label: abcfit.model(name) for label, name in zip(labels, names, strict=False)}
     with made_up(evidence, **options):
-        return abcfit.compare(data, models, rng=1, workers=1, progress=False)
+        return abcfit.compare(data, models, method, rng=1, workers=1, progress=False)
 
 
 def choices(people):
@@ -29,7 +29,7 @@ def choices(people):
     return pd.concat([trials.assign(participant=p) for p in range(people)], ignore_index=True)
 
 
-def made_up(evidence, missing=(), right=0.9, converged=True):
+def made_up(evidence, missing=(), right=0.9, converged=True, error=0.2):
     """`evidence` has a row of log Bayes factors for each participant; text is an upper limit.
 
     `missing` lists the (participant, model) positions at which a model misses the data.
@@ -55,7 +55,7 @@ def made_up(evidence, missing=(), right=0.9, converged=True):
         values = np.array(evidence[person], float)
         bound = np.array([isinstance(value, str) for value in evidence[person]])
         fits = [fitted((person, model) in missing) for model in range(size)]
-        errors = np.where(bound, np.nan, 0.2 * (values < 0))
+        errors = np.where(bound, np.nan, error * (values < 0))
         scores = 0.4 - 0.01 * np.outer(values.clip(-9), [0.5, 1.5])
         return Choice(values, bound, errors, fits, 1000, 0.0, confusion, scores)
 
