@@ -15,6 +15,8 @@ from ..likelihoods import inverse_mills
 from .least_squares import Bounds, Cell, Values, solve, value_of
 
 _MOST_STEPS, _PRECISION = 40, 1e-9
+# Of SDs. At a maximum, the height's error is of the order of its square.
+_RANKING_PRECISION = 1e-4
 
 
 @dataclass(frozen=True)
@@ -74,8 +76,10 @@ def solve_censored(
     last = np.array(np.inf)
     for _ in range(_MOST_STEPS):
         whole = [tails[i].added_to(cell, z[i]) if i in z else cell for i, cell in enumerate(cells)]
+        if resampled and not exactly:
+            return solve(whole, bounds, _RANKING_PRECISION)
         height, values = solve(whole, bounds)
-        if (resampled and not exactly) or np.allclose(height, last, _PRECISION, _PRECISION, True):
+        if np.allclose(height, last, _PRECISION, _PRECISION, True):
             break
         last, z = height, {i: tail.beyond(cells[i], values) for i, tail in tails.items()}
     return height, values

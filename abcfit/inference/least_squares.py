@@ -40,7 +40,9 @@ class Cell:
     constant: np.ndarray | float = 0.0
 
 
-def solve(cells: Sequence[Cell], bounds: Bounds) -> tuple[np.ndarray, Values]:
+def solve(
+    cells: Sequence[Cell], bounds: Bounds, precision: float = _PRECISION
+) -> tuple[np.ndarray, Values]:
     """The greatest log-likelihood, as (candidates, resamples), and the values that give it."""
     values = {cell.sd: np.ones(cell.sums.shape[1:]) for cell in cells if isinstance(cell.sd, int)}
     if pulled := any(cell.pull is not None for cell in cells):
@@ -52,7 +54,9 @@ def solve(cells: Sequence[Cell], bounds: Bounds) -> tuple[np.ndarray, Values]:
         values |= _coefficients(cells, values, bounds)
         residuals = [_residual_sums(cell, values) for cell in cells]
         sds = _sds(cells, residuals, bounds)
-        settled = (len(cells) == 1 and not pulled) or all(_same(sds[q], values[q]) for q in sds)
+        settled = (len(cells) == 1 and not pulled) or all(
+            _same(sds[q], values[q], precision) for q in sds
+        )
         values |= sds
         if settled:
             break
@@ -68,8 +72,8 @@ def value_of(term: Term, values: Values) -> np.ndarray:
     return values[term] if isinstance(term, int) else term
 
 
-def _same(one: np.ndarray, other: np.ndarray) -> bool:
-    return not np.any(np.abs(one - other) > _PRECISION * (1 + np.abs(other)))
+def _same(one: np.ndarray, other: np.ndarray, precision: float = _PRECISION) -> bool:
+    return not np.any(np.abs(one - other) > precision * (1 + np.abs(other)))
 
 
 def _coefficients(cells: Sequence[Cell], values: Values, bounds: Bounds) -> Values:
