@@ -12,12 +12,13 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from timing import peak_bytes, timed
 
 import abcfit
 
-MOST_GROWTH, MOST_BYTES = 12, 2e9
+MOST_GROWTH, MOST_BYTES, ROUNDS = 12, 2e9, 3
 # A fixed budget, so that both sizes run about as many simulations.
 METHODS = {"abs-choice": abcfit.ABC(particles=200, max_simulations=6000), "log-odds": abcfit.MLE()}
 SETTINGS = {"abs-choice": {}, "log-odds": {"timing": "before"}}
@@ -55,22 +56,28 @@ def measure(path, warm_up, name):
     return seconds, peak_bytes(resource.getrusage(resource.RUSAGE_SELF))
 
 
+def measure_afresh(*arguments):
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(measure, *arguments).result()
+
+
 def main(folder):
     within = True
     for name, *sizes in CASES:
-        warm_up, measured = write(folder / "warm-up.csv", name, 1, 150), []
-        for participants, trials in sizes:
-            path = write(folder / "study.csv", name, participants, trials)
-            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-                seconds, peak = pool.submit(measure, path, warm_up, name).result()
-            growth = seconds / measured[0] if measured else 1
-            measured.append(seconds)
-            within &= growth <= MOST_GROWTH and peak < MOST_BYTES
-            print(
-                f"{name} by {METHODS[name].name}, {participants} × {trials:,} trials: "
-                f"{seconds:.1f} CPU-seconds ({growth:.1f} times), {peak / 1e6:,.0f} MB",
-                flush=True,
-            )
+        warm_up = write(folder / "warm-up.csv", name, 1, 150)
+        paths = [write(folder / f"{n}.csv", name, *size) for n, size in enumerate(sizes)]
+        # Rounds alternate, so that a noisy machine slows both sizes alike.
+        rounds = np.array(
+            [[measure_afresh(p, warm_up, name) for p in paths] for _ in range(ROUNDS)]
+        )
+        (small, large), peak = np.median(rounds[..., 0], axis=0), rounds[..., 1].max()
+        within &= large / small <= MOST_GROWTH and peak < MOST_BYTES
+        span = " to ".join(f"{participants} × {trials:,}" for participants, trials in sizes)
+        print(
+            f"{name} by {METHODS[name].name}, {span} trials: {small:.1f} to {large:.1f} "
+            f"CPU-seconds ({large / small:.1f} times), {peak / 1e6:,.0f} MB",
+            flush=True,
+        )
     return within
 
 
