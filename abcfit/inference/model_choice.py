@@ -27,7 +27,7 @@ from .posterior import Posterior, assess
 from .proposal import Proposal
 from .scaling import Scaling, failed, typical
 
-# Only more simulations lower the error of the evidence: a longer or second training does not.
+# More simulations lower the error of the evidence; averaging two trainings hardly does.
 _JOINT_PER_PARTICLE = 24
 _FOR_CONFUSION = 8192
 
