@@ -14,7 +14,7 @@ from abcfit.parameters import Parameter, Range
 from abcfit.problem import Problem
 from abcfit.streams import Streams
 from abcfit.summaries.summary import Statistic, Summary
-from abcfit.tasks.task import Misfit, Task
+from abcfit.tasks.task import Task
 from abcfit.trials import Trials
 from abcfit.workers import Simulations
 
@@ -31,8 +31,8 @@ class Numbers(Task):
         statistics = tuple(Statistic(f"y{i}", leeway=np.nan) for i in range(len(trials)))
         return Summary(statistics, lambda responses: responses["y"])
 
-    def misfit(self, checks):
-        return Misfit("", large=False)
+    def gaps(self, checks):
+        return []
 
 
 @functools.cache

@@ -11,7 +11,7 @@ from ..datasets import TrialTable
 from ..errors import FitError
 from ..summaries.numeric import numeric_summary
 from ..summaries.summary import Summary
-from ..tasks.task import Coding, Misfit, Task
+from ..tasks.task import Coding, Gap, Task
 from ..trials import Trials
 from .columns import response_column, rules_about
 
@@ -51,14 +51,9 @@ class NumericTask(Task):
             trials.responses, trials.design, trials.session_start, trials.condition_label
         )
 
-    def misfit(self, checks: pd.DataFrame) -> Misfit:
+    def gaps(self, checks: pd.DataFrame) -> list[Gap]:
         # With no theory of what matters in these numbers, only their sampling error gives a scale.
         gap = checks["observed"] - checks["predicted"]
         reach = checks["upper"].where(gap > 0, checks["lower"]) - checks["predicted"]
-        gaps = (gap / reach).abs()
-        inside = checks["observed"].between(checks["lower"], checks["upper"])
-        return Misfit(
-            f"{inside.sum()} of {gap.count()} statistics lie inside their predicted 95% intervals "
-            f"(a close fit has none over {LARGE_GAP:g} times as far out as its interval reaches).",
-            bool((gaps[checks["flagged"]] > LARGE_GAP).any()),
-        )
+        measure = "the worst statistic, counted in half-widths of its predicted 95% interval"
+        return [Gap.largest(measure, checks, LARGE_GAP, reach.abs().clip(1e-30), ".2g")]

@@ -9,8 +9,9 @@ import pandas as pd
 
 from ..datasets import TrialTable
 from ..errors import UsageError
+from ..findings import Finding
 from ..summaries.summary import Responses, Summary, combine
-from ..tasks.task import Coding, Misfit, Task
+from ..tasks.task import Coding, Gap, Task
 from ..trials import Trials
 from .columns import design_column, source_of
 from .functions import UserFunction
@@ -81,8 +82,11 @@ class OwnTask(Task):
     def descriptives(self, trials: Trials) -> Summary:
         return self._extended(self.base.descriptives, trials)
 
-    def misfit(self, checks: pd.DataFrame) -> Misfit:
-        return self.base.misfit(checks)
+    def findings(self, trials: Trials) -> list[Finding]:
+        return self.base.findings(trials)
+
+    def gaps(self, checks: pd.DataFrame) -> list[Gap]:
+        return self.base.gaps(checks)
 
     def own_summaries(self, trials: Trials) -> list[Summary]:
         return own_summaries(self.summaries, trials, self.writes, drawn=self._is_numeric)

@@ -9,14 +9,16 @@ import pandas as pd
 
 from ..datasets import TrialTable
 from ..datasets.alternatives import code_alternatives, parse_boundaries, region_of
+from ..findings import Finding
 from ..parameters import Setting
 from ..summaries.alternatives import ACCURACY, by_alternative, two_sided
 from ..summaries.cells import ChoiceLayout
 from ..summaries.summary import Responses, Summary, combine
 from ..trials import Trials
-from .by_distance import by_distance, misfit_of_decisions
+from .by_distance import by_distance, gaps_in_decisions
+from .chance import about_chance
 from .choice import CHOICE
-from .task import Coding, Misfit, Task
+from .task import Coding, Gap, Task
 
 _ONLY_FOR_TWO = ("overall share of upper responses", "share of repeated responses")
 
@@ -103,9 +105,12 @@ class AlternativesTask(Task):
             ),
         )
 
-    def misfit(self, checks: pd.DataFrame) -> Misfit:
+    def findings(self, trials: Trials) -> list[Finding]:
+        return about_chance(trials.design["position"], trials.responses["response"])
+
+    def gaps(self, checks: pd.DataFrame) -> list[Gap]:
         # A model can match overall accuracy while it gets each alternative's wrong.
-        return misfit_of_decisions(checks.replace({"measure": {ACCURACY: "accuracy"}}))
+        return gaps_in_decisions(checks.replace({"measure": {ACCURACY: "accuracy"}}))
 
 
 def _text(boundaries: Any) -> str:

@@ -11,15 +11,16 @@ from ..datasets import TrialTable
 from ..datasets.anchors import code_anchors
 from ..datasets.designs import anchor_design
 from ..errors import FitError
+from ..findings import Finding
 from ..simulators.abs_anchor import AnchorDesign
 from ..summaries import anchor_cells
 from ..summaries.cells import FEWEST_PER_CELL
 from ..summaries.summary import Summary, combine
 from ..trials import Trials
-from .by_distance import by_distance, misfit_of_decisions
+from .by_distance import by_distance, gaps_in_decisions
 from .choice import CHOICE
 from .magnitude import RESOLUTION, settle_resolution
-from .task import Coding, Misfit, Task, largest_gap
+from .task import Coding, Gap, Task
 
 FEWEST_ESTIMATES = 12
 ESTIMATE_TOLERANCE = 0.5
@@ -79,18 +80,16 @@ class AnchorTask(Task):
         indices = _by_condition(anchor_cells.effect_sizes, trials, trials.design["asked"])
         return combine(*indices, self.summary(trials))
 
-    def misfit(self, checks: pd.DataFrame) -> Misfit:
-        decisions = misfit_of_decisions(checks)
+    def findings(self, trials: Trials) -> list[Finding]:
+        return CHOICE.findings(trials)
+
+    def gaps(self, checks: pd.DataFrame) -> list[Gap]:
         centres = checks[checks["measure"].isin([anchor_cells.PULL, anchor_cells.ERROR])]
         spreads = checks[checks["measure"] == anchor_cells.SPREAD]
         # Estimates that are rounded or exact can have an IQR of 0.
-        tolerance = ESTIMATE_TOLERANCE * spreads[["observed", "predicted"]].mean().max()
-        gap, large = largest_gap(pd.concat([centres, spreads]), tolerance)
-        return Misfit(
-            f"{decisions.sentence} Estimates' pull, error and IQR are off by at most {gap:.3g} (a "
-            f"close fit is within {tolerance:.3g}, half the IQR, or within sampling error).",
-            decisions.large or large,
-        )
+        limit = ESTIMATE_TOLERANCE * spreads[["observed", "predicted"]].mean().max()
+        rows, measure = pd.concat([centres, spreads]), "the estimates' pull, error and IQR"
+        return [*gaps_in_decisions(checks), Gap.largest(measure, rows, limit, format=".3g")]
 
 
 def _by_condition(

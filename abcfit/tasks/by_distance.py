@@ -7,7 +7,7 @@ import pandas as pd
 from ..summaries.anchor_cells import DISTANCE
 from ..summaries.summary import Summary
 from .choice import CHOICE
-from .task import Misfit
+from .task import Gap
 
 # Under their usual names these measures would get the whole figure to themselves.
 _PANELS = {
@@ -35,6 +35,6 @@ def by_distance(summary: Summary) -> Summary:
     return replace(summary, statistics=tuple(statistics))
 
 
-def misfit_of_decisions(checks: pd.DataFrame) -> Misfit:
+def gaps_in_decisions(checks: pd.DataFrame) -> list[Gap]:
     usual = {panel: measure for measure, panel in _PANELS.items()}
-    return CHOICE.misfit(checks.replace({"measure": usual}))
+    return CHOICE.gaps(checks.replace({"measure": usual}))

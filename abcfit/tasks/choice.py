@@ -9,6 +9,7 @@ import pandas as pd
 
 from ..datasets import TrialTable, choice_design, code_choices
 from ..errors import FitError
+from ..findings import Finding
 from ..parameters import POSITIVE, Range, Setting
 from ..simulators.design import ChoiceDesign
 from ..summaries.cells import ChoiceLayout
@@ -18,8 +19,9 @@ from ..summaries.metacognition import metacognition
 from ..summaries.sequential import sequential_effects
 from ..summaries.summary import Summary, combine
 from ..trials import Trials
+from .chance import about_chance
 from .deadline import settle_deadline
-from .task import Coding, Misfit, Task
+from .task import Coding, Gap, Task
 
 FEWEST_TRIALS = 30
 _IMPLAUSIBLE_ERRORS = 12
@@ -85,25 +87,19 @@ class ChoiceTask(Task):
             parts += metacognition(layout, trials.responses)
         return combine(*parts)
 
-    def misfit(self, checks: pd.DataFrame) -> Misfit:
+    def findings(self, trials: Trials) -> list[Finding]:
+        return about_chance(trials.design["stimulus"], trials.responses["response"])
+
+    def gaps(self, checks: pd.DataFrame) -> list[Gap]:
         accuracy = checks[checks["measure"] == "accuracy"]
         rt = checks[checks["measure"].isin(["correct_rt", "error_rt"])]
-        accuracy_gap = (accuracy["predicted"] - accuracy["observed"]).abs()
         # Each RT counts by its share of the cell's trials: a few errors' quantiles are all noise.
-        share = accuracy["observed"].reindex(checks.index).ffill()[rt.index]
-        gaps = (rt["predicted"] / rt["observed"] - 1).abs()
-        weights = share.where(rt["measure"] == "correct_rt", 1 - share)[gaps.notna()]
-        rt_gap = (gaps * weights).sum() / weights.sum()
-        # Few trials give large gaps by chance, so a gap counts only if the check flags it.
-        large = (accuracy_gap[accuracy["flagged"]] > ACCURACY_TOLERANCE).any() or (
-            rt_gap > RT_TOLERANCE and rt["flagged"].any()
-        )
-        return Misfit(
-            f"Predicted RT quantiles are off by {rt_gap:.1%} on average, and accuracy by at most "
-            f"{accuracy_gap.max():.3f} (a close fit is within {RT_TOLERANCE:.0%} and "
-            f"{ACCURACY_TOLERANCE}, or within sampling error).",
-            bool(large),
-        )
+        share = accuracy["observed"].clip(0, 1).reindex(checks.index).ffill()[rt.index]
+        weights = share.where(rt["measure"] == "correct_rt", 1 - share)
+        return [
+            Gap.mean_relative("the average RT quantile", rt, RT_TOLERANCE, weights),
+            Gap.largest("accuracy", accuracy, ACCURACY_TOLERANCE, format=".3f"),
+        ]
 
 
 def _require_conditions_of_the_design(trials: Trials) -> None:

@@ -18,7 +18,7 @@ from ..summaries.summary import Summary, combine
 from ..trials import Trials
 from . import magnitude
 from .choice import RT_TOLERANCE
-from .task import Coding, Misfit, Task, largest_gap
+from .task import Coding, Gap, Task
 
 SHORTEST_SERIES = 64
 AUTOCORRELATION_TOLERANCE = 0.15
@@ -61,22 +61,14 @@ class EstimateTask(Task):
         of_times = map(statistics.rt_descriptives, _timed(trials))
         return combine(usual, *of_times, self.summary(trials))
 
-    def misfit(self, checks: pd.DataFrame) -> Misfit:
-        accuracy_gap, large = magnitude.accuracy_misfit(checks)
+    def gaps(self, checks: pd.DataFrame) -> list[Gap]:
         lagged = checks[checks["measure"] == statistics.AUTOCORRELATION]
-        serial_gap, serial = largest_gap(lagged, AUTOCORRELATION_TOLERANCE)
-        large |= serial
-        sentence = (
-            f"The predicted median and spread of errors are off by at most {accuracy_gap:.2f} "
-            f"spreads, and autocorrelations by {serial_gap:.2f} (a close fit is within "
-            f"{magnitude.SPREAD_TOLERANCE} and {AUTOCORRELATION_TOLERANCE}, or within "
-            "sampling error)."
-        )
-        if len(rt := checks[checks["measure"] == statistics.RT]):
-            rt_gap = (rt["predicted"] / rt["observed"] - 1).abs().mean()
-            large |= rt_gap > RT_TOLERANCE and rt["flagged"].any()
-            sentence += f" RT quantiles are off by {rt_gap:.1%} on average ({RT_TOLERANCE:.0%})."
-        return Misfit(sentence, bool(large))
+        rt = checks[checks["measure"] == statistics.RT]
+        return [
+            magnitude.accuracy_gap(checks),
+            Gap.largest("autocorrelations", lagged, AUTOCORRELATION_TOLERANCE),
+            Gap.mean_relative("the average RT quantile", rt, RT_TOLERANCE),
+        ]
 
 
 def _timed(trials: Trials) -> list[MagnitudeLayout]:

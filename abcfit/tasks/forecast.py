@@ -13,8 +13,8 @@ from ..parameters import PROBABILITY, Range, Setting
 from ..summaries.estimates import successive
 from ..summaries.summary import Responses, Summary
 from ..trials import Trials
-from .forecast_summary import forecast_misfit, forecast_summary
-from .task import Coding, Misfit, Task
+from .forecast_summary import forecast_gaps, forecast_summary
+from .task import Coding, Gap, Task
 from .timing import settle_timing, table_timing
 
 FEWEST_ADJUSTMENTS = 20
@@ -89,8 +89,8 @@ class ForecastTask(Task):
     def summary(self, trials: Trials) -> Summary:
         return forecast_summary(trials)
 
-    def misfit(self, checks: pd.DataFrame) -> Misfit:
-        return forecast_misfit(checks)
+    def gaps(self, checks: pd.DataFrame) -> list[Gap]:
+        return forecast_gaps(checks)
 
 
 def adjustments(trials: Trials) -> tuple[np.ndarray, np.ndarray]:

@@ -24,7 +24,7 @@ from .forecast_design import (
     design_of,
     reference_forecasts,
 )
-from .task import Misfit
+from .task import Gap
 
 ESTIMATE_TOLERANCE = 0.1
 
@@ -68,14 +68,7 @@ def _best_predictor(observers: np.ndarray, trials: Trials) -> int:
     return int(np.logaddexp(0, against).sum(axis=1).argmin())
 
 
-def forecast_misfit(checks: pd.DataFrame) -> Misfit:
+def forecast_gaps(checks: pd.DataFrame) -> list[Gap]:
     curve = checks[checks["measure"] == MEAN_ESTIMATE]
-    gap = (curve["predicted"] - curve["observed"]).abs()
-    if gap.isna().all():
-        return Misfit("There are too few estimates to compare their means with the model's.", False)
-    # Few trials give large gaps by chance, so a gap counts only if the check flags it.
-    return Misfit(
-        f"Given the recent outcomes, the predicted mean estimate is off by at most {gap.max():.3f} "
-        f"(a close fit is within {ESTIMATE_TOLERANCE}, or within sampling error).",
-        bool((gap[curve["flagged"]] > ESTIMATE_TOLERANCE).any()),
-    )
+    measure = "the mean estimate, given the recent outcomes"
+    return [Gap.largest(measure, curve, ESTIMATE_TOLERANCE, format=".3f")]

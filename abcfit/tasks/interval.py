@@ -14,7 +14,7 @@ from ..summaries.intervals import HIT_RATE, JUDGED, WIDTH, evaluation_summary, p
 from ..summaries.summary import Summary
 from ..trials import Trials
 from . import magnitude
-from .task import Coding, Misfit, Task, largest_gap
+from .task import Coding, Gap, Task
 
 PROBABILITY_TOLERANCE = 0.1
 WIDTH_TOLERANCE = 0.25
@@ -45,18 +45,13 @@ class ProductionTask(Task):
     def summary(self, trials: Trials) -> Summary:
         return production_summary(magnitude.layout_of(trials), trials.design["level"])
 
-    def misfit(self, checks: pd.DataFrame) -> Misfit:
+    def gaps(self, checks: pd.DataFrame) -> list[Gap]:
         hits, widths = (checks[checks["measure"] == name] for name in (HIT_RATE, WIDTH))
-        hit_gap, miscalibrated = largest_gap(hits, PROBABILITY_TOLERANCE)
-        width_gap, misshapen = largest_gap(widths, WIDTH_TOLERANCE, widths["observed"])
-        accuracy_gap, inaccurate = magnitude.accuracy_misfit(checks)
-        return Misfit(
-            f"Predicted hit rates are off by at most {hit_gap:.2f}, median widths by "
-            f"{width_gap:.0%}, and the errors of midpoints by {accuracy_gap:.2f} spreads (a close "
-            f"fit is within {PROBABILITY_TOLERANCE}, {WIDTH_TOLERANCE:.0%} and "
-            f"{magnitude.SPREAD_TOLERANCE}, or within sampling error).",
-            miscalibrated or misshapen or inaccurate,
-        )
+        return [
+            Gap.largest("hit rates", hits, PROBABILITY_TOLERANCE),
+            Gap.largest("median widths", widths, WIDTH_TOLERANCE, widths["observed"], ".0%"),
+            magnitude.accuracy_gap(checks),
+        ]
 
 
 class EvaluationTask(Task):
@@ -84,14 +79,9 @@ class EvaluationTask(Task):
         bounds = (trials.design[role] for role in BOUNDS)
         return evaluation_summary(magnitude.layout_of(trials), *bounds)
 
-    def misfit(self, checks: pd.DataFrame) -> Misfit:
-        curves = checks["measure"].str.startswith((JUDGED, HIT_RATE))
-        gap, large = largest_gap(checks[curves], PROBABILITY_TOLERANCE)
-        return Misfit(
-            f"Predicted mean judgments and hit rates are off by at most {gap:.2f} (a close fit is "
-            f"within {PROBABILITY_TOLERANCE}, or within sampling error).",
-            large,
-        )
+    def gaps(self, checks: pd.DataFrame) -> list[Gap]:
+        curves = checks[checks["measure"].str.startswith((JUDGED, HIT_RATE))]
+        return [Gap.largest("mean judgments and hit rates", curves, PROBABILITY_TOLERANCE)]
 
 
 PRODUCTION, EVALUATION = ProductionTask(), EvaluationTask()

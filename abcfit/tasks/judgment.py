@@ -16,8 +16,8 @@ from ..simulators.judgment_design import UNPACKING
 from ..summaries.summary import Summary
 from ..trials import Trials
 from .judgment_design import event_space, questions_of
-from .judgment_summary import DESCRIBED, FITTED, cells_of, judgment_misfit, summarise_judgments
-from .task import Coding, Misfit, Task
+from .judgment_summary import DESCRIBED, FITTED, cells_of, judgment_gaps, summarise_judgments
+from .task import Coding, Gap, Task
 
 FEWEST_REPEATS = 10
 
@@ -72,8 +72,8 @@ class JudgmentTask(Task):
     def descriptives(self, trials: Trials) -> Summary:
         return summarise_judgments(trials, DESCRIBED)
 
-    def misfit(self, checks: pd.DataFrame) -> Misfit:
-        return judgment_misfit(checks)
+    def gaps(self, checks: pd.DataFrame) -> list[Gap]:
+        return judgment_gaps(checks)
 
 
 def _require_repeats(trials: Trials) -> None:

@@ -13,7 +13,7 @@ from ..summaries.judgment_cells import JudgmentCell, Measure, judgment_summary
 from ..summaries.summary import Summary, combine
 from ..trials import Trials
 from .judgment_design import fixed_probabilities, questions_of
-from .task import Misfit, largest_gap
+from .task import Gap
 
 SD_TOLERANCE = 0.05
 MEAN_TOLERANCE = 0.1
@@ -107,18 +107,14 @@ def _terms(number: Mapping[Query, int], a: Literal, b: Literal) -> dict[str, int
     return {name: number[query] for name, query in terms.items() if query in number}
 
 
-def judgment_misfit(checks: pd.DataFrame) -> Misfit:
+def judgment_gaps(checks: pd.DataFrame) -> list[Gap]:
     limits = {
         spread.REPEAT_SD: ("the SD of repeats", SD_TOLERANCE),
         logic.INCOHERENCE: ("the identities", MEAN_TOLERANCE),
         spread.CALIBRATION: ("mean estimates", MEAN_TOLERANCE),
         spread.SHARES: ("the shares along the scale", SHARE_TOLERANCE),
     }
-    phrases, large = [], False
-    for measure, (name, limit) in limits.items():
-        if len(rows := checks[checks["measure"] == measure]):
-            gap, too_wide = largest_gap(rows, limit)
-            phrases.append(f"{gap:.3f} in {name} (a close fit: {limit})")
-            large |= too_wide
-    sentence = f"Predictions are off by at most {', '.join(phrases)}."
-    return Misfit(f"{sentence} A gap within sampling error is close too.", large)
+    return [
+        Gap.largest(name, checks[checks["measure"] == measure], limit, format=".3f")
+        for measure, (name, limit) in limits.items()
+    ]

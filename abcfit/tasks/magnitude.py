@@ -16,7 +16,7 @@ from ..parameters import NON_NEGATIVE, Setting
 from ..simulators.magnitudes import MagnitudeDesign
 from ..summaries.magnitudes import MEDIAN_ERROR, SPREAD, MagnitudeLayout, trend
 from ..trials import Trials
-from .task import Coding, largest_gap
+from .task import Coding, Gap
 
 FEWEST_TRIALS = 30
 FEWEST_PER_CONDITION = 10
@@ -122,11 +122,11 @@ def require_enough(trials: Trials, role: str) -> None:
         )
 
 
-def accuracy_misfit(checks: pd.DataFrame) -> tuple[float, bool]:
-    """The largest gap in the median or spread of errors, in spreads; and whether it is large."""
+def accuracy_gap(checks: pd.DataFrame) -> Gap:
     medians, spreads = (checks[checks["measure"] == name] for name in (MEDIAN_ERROR, SPREAD))
     unit = np.fmax(spreads["observed"], spreads["predicted"]).to_numpy()
-    return largest_gap(pd.concat([medians, spreads]), SPREAD_TOLERANCE, np.tile(unit, 2))
+    measure = "the median and spread of errors, counted in spreads"
+    return Gap.largest(measure, pd.concat([medians, spreads]), SPREAD_TOLERANCE, np.tile(unit, 2))
 
 
 def layout_of(trials: Trials) -> MagnitudeLayout:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..datasets import TrialTable
+from ..findings import Finding
 from ..parameters import Setting
 from ..summaries.summary import Responses, Summary
 from ..trials import Trials
@@ -29,20 +30,34 @@ class Coding:
 
 
 @dataclass(frozen=True)
-class Misfit:
-    """How far predictions are from the data, in the task's own terms."""
+class Gap:
+    """How far predictions are from the data in one measure, in the task's own terms."""
 
-    sentence: str
-    large: bool
+    measure: str
+    size: float
+    limit: float
+    """A close fit stays within it."""
+    flagged_size: float
+    """The part that sampling error cannot explain; 0 if the predictive check flags none."""
+    format: str = ".2f"
 
+    @classmethod
+    def largest(
+        cls, measure: str, checks: pd.DataFrame, limit: float, unit: Any = 1.0, format: str = ".2f"
+    ) -> "Gap":
+        """The widest among these statistics, in `unit`s."""
+        gaps = (checks["predicted"] - checks["observed"]).abs() / unit
+        return cls(measure, gaps.max(), limit, max(gaps[checks["flagged"]], default=0), format)
 
-def largest_gap(checks: pd.DataFrame, tolerance: float, unit: Any = 1.0) -> tuple[float, bool]:
-    """Between predicted and observed, in `unit`s; and whether any gap is large.
-
-    Few trials give wide gaps by chance, so one counts as large only if the check flags it.
-    """
-    gaps = (checks["predicted"] - checks["observed"]).abs() / unit
-    return gaps.max(), bool((gaps[checks["flagged"]] > tolerance).any())
+    @classmethod
+    def mean_relative(
+        cls, measure: str, checks: pd.DataFrame, limit: float, weights: Any = 1.0
+    ) -> "Gap":
+        """The weighted mean among these statistics, as a share of the observed values."""
+        gaps = (checks["predicted"] / checks["observed"] - 1).abs()
+        weights = weights * gaps.notna()
+        size = (gaps * weights).sum() / weights.sum() if weights.sum() else np.nan
+        return cls(measure, size, limit, size if checks["flagged"].any() else 0, ".1%")
 
 
 class Task(ABC):
@@ -85,6 +100,10 @@ class Task(ABC):
         """What `summarise` reports: a task may add measures that are too slow or noisy to fit."""
         return self.summary(trials)
 
+    def findings(self, trials: Trials) -> list[Finding]:
+        """What in one participant's data bears on any model's fit."""
+        return []
+
     @abstractmethod
-    def misfit(self, checks: pd.DataFrame) -> Misfit:
-        """Judge one participant's posterior predictive check."""
+    def gaps(self, checks: pd.DataFrame) -> list[Gap]:
+        """Measure one participant's posterior predictive check."""
