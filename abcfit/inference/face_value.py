@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from ..errors import FitError
+from ..findings import CAUTION, POOR, Finding
 from ..likelihoods import CENSORED, NormalRegression, with_clipping
 from .group import Group
-from .verdict import CAUTION, POOR, Finding
 
 # As a share of a 95% interval's width, which is about four standard errors.
 _NOTABLE_MOVE = 0.25
@@ -29,7 +29,8 @@ def best_if_censored(group: Group, best: np.ndarray) -> np.ndarray:
 
 def about_face_value(estimates: pd.DataFrame, if_censored: np.ndarray) -> list[Finding]:
     if np.isnan(if_censored).any():
-        return [(POOR, "Nearly all estimates are at the ends of the scale. Use --method abc.")]
+        template = "Nearly all estimates are at the ends of the scale. Use --method abc."
+        return [Finding("all_clipped", POOR, template)]
     findings = []
     columns = (estimates[name] for name in ("parameter", "estimate", "lower", "upper"))
     for name, estimate, lower, upper, censored in zip(*columns, if_censored, strict=True):
@@ -38,10 +39,11 @@ def about_face_value(estimates: pd.DataFrame, if_censored: np.ndarray) -> list[F
             continue
         outside = censored < lower or censored > upper
         if outside or abs(censored - estimate) > _NOTABLE_MOVE * (upper - lower):
-            sentence = (
-                f"Taking clipped estimates at face value biases {name}. With them censored it is "
-                f"{censored:.3g}{', outside its interval' * bool(outside)}. Use --set "
+            template = (
+                "Taking clipped estimates at face value biases {subject}. With them censored it is "
+                f"{{censored:.3g}}{', outside its interval' if outside else ''}. Use --set "
                 "clipping=censored."
             )
-            findings.append((POOR if outside else CAUTION, sentence))
+            severity = POOR if outside else CAUTION
+            findings.append(Finding("face_value", severity, template, name, {"censored": censored}))
     return findings

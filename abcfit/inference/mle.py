@@ -7,11 +7,12 @@ from typing import ClassVar
 import numpy as np
 
 from ..errors import FitError, UsageError
+from ..findings import GOOD, Finding
 from ..parameters import Range
 from ..problem import Free, Problem
 from . import verdict
 from .checks import no_checks, predictive_check
-from .estimates import estimate_table
+from .estimates import Caveat, at_possible_limit, at_prior_edge, estimate_table, uninformed
 from .face_value import about_face_value, best_if_censored
 from .group import Group, information_criteria
 from .method import Context, Fitted
@@ -71,22 +72,23 @@ class MLE:
             raise FitError("The data are impossible under every parameter value that was tried.")
         units = max(member.units.fewest_in(varying_levels(problem)), 2)
         lower, upper = bootstrap_interval(draws, units)
-        notes = [_note(problem, *row) for row in zip(problem.free, best, lower, upper, strict=True)]
-        estimates = estimate_table(problem.free, best, lower, upper, notes)
+        limits = zip(problem.free, best, lower, upper, strict=True)
+        caveats = [_caveat(problem, *row) for row in limits]
+        estimates = estimate_table(problem.free, best, lower, upper, caveats)
         estimates.loc[[_is_unbounded(free, problem) for free in problem.free], "prior"] = ""
 
         weights, simulations = np.full(len(draws), 1 / len(draws)), context.simulations(problem)
         checked = self.check and context.check
         checks = predictive_check(simulations, draws, weights) if checked else no_checks()
         findings = verdict.about_checks(problem, checks)
-        findings += verdict.about_parameters(problem, estimates) + verdict.about_data(problem)
-        findings += about_face_value(estimates, if_censored)
+        findings += [finding for caveat in caveats for finding in caveat.findings]
+        findings += verdict.about_data(problem) + about_face_value(estimates, if_censored)
         if self.bootstrap and member.units.kind == "contiguous blocks":
-            blocks = f"{len(member.units)} contiguous blocks of trials"
-            sentence = (
-                f"There are too few sessions{' of some condition' * bool(problem.model.varied)}"
+            template = (
+                f"There are too few sessions{' of some condition' if problem.model.varied else ''} "
+                "to resample, so {count} contiguous blocks of trials were resampled."
             )
-            findings.append((verdict.GOOD, f"{sentence} to resample, so {blocks} were resampled."))
+            findings.append(Finding("blocks", GOOD, template, numbers={"count": len(member.units)}))
         scored = int(problem.trials.scored.sum())
         record = {
             "n_simulations": simulations.count,
@@ -101,9 +103,22 @@ def _is_unbounded(free: Free, problem: Problem) -> bool:
     return has_closed_form(free, problem) and not free.chosen
 
 
-def _note(problem: Problem, free: Free, best: float, lower: float, upper: float) -> str:
+def at_edge(problem: Problem, free: Free, value: float) -> bool:
+    """Whether a maximum lies on an edge of the search, where the prior and not nature ends it."""
+    return bool(_edge(problem, free, value).findings)
+
+
+def _caveat(problem: Problem, free: Free, best: float, lower: float, upper: float) -> Caveat:
+    edge = _edge(problem, free, best)
+    spanned = free.prior.rank(np.array(upper)) - free.prior.rank(np.array(lower))
+    if not edge.note and not _is_unbounded(free, problem) and spanned > _UNINFORMED:
+        return uninformed(free, "the interval spans most of the range searched")
+    return edge
+
+
+def _edge(problem: Problem, free: Free, best: float) -> Caveat:
     if _is_unbounded(free, problem):
-        return ""
+        return Caveat()
     prior, possible = free.prior, free.parameter.range
     margin = 0 if prior.scale == "integer" else _AT_EDGE
     low, high = prior.quantile(np.array([margin + 1e-9, 1 - margin - 1e-9]))
@@ -111,14 +126,10 @@ def _note(problem: Problem, free: Free, best: float, lower: float, upper: float)
     reached = np.abs([low - possible.low, high - possible.high]) <= 2 * _AT_EDGE * (high - low)
     if has_closed_form(free, problem):  # it reaches any value that the prior allows
         low, high = prior.support
-    for side, at_edge, natural in [
+    for side, beyond, natural in [
         ("lower", best <= low, prior.support[0] == possible.low and reached[0]),
         ("upper", best >= high, prior.support[1] == possible.high and reached[1]),
     ]:
-        if at_edge and natural:
-            return f"at the {side} limit of what is possible"
-        if at_edge:
-            return f"lies at the prior's {side} edge, so the best value may lie beyond it"
-    if prior.rank(np.array(upper)) - prior.rank(np.array(lower)) > _UNINFORMED:
-        return "the data say little about it: the interval spans most of the range searched"
-    return ""
+        if beyond:
+            return at_possible_limit(side) if natural else at_prior_edge(free, side)
+    return Caveat()

@@ -5,15 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..findings import CAUTION, GOOD, POOR, Finding
 from ..problem import Free
+from ..summaries.summary import Statistic
 from ..workers import Simulations
 from . import verdict, weighted
 from .checks import no_checks, predictive_check
-from .estimates import posterior_table
+from .estimates import estimate_table, posterior_caveats
 from .features import Features
 from .method import Fitted
 from .schedule import LARGEST_SD_RATIO
-from .verdict import CAUTION, GOOD, POOR, Finding
 
 _ENOUGH_DRAWS, _TOO_FEW_DRAWS = 100, 25
 _MANY_FAILURES = 0.05
@@ -54,15 +55,17 @@ class Posterior:
 def assess(posterior: Posterior, simulations: Simulations, check: bool = True) -> Fitted:
     problem, weights = simulations.problem, posterior.weights
     values = problem.from_latent(posterior.latent)
-    estimates = posterior_table(problem.free, posterior.latent, values, weights)
+    caveats = posterior_caveats(problem.free, posterior.latent, weights)
+    median, lower, upper = weighted.quantiles(values, weights, [0.5, 0.025, 0.975])
+    estimates = estimate_table(problem.free, median, lower, upper, caveats)
     checks = predictive_check(simulations, values, weights) if check else no_checks()
     checks["used"] = checks.index.isin(posterior.used)
     findings = [
         *verdict.about_checks(problem, checks),
-        *_about_screening(posterior),
+        *_about_screening(posterior, problem.summary.statistics),
         *_about_runs(posterior, problem.free),
         *_about_sampling(posterior, simulations.count),
-        *verdict.about_parameters(problem, estimates),
+        *(finding for caveat in caveats for finding in caveat.findings),
         *verdict.about_data(problem),
     ]
     record = {
@@ -75,25 +78,28 @@ def assess(posterior: Posterior, simulations: Simulations, check: bool = True) -
         "stop_reason": posterior.stop_reason,
         "converged": posterior.converged,
         "failed_simulations": posterior.failed_simulations,
+        "left_out": verdict.groups_of(problem.summary.statistics, posterior.rejected),
         **verdict.judge(findings),
     }
     return Fitted(problem, estimates, checks, values, weights, record)
 
 
-def _about_screening(posterior: Posterior) -> list[Finding]:
+def _about_screening(posterior: Posterior, statistics: Sequence[Statistic]) -> list[Finding]:
     findings = []
-    if rejected := len(posterior.rejected):
-        sentence = (
-            f"The fit leaves out {rejected} of the statistics, which the model cannot produce "
+    if len(rejected := posterior.rejected):
+        template = (
+            "The fit leaves out {subject} ({count} in all), which the model cannot produce "
             "together with the rest."
         )
-        findings.append((CAUTION, sentence))
+        names = verdict.named(statistics, rejected)
+        findings.append(Finding("left_out", CAUTION, template, names, {"count": len(rejected)}))
     if posterior.tolerance:
-        sentence = (
+        template = (
             "The data differ from the model in many small ways, so the fit allows a typical "
-            f"statistic to be off by about {posterior.tolerance:g}%. This widens the intervals."
+            "statistic to be off by about {percent:g}%. This widens the intervals."
         )
-        findings.append((CAUTION, sentence))
+        numbers = {"percent": posterior.tolerance}
+        findings.append(Finding("discrepancy", CAUTION, template, numbers=numbers))
     return findings
 
 
@@ -101,29 +107,38 @@ def _about_runs(posterior: Posterior, free: Sequence[Free]) -> list[Finding]:
     if not posterior.needed_screening:
         return []
     if posterior.sd_ratios is None:
-        sentence = "This is one run. For data that the model misses, another seed can give values"
-        return [(CAUTION, f"{sentence} outside these intervals.")]
+        template = (
+            "This is one run. For data that the model misses, another seed can give values outside "
+            "these intervals."
+        )
+        return [Finding("one_run", CAUTION, template)]
     ratios = zip(free, posterior.sd_ratios, strict=True)
     apart = [(one, ratio) for one, ratio in ratios if ratio > LARGEST_SD_RATIO]
     if not apart:
-        return [(GOOD, "Because of the misfit, the fit was run twice. The runs agree.")]
+        template = "Because of the misfit, the fit was run twice. The runs agree."
+        return [Finding("runs_agree", GOOD, template)]
     far = any(ratio > _FAR_APART and not one.parameter.nuisance for one, ratio in apart)
-    sentence = (
-        f"Two independent runs disagree about {', '.join(one.name for one, _ in apart)}. The "
-        "intervals span both, but other seeds may find yet other values."
+    template = (
+        "Two independent runs disagree about {subject}. The intervals span both, but other seeds "
+        "may find yet other values."
     )
-    return [(POOR if far else CAUTION, sentence)]
+    names = ", ".join(one.name for one, _ in apart)
+    return [Finding("runs_disagree", POOR if far else CAUTION, template, names)]
 
 
 def _about_sampling(posterior: Posterior, n_simulations: int) -> list[Finding]:
     findings = []
     if not posterior.converged:
-        sentence = f"The fit stopped before it converged: {posterior.stop_reason}."
-        findings.append((POOR if posterior.generations < 2 else CAUTION, sentence))
+        template = "The fit stopped before it converged: {subject}."
+        severity = POOR if posterior.generations < 2 else CAUTION
+        findings.append(Finding("not_converged", severity, template, posterior.stop_reason))
     if (draws := weighted.effective_sample_size(posterior.weights)) < _ENOUGH_DRAWS:
-        sentence = f"The posterior rests on {draws:.0f} effective draws. Use more particles."
-        findings.append((POOR if draws < _TOO_FEW_DRAWS else CAUTION, sentence))
+        template = "The posterior rests on {draws:.0f} effective draws. Use more particles."
+        severity = POOR if draws < _TOO_FEW_DRAWS else CAUTION
+        findings.append(Finding("few_draws", severity, template, numbers={"draws": draws}))
     if failures := posterior.failed_simulations:
-        sentence = f"{failures} of {n_simulations} simulations failed, and were rejected."
-        findings.append((CAUTION if failures > _MANY_FAILURES * n_simulations else GOOD, sentence))
+        template = "{count} of {total} simulations failed, and were rejected."
+        severity = CAUTION if failures > _MANY_FAILURES * n_simulations else GOOD
+        numbers = {"count": failures, "total": n_simulations}
+        findings.append(Finding("failed_simulations", severity, template, numbers=numbers))
     return findings

@@ -1,61 +1,121 @@
 """Whether to trust a fit, in plain words."""
 
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from ..findings import CAUTION, GOOD, POOR, Finding, severity_of, worst_first
 from ..problem import Problem
-from .estimates import is_uninformed, presses_on_prior
+from ..summaries.summary import Statistic
+from ..tasks.task import Gap
 
-GOOD, CAUTION, POOR = range(3)
-_TRUST = ("good", "caution", "poor")
-_VERDICTS = (
-    "The model reproduces these data, and the estimates are stable. Other models may fit as well.",
-    "Use this fit with care, for the reasons below.",
-    "Do not rely on these estimates, for the reasons below.",
+_VERDICTS = {
+    GOOD: "The model reproduces these data, and the estimates are stable. Other models may fit as "
+    "well.",
+    CAUTION: "Use this fit with care, for the reasons below.",
+    POOR: "Do not rely on these estimates, for the reasons below.",
+}
+_UNTESTED = (
+    "The estimates are stable and the model shows no clear miss, but there are too few trials to "
+    "tell whether it fits well."
 )
 _MANY_MISSED = 0.05
+_FEWEST_TO_TELL = 30
+# In units of a close fit's limit.
+_FAR_OFF = 2.0
+_MOST_NAMED = 6
 
-Finding = tuple[int, str]
 
-
-def judge(findings: list[Finding]) -> dict[str, Any]:
-    findings = sorted(findings, key=lambda finding: -finding[0])
-    worst, reasons = findings[0][0], [sentence for _, sentence in findings]
-    return {"trust": _TRUST[worst], "verdict": _VERDICTS[worst], "reasons": reasons}
+def judge(findings: Iterable[Finding]) -> dict[str, Any]:
+    findings = worst_first(findings)
+    worst = severity_of(findings)
+    untested = worst == GOOD and any(finding.code == "too_few_trials" for finding in findings)
+    return {
+        "trust": str(worst),
+        "verdict": _UNTESTED if untested else _VERDICTS[worst],
+        "reasons": [finding.sentence for finding in findings],
+        "findings": [finding.plain() for finding in findings],
+    }
 
 
 def about_checks(problem: Problem, checks: pd.DataFrame) -> list[Finding]:
     if checks.empty:
-        return [(CAUTION, "The model's predictions were not checked against the data.")]
-    misfit = problem.model.task.misfit(checks)
-    findings = [(POOR if misfit.large else GOOD, misfit.sentence)]
-    if flagged := checks["flagged"].sum():
-        findings.append((CAUTION, f"The model misses {flagged} of {len(checks)} statistics."))
-    if undefined := (~np.isfinite(checks["observed"])).sum():
-        sentence = f"{undefined} statistics are undefined in these data (too few such trials)"
-        findings.append((GOOD, f"{sentence}, and are not used."))
+        template = "The model's predictions were not checked against the data."
+        return [Finding("unchecked", CAUTION, template)]
+    findings, statistics = [_about_gaps(problem, checks)], problem.summary.statistics
+    if len(flagged := np.flatnonzero(checks["flagged"])):
+        template = "The model misses {count} of {total} statistics: {subject}."
+        numbers = {"count": len(flagged), "total": len(checks)}
+        findings.append(Finding("missed", CAUTION, template, named(statistics, flagged), numbers))
+    if len(undefined := np.flatnonzero(~np.isfinite(checks["observed"]))):
+        template = "These data have too few such trials to define {subject}, which the fit omits."
+        numbers = {"count": len(undefined)}
+        findings.append(Finding("undefined", GOOD, template, named(statistics, undefined), numbers))
     return findings
 
 
 def about_data(problem: Problem) -> list[Finding]:
     trials = problem.trials
-    findings = [(CAUTION, note) for note in trials.cautions] + [(GOOD, n) for n in trials.notes]
+    findings = [
+        *problem.model.task.findings(trials),
+        *(Finding("data_caution", CAUTION, "{subject}", note) for note in trials.cautions),
+        *(Finding("data_note", GOOD, "{subject}", note) for note in trials.notes),
+    ]
     missed = np.all([np.isnan(values) for values in trials.responses.values()], axis=0)
     share = (np.sum(missed & ~trials.scored) - trials.n_masked) / len(trials)
     if share > _MANY_MISSED:
-        sentence = f"{share:.0%} of trials have no response, and are taken to be missed at random."
-        remedy = " If a deadline cut them off, state it with --set." * problem.model.has("deadline")
-        findings.append((CAUTION, sentence + remedy))
+        template = "{share:.0%} of trials have no response, and are taken to be missed at random."
+        if problem.model.has("deadline"):
+            template += " If a deadline cut them off, state it with --set."
+        findings.append(Finding("missed_trials", CAUTION, template, numbers={"share": share}))
     return findings
 
 
-def about_parameters(problem: Problem, estimates: pd.DataFrame) -> list[Finding]:
-    findings = []
-    for free, note in zip(problem.free, estimates["note"], strict=True):
-        if presses_on_prior(note):
-            findings.append((CAUTION, f"{free.name} {note}. Widen it with --prior."))
-        elif is_uninformed(note) and not free.parameter.nuisance:
-            findings.append((CAUTION, f"The data say little about {free.name}."))
-    return findings
+def groups_of(statistics: Sequence[Statistic], chosen: Iterable[int]) -> list[str]:
+    """Names for these statistics: a whole family goes by its own, and the rest by theirs."""
+    own = [statistics[index] for index in chosen]
+    families = [statistic.family for statistic in own]
+    return list(
+        dict.fromkeys(
+            f"the statistics of {one.family}"
+            if one.family and families.count(one.family) > 1
+            else f"“{one.name}”"
+            for one in sorted(own, key=lambda statistic: not statistic.family)
+        )
+    )
+
+
+def named(statistics: Sequence[Statistic], chosen: Iterable[int]) -> str:
+    names = groups_of(statistics, chosen)
+    if len(names) > _MOST_NAMED:
+        names[_MOST_NAMED - 1 :] = [f"{len(names) - _MOST_NAMED + 1} others (see checks.csv)"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def _about_gaps(problem: Problem, checks: pd.DataFrame) -> Finding:
+    """A fit is close only if its gaps are small, and chance alone would have kept them so."""
+    task = problem.model.task
+    gaps = [gap for gap in task.gaps(checks) if np.isfinite(gap.size)]
+    one_sd_off = checks["predicted"] + (checks["upper"] - checks["lower"]) / 3.92
+    by_chance = task.gaps(checks.assign(observed=one_sd_off.where(checks["observed"].notna())))
+    size, chance = _worst(gaps), _worst(by_chance)
+    subject, numbers = "; ".join(map(_described, gaps)), {"size": size, "by_chance": chance}
+    off = "Predictions are off by {subject}. " if gaps else ""
+    if any(gap.flagged_size > gap.limit for gap in gaps):
+        return Finding("large_misfit", POOR, f"{off}That is a large miss.", subject, numbers)
+    if max(size, chance) > 1 or not gaps or problem.trials.scored.sum() < _FEWEST_TO_TELL:
+        template = f"{off}There are too few trials to tell a close fit from a miss."
+        severity = CAUTION if size > _FAR_OFF else GOOD
+        return Finding("too_few_trials", severity, template, subject, numbers)
+    return Finding("close_fit", GOOD, off.strip(), subject, numbers)
+
+
+def _worst(gaps: Sequence[Gap]) -> float:
+    """In units of the limit."""
+    return max((gap.size / gap.limit for gap in gaps if gap.size > 0 and gap.limit), default=0.0)
+
+
+def _described(gap: Gap) -> str:
+    return f"{gap.size:{gap.format}} in {gap.measure} (a close fit: {gap.limit:{gap.format}})"

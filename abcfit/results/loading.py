@@ -37,13 +37,17 @@ def load(folder: str | os.PathLike[str]) -> SavedResult:
     run_file = folder / RUN_FILE
     with _explaining_damage(run_file):
         run = _read_run(run_file)
-        del run["format_version"]
+        version = run.pop("format_version")
         result_type, schemas = KINDS[run.pop("kind")], run.pop("tables")
         tables = {}
-        for name in result_type.table_names():
-            path, schema = folder / f"{name}.csv", schemas[name]
+        for name, schema in schemas.items():
+            if name not in result_type.table_names():
+                raise ValueError(f"a result of its kind has no table {name!r}")
+            path = folder / f"{name}.csv"
             with _explaining_damage(path):
                 tables[name] = from_csv(path.read_bytes(), schema)
+        if version == 1:
+            return result_type.from_format_1(run, tables)
         return result_type(run, **tables)
 
 

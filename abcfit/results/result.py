@@ -5,7 +5,7 @@ import os
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,7 @@ import pandas as pd
 from .folder import write_new
 from .tables import normalised, schema_of, to_csv
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 RUN_FILE = "run.json"
 
 
@@ -37,6 +37,11 @@ class Result(ABC):
     @classmethod
     def table_names(cls) -> list[str]:
         return [field.name for field in fields(cls) if field.name != "run"]
+
+    @classmethod
+    def from_format_1(cls, run: dict[str, Any], tables: dict[str, pd.DataFrame]) -> Self:
+        """The result that these contents of a format 1 folder stand for."""
+        return cls(run, **tables)
 
     @abstractmethod
     def render_report(self) -> dict[str, bytes]:
