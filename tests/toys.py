@@ -51,6 +51,11 @@ def context_of(seed, check=False):
     return Context(Streams(seed), SERIAL, lambda count: None, check)
 
 
+def found(record):
+    """The subject of each of a verdict's findings, by its code."""
+    return {finding["code"]: finding["subject"] for finding in record["findings"]}
+
+
 def posterior_of(problem, seed=0, **options):
     simulations = Simulations(problem, Streams(seed), SERIAL)
     return ABC(**options).posterior(simulations), simulations

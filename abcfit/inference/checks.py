@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy import special, stats
 
+from ..problem import Problem
 from ..summaries.summary import Statistic
 from ..workers import Simulations
 from . import weighted
@@ -18,24 +19,33 @@ _FEWEST_DEFINED = 50
 
 
 def no_checks() -> pd.DataFrame:
-    return _table([], *np.empty((4, 0)), flagged=np.empty(0, bool))
+    return _table([], *np.empty((5, 0)), flagged=np.empty(0, bool))
 
 
-def predictive_check(
-    simulations: Simulations, draws: np.ndarray, weights: np.ndarray
-) -> pd.DataFrame:
+def predictions(
+    simulations: Simulations, draws: np.ndarray, weights: np.ndarray, purpose: str = "predictive"
+) -> tuple[np.ndarray, np.ndarray]:
+    """Parameter values of equal weight, and the statistics that were simulated from them."""
+    rng = simulations.streams.generator(purpose)
+    values = draws[weighted.resample(weights, PREDICTIVE_SIMULATIONS, rng)]
+    return values, simulations(values)
+
+
+def predictive_check(problem: Problem, simulated: np.ndarray) -> pd.DataFrame:
     """A row for each statistic, with the median and the central 95% of its predictions."""
-    rng = simulations.streams.generator("predictive")
-    simulated = simulations(draws[weighted.resample(weights, PREDICTIVE_SIMULATIONS, rng)])
-    simulated[:, np.isfinite(simulated).sum(axis=0) < _FEWEST_DEFINED] = np.nan
-    observed, statistics = simulations.problem.observed, simulations.problem.summary.statistics
+    defined = np.isfinite(simulated).sum(axis=0)
+    simulated = np.where(defined < _FEWEST_DEFINED, np.nan, simulated)
+    observed, statistics = problem.observed, problem.summary.statistics
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # empty cells
         least, lower, median, upper, most = np.nanquantile(simulated, [0, 0.025, 0.5, 0.975, 1], 0)
     # Each side's own width sets its limit, since many statistics are skewed.
     reach = stats.norm.isf(_FALSE_ALARM / 2 / len(statistics)) / stats.norm.isf(0.025)
     too_low = observed < np.minimum(median - reach * (median - lower), least)
     too_high = observed > np.maximum(median + reach * (upper - median), most)
-    return _table(statistics, observed, median, lower, upper, flagged=too_low | too_high)
+    tied = np.isclose(simulated, observed, rtol=1e-6, atol=0)
+    rank = np.sum((simulated < observed) & ~tied, axis=0) + (tied.sum(axis=0) + 1) / 2
+    residual = np.where(np.isnan(observed - median), np.nan, special.ndtri(rank / (defined + 1)))
+    return _table(statistics, observed, median, lower, upper, residual, flagged=too_low | too_high)
 
 
 def _table(
@@ -44,7 +54,9 @@ def _table(
     return pd.DataFrame(
         {
             "statistic": [statistic.name for statistic in statistics],
-            **dict(zip(("observed", "predicted", "lower", "upper"), values, strict=True)),
+            **dict(
+                zip(("observed", "predicted", "lower", "upper", "residual"), values, strict=True)
+            ),
             "flagged": flagged,
             "used": False,
             **{

@@ -14,8 +14,8 @@ from . import weighted
 # A pile: this much of the posterior, in an outer strip that holds this much of the prior.
 _PILE, _STRIP = 0.3, 0.03
 # A posterior stands clear of an edge if its nearer 95% limit is this far from it, as a share of
-# its median's distance. For a normal posterior, that is 5 SDs.
-_CLEARANCE = 0.6
+# the farther one's distance. A normal posterior's centre is then 4.6 SDs away.
+_CLEARANCE = 0.4
 _SMALLEST_CONTRACTION = 0.3
 _SURE = 0.95
 
@@ -103,8 +103,8 @@ def _caveat(free: Free, latent: np.ndarray, weights: np.ndarray) -> Caveat:
 def _reaches_edge(latent: np.ndarray, weights: np.ndarray, side: str) -> bool:
     """Under a very wide prior, a posterior can lie in the outer strip yet far from the edge."""
     beyond = special.ndtr(latent if side == "lower" else -latent)
-    nearer, median = weighted.quantiles(beyond, weights, [0.025, 0.5])
-    return bool(nearer < _CLEARANCE * median or median < 1e-9)
+    nearer, farther = weighted.quantiles(beyond, weights, [0.025, 0.975])
+    return bool(nearer < _CLEARANCE * farther or farther < 1e-9)
 
 
 def _answer(free: Free, probability: float) -> Caveat:

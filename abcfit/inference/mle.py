@@ -11,7 +11,7 @@ from ..findings import GOOD, Finding
 from ..parameters import Range
 from ..problem import Free, Problem
 from . import verdict
-from .checks import no_checks, predictive_check
+from .checks import no_checks, predictions, predictive_check
 from .estimates import Caveat, at_possible_limit, at_prior_edge, estimate_table, uninformed
 from .face_value import about_face_value, best_if_censored
 from .group import Group, information_criteria
@@ -78,8 +78,9 @@ class MLE:
         estimates.loc[[_is_unbounded(free, problem) for free in problem.free], "prior"] = ""
 
         weights, simulations = np.full(len(draws), 1 / len(draws)), context.simulations(problem)
-        checked = self.check and context.check
-        checks = predictive_check(simulations, draws, weights) if checked else no_checks()
+        checks = no_checks()
+        if self.check and context.check:
+            checks = predictive_check(problem, predictions(simulations, draws, weights)[1])
         findings = verdict.about_checks(problem, checks)
         findings += [finding for caveat in caveats for finding in caveat.findings]
         findings += verdict.about_data(problem) + about_face_value(estimates, if_censored)

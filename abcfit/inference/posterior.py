@@ -10,11 +10,12 @@ from ..problem import Free
 from ..summaries.summary import Statistic
 from ..workers import Simulations
 from . import verdict, weighted
-from .checks import no_checks, predictive_check
+from .checks import no_checks, predictions, predictive_check
 from .estimates import estimate_table, posterior_caveats
 from .features import Features
 from .method import Fitted
 from .schedule import LARGEST_SD_RATIO
+from .width import TOO_WIDE, excess_width
 
 _ENOUGH_DRAWS, _TOO_FEW_DRAWS = 100, 25
 _MANY_FAILURES = 0.05
@@ -58,12 +59,17 @@ def assess(posterior: Posterior, simulations: Simulations, check: bool = True) -
     caveats = posterior_caveats(problem.free, posterior.latent, weights)
     median, lower, upper = weighted.quantiles(values, weights, [0.5, 0.025, 0.975])
     estimates = estimate_table(problem.free, median, lower, upper, caveats)
-    checks = predictive_check(simulations, values, weights) if check else no_checks()
+    checks, too_wide = no_checks(), []
+    if check:
+        drawn, simulated = predictions(simulations, values, weights)
+        checks = predictive_check(problem, simulated)
+        too_wide = _about_width(posterior, simulations, drawn, simulated)
     checks["used"] = checks.index.isin(posterior.used)
     findings = [
         *verdict.about_checks(problem, checks),
         *_about_screening(posterior, problem.summary.statistics),
         *_about_runs(posterior, problem.free),
+        *too_wide,
         *_about_sampling(posterior, simulations.count),
         *(finding for caveat in caveats for finding in caveat.findings),
         *verdict.about_data(problem),
@@ -124,6 +130,25 @@ def _about_runs(posterior: Posterior, free: Sequence[Free]) -> list[Finding]:
     )
     names = ", ".join(one.name for one, _ in apart)
     return [Finding("runs_disagree", POOR if far else CAUTION, template, names)]
+
+
+def _about_width(
+    posterior: Posterior, simulations: Simulations, drawn: np.ndarray, simulated: np.ndarray
+) -> list[Finding]:
+    if posterior.features and posterior.converged:  # which it does only if it is narrow enough
+        return []
+    compared = simulated[:, posterior.used]
+    if posterior.features and posterior.features.screen:
+        compared = posterior.features(simulated, simulations.streams.generator("width"))
+    excess, free = excess_width(drawn, compared), simulations.problem.free
+    if not (wide := [one for one, times in zip(free, excess, strict=True) if times > TOO_WIDE]):
+        return []
+    template = (
+        "The posterior of {subject} is wider than the data allow, by {times:.0f} times or more. "
+        "Narrow the priors, or give --method abc a larger budget."
+    )
+    severity, names = POOR if excess.max() > TOO_WIDE**2 else CAUTION, (one.name for one in wide)
+    return [Finding("too_wide", severity, template, ", ".join(names), {"times": excess.max()})]
 
 
 def _about_sampling(posterior: Posterior, n_simulations: int) -> list[Finding]:

@@ -55,15 +55,15 @@ class Proposal:
 
     def log_density(self, latent: np.ndarray) -> np.ndarray:
         unsheared = latent - self.space.centres(latent) @ self.slopes
-        parts = [
-            np.atleast_1d(stats.multivariate_normal(self.mean, covariance).logpdf(unsheared))
-            for covariance in self.covariances
-        ]
+        # Given a matrix, scipy would take very unequal variances for a singular one.
+        roots = map(stats.Covariance.from_cholesky, np.linalg.cholesky(self.covariances))
+        normals = (stats.multivariate_normal(self.mean, root) for root in roots)
+        parts = [np.atleast_1d(normal.logpdf(unsheared)) for normal in normals]
         return special.logsumexp(parts, axis=0, b=self.shares[:, None])
 
 
 def _widen(covariance: np.ndarray, factor: float) -> np.ndarray:
     """Act as if there were `factor` times less data: never much wider than the prior."""
     variances, axes = np.linalg.eigh(covariance)
-    information = np.maximum(1 / np.maximum(variances, 1e-8) - 1, 0)
+    information = np.maximum(1 / np.maximum(variances, 1e-15) - 1, 0)
     return axes * np.maximum(1.1 / (1 + information / factor), variances) @ axes.T

@@ -9,6 +9,9 @@ from ..summaries.summary import Statistic
 # A statistic is used only if this share of simulations defines it.
 _FEWEST_DEFINED = 0.3
 _CLIP = 8.0
+# A statistic's scale is at most this many times the distance that holds the tenth of simulations
+# nearest the data. A normal's SD is 8 times that, so only a few far simulations are overruled.
+_MOST_SPREAD = 30.0
 
 
 def failed(
@@ -27,6 +30,13 @@ def typical(simulated: np.ndarray) -> np.ndarray:
     return np.where(defined.mean(axis=0) >= _FEWEST_DEFINED, median, np.nan)
 
 
+def _nearest_tenth(values: np.ndarray, target: np.ndarray) -> np.ndarray:
+    """The distance from the target that holds a tenth of the values that differ from it."""
+    distances = np.abs(values[:: max(len(values) // 1000, 1)] - target)
+    distances = np.sort(np.where(distances > 1e-6 * np.abs(target), distances, np.nan), axis=0)
+    return distances[np.isfinite(distances).sum(axis=0) // 10, np.arange(len(target))]
+
+
 class Scaling:
     """Takes logs where asked, standardises, and predicts empty cells from the full ones."""
 
@@ -41,8 +51,10 @@ class Scaling:
         varies = spread > 1e-7 * np.abs(target[columns])
         self.columns = columns[varies]
         """The statistics that can be compared at all."""
-        self.spread = spread[varies]
-        self._centre = np.nanmean(values[:, self.columns], axis=0)
+        compared, spread = values[:, self.columns], spread[varies]
+        self.spread = np.fmin(spread, _MOST_SPREAD * _nearest_tenth(compared, target[self.columns]))
+        mean = np.nanmean(compared, axis=0)
+        self._centre = np.where(self.spread < spread, target[self.columns], mean)
         self.observed = (target[self.columns] - self._centre) / self.spread
 
         standard = self._standard(simulated)

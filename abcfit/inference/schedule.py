@@ -2,6 +2,7 @@
 
 Each generation learns its own summaries, and so gives its own estimate of the posterior. The fit
 ends when three in a row agree, and pools them, so that their differences count as uncertainty.
+Generations that learn nothing agree too, so the pool must also be as narrow as the data allow.
 """
 
 from functools import partial
@@ -9,10 +10,12 @@ from functools import partial
 import numpy as np
 
 from . import weighted
+from .checks import PREDICTIVE_SIMULATIONS, predictions
 from .distances import Distance
 from .features import Features
 from .generations import Batch, Generation, Generations
 from .proposal import Proposal
+from .width import TOO_WIDE, excess_width
 
 ACCEPTANCE_RATE = 0.125
 POOLED, MOST_GENERATIONS = 3, 12
@@ -22,6 +25,8 @@ LARGEST_SD_RATIO = 1.25
 _FEWEST_EFFECTIVE = 0.3
 _TRAINING_SIZE, _SCREENING_SIZE = 12_000, 1500
 _FIRST_SCREENED = 2
+# In log density under the proposal: about 10 SDs. Simulations beyond it teach the wrong scale.
+_IRRELEVANT = 50.0
 
 
 class Schedule:
@@ -33,7 +38,8 @@ class Schedule:
         run = self._run
         # A small budget is spread over enough generations to reach an answer.
         to_come = max(_FIRST_SCREENED + POOLED - len(run.finished), 1)
-        share = (run.budget.simulations - run.simulations.count) / to_come
+        left = run.budget.simulations - run.simulations.count - PREDICTIVE_SIMULATIONS
+        share = left / to_come
         size = np.clip(0.9 * share, 2 * self._particles, self._particles / ACCEPTANCE_RATE)
         return run.begin(proposal, int(size), partial(self._learn, proposal, run.recent))
 
@@ -42,7 +48,10 @@ class Schedule:
         run, training = self._run, recent
         rng = run.simulations.streams.generator("distance", len(run.finished))
         if run.finished:
-            training = recent[np.argsort(-proposal.log_density(recent.latent))[:_TRAINING_SIZE]]
+            density = proposal.log_density(recent.latent)
+            relevant = np.sum(density > density.max() - _IRRELEVANT)
+            size = np.clip(relevant, _SCREENING_SIZE, _TRAINING_SIZE)
+            training = recent[np.argsort(-density)[:size]]
         latent, simulated = run.space.targets(training.latent), training.statistics
         features = Features(latent, simulated, run.problem.observed, run.problem.summary.statistics)
         if len(run.finished) >= _FIRST_SCREENED:
@@ -58,10 +67,10 @@ class Schedule:
         return float(distances[min(self._particles - 1, len(distances) // 2)])
 
     def stop_reason(self) -> str | None:
-        if self._agreed():
+        if self._agreed() and self._is_narrow():
             return CONVERGED
         if len(self._run.finished) >= MOST_GENERATIONS:
-            return f"the posterior was still changing after {MOST_GENERATIONS} generations"
+            return f"the posterior had not settled after {MOST_GENERATIONS} generations"
         return None
 
     def posterior(self) -> tuple[np.ndarray, np.ndarray]:
@@ -92,6 +101,17 @@ class Schedule:
             np.all(pooled < LARGEST_SD_RATIO**2 * np.mean(within, axis=0))
             and weighted.effective_sample_size(weights) >= _FEWEST_EFFECTIVE * self._particles
         )
+
+    def _is_narrow(self) -> bool:
+        run, (latent, weights) = self._run, self.posterior()
+        if run.simulations.count + PREDICTIVE_SIMULATIONS > run.budget.simulations:
+            return False
+        purpose = f"width after {len(run.finished)}"
+        values, simulated = predictions(
+            run.simulations, run.problem.from_latent(latent), weights, purpose
+        )
+        compared = run.finished[-1].distance.features(simulated, run.rng)
+        return bool(np.all(excess_width(values, compared) <= TOO_WIDE))
 
 
 def _variances(generation: Generation) -> np.ndarray:

@@ -7,7 +7,7 @@ import pytest
 from abcfit.errors import FitError, UsageError
 from abcfit.inference import generations, schedule, second_run, weighted
 from abcfit.inference.abc import ABC
-from abcfit.inference.estimates import UNINFORMED, posterior_table
+from abcfit.inference.estimates import posterior_caveats
 from abcfit.inference.posterior import assess
 from abcfit.parameters import PROBABILITY, Parameter
 
@@ -16,6 +16,7 @@ from ..toys import (
     OBSERVED,
     SERIAL,
     context_of,
+    found,
     gaussian,
     noisy_mean,
     posterior_of,
@@ -72,12 +73,12 @@ def test_only_data_that_the_model_misses_get_a_second_run_and_only_within_the_bu
     misses = problem_of(noisy_mean, [*OBSERVED[:5], -9.0], MEAN)
     assert fitted(gaussian()[0])[1]["runs"] == 1
     estimate, record = fitted(misses)
-    assert record["runs"] == 2 and any("runs agree" in one for one in record["reasons"])
+    assert record["runs"] == 2 and "runs_agree" in found(record)
     error = 1.25 * 6**-0.5 / np.sqrt(record["effective_sample_size"])
     assert estimate["estimate"] == pytest.approx(sum(OBSERVED[:5]) / 6, abs=4 * error + 0.04)
     _, record = fitted(misses, max_simulations=40_000)
     assert record["runs"] == 1 and record["n_simulations"] <= 40_000
-    assert any("another seed" in one for one in record["reasons"])
+    assert "one_run" in found(record)
 
 
 @pytest.mark.parametrize(("gap", "trust"), [(2, "caution"), (6, "poor")])
@@ -89,7 +90,7 @@ def test_runs_that_disagree_are_spanned_and_named(gap, trust):
     result = assess(both, simulations)
     assert result.estimates["lower"][0] < mean - gap * sd < mean < result.estimates["upper"][0]
     assert result.record["trust"] == trust
-    assert any("disagree about mean" in one for one in result.record["reasons"])
+    assert found(result.record)["runs_disagree"] == "mean"
 
 
 def test_an_independent_run_shares_no_simulation():
@@ -103,7 +104,7 @@ def test_an_undefined_statistic_is_left_out_and_named():
     posterior, _, _, verdict = assessed(problem_of(noisy_mean, [*OBSERVED[:5], np.nan], MEAN))
     assert_matches_five_observations(posterior)
     assert verdict["trust"] == "good"
-    assert any("undefined" in reason for reason in verdict["reasons"])
+    assert found(verdict)["undefined"] == "“y5”"
 
 
 def test_failed_simulations_are_rejected_and_counted():
@@ -176,7 +177,7 @@ def test_edges_and_uninformed_parameters_are_said_beside_the_estimate():
     idle = Parameter("idle", "", 0, "uniform(0, 1)")
     _, estimates, _, verdict = assessed(problem_of(noisy_mean, OBSERVED, narrow, idle))
     assert "prior's upper edge" in estimates["note"][0]
-    assert estimates["note"][1] == UNINFORMED
+    assert (found(verdict)["prior_edge"], found(verdict)["uninformed"]) == ("mean", "idle")
     assert verdict["trust"] == "caution"
 
 
@@ -191,9 +192,8 @@ def test_a_conflict_with_an_unbounded_prior_is_said_too():
 )
 def test_a_priors_tail_is_not_taken_for_the_limit_of_what_is_possible(prior, words):
     free = problem_of(noisy_mean, OBSERVED, Parameter("mean", "", 0, prior, PROBABILITY)).free
-    latent = np.full((2, 1), 2.5)
-    table = posterior_table(free, latent, free[0].prior.from_latent(latent), np.full(2, 0.5))
-    assert words in table["note"][0]
+    latent = np.array([[2.2], [2.8]])
+    assert words in posterior_caveats(free, latent, np.full(2, 0.5))[0].note
 
 
 def test_one_heavy_draw_decides_the_estimate_and_the_verdict():
