@@ -9,6 +9,7 @@ import pandas as pd
 from . import runs
 from .datasets import TrialTable
 from .errors import FitError, UsageError
+from .inference.cohort_verdict import judge_cohort
 from .inference.group import pooled_criteria
 from .inference.method import Context, Fitted, Method
 from .inference.mle import MLE
@@ -77,7 +78,9 @@ def _fit_all(
     }
     if isinstance(method, MLE):
         run["pooled"] = pooled_criteria(records)
-    return FitResult(run, **joined(parts))
+    tables = joined(parts)
+    run["cohort"] = judge_cohort(records, tables["checks"]) if len(records) > 1 else None
+    return FitResult(run, **tables)
 
 
 def _fit(method: Method, group: list[Problem], context: Context) -> Part:
@@ -109,7 +112,7 @@ def _tables(fitted: Fitted) -> dict[str, pd.DataFrame]:
     if "log_likelihood" in fitted.record:
         priors = priors.iloc[:0]
     tables = {
-        "estimates": fitted.estimates,
+        "estimates": fitted.estimates.assign(trust=fitted.record["trust"]),
         "checks": fitted.checks,
         "draws": draws,
         "priors": priors,

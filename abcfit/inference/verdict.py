@@ -25,6 +25,8 @@ _MANY_MISSED = 0.05
 _FEWEST_TO_TELL = 30
 # In units of a close fit's limit.
 _FAR_OFF = 2.0
+# Of a 95% interval's width: how far a statistic strays in one direction once in 20 times.
+_CHANCE = 1.645 / 3.92
 _MOST_NAMED = 6
 
 
@@ -74,17 +76,16 @@ def about_data(problem: Problem) -> list[Finding]:
 
 
 def groups_of(statistics: Sequence[Statistic], chosen: Iterable[int]) -> list[str]:
-    """Names for these statistics: a whole family goes by its own, and the rest by theirs."""
-    own = [statistics[index] for index in chosen]
-    families = [statistic.family for statistic in own]
-    return list(
-        dict.fromkeys(
-            f"the statistics of {one.family}"
-            if one.family and families.count(one.family) > 1
-            else f"“{one.name}”"
-            for one in sorted(own, key=lambda statistic: not statistic.family)
-        )
+    """Names for these statistics. Several of one family, or of one measure, go by its name."""
+    own = sorted((statistics[index] for index in chosen), key=lambda one: not one.family)
+    groups = [one.family or one.measure.replace("_rt", " RT") for one in own]
+    names = (
+        f"“{one.name}”"
+        if group == "other" or groups.count(group) == 1
+        else f"statistics of {group}"
+        for one, group in zip(own, groups, strict=True)
     )
+    return list(dict.fromkeys(names))
 
 
 def named(statistics: Sequence[Statistic], chosen: Iterable[int]) -> str:
@@ -98,8 +99,8 @@ def _about_gaps(problem: Problem, checks: pd.DataFrame) -> Finding:
     """A fit is close only if its gaps are small, and chance alone would have kept them so."""
     task = problem.model.task
     gaps = [gap for gap in task.gaps(checks) if np.isfinite(gap.size)]
-    one_sd_off = checks["predicted"] + (checks["upper"] - checks["lower"]) / 3.92
-    by_chance = task.gaps(checks.assign(observed=one_sd_off.where(checks["observed"].notna())))
+    edge = checks["predicted"] + _CHANCE * (checks["upper"] - checks["lower"])
+    by_chance = task.gaps(checks.assign(observed=edge.where(checks["observed"].notna())))
     size, chance = _worst(gaps), _worst(by_chance)
     subject, numbers = "; ".join(map(_described, gaps)), {"size": size, "by_chance": chance}
     off = "Predictions are off by {subject}. " if gaps else ""

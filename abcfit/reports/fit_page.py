@@ -9,11 +9,12 @@ from .fit_data import FitData, ParticipantFit, participant_fits
 from .fit_participant import estimates_table, likelihood, participant_sections
 from .fit_summary import (
     MOST_SHOWN_IN_FULL,
+    cohort_lead,
     cohort_table,
     glossary,
     headline,
     overall_tone,
-    overall_verdict,
+    shared_misses,
 )
 from .outline import Cell, Fold, Outline, Plot, Section, Table
 from .wording import counted, listed
@@ -48,9 +49,11 @@ def fit_outline(result: FitData) -> Outline:
     ]
     poor = [fit.record["participant"] for fit in fits if fit.record["trust"] == "poor"]
     noun = "participants" if len(poor) > 1 else "participant"
-    points = [f"Do not rely on the estimates of {noun} {listed(poor)}."] * bool(poor)
+    lead, points = cohort_lead(result)
+    if poor:
+        points.append(f"Do not rely on the estimates of {noun} {listed(poor)}.")
     summary = [table] if len(fits) > MOST_SHOWN_IN_FULL else list(map(_summary, fits))
-    return Outline(title, overall_verdict(result), points, sections, overall_tone(result), summary)
+    return Outline(title, lead, points, sections, overall_tone(result), summary)
 
 
 def _summary(fit: ParticipantFit) -> Table:
@@ -77,7 +80,24 @@ def _misses(result: FitData) -> Section:
     drawn = not drawn_checks(result).empty
     caption = "A point for each participant and statistic. On the line, the model is exact."
     plots = [Plot("predictions", caption, partial(plot_agreement, result))]
-    return Section("What the model misses", text, [table] * bool(rows), plots * drawn)
+    tables = [one for one in (_shared_table(result), table) if one.rows]
+    return Section("What the model misses", text, tables, plots * drawn)
+
+
+def _shared_table(result: FitData) -> Table:
+    misses = shared_misses(result)
+    rows = [
+        [
+            Cell(one["statistic"]),
+            *map(Cell, [str(one["count"]), f"{one['mean']:+.1f}", f"{one['z']:+.1f}"]),
+        ]
+        for one in misses[:_MOST_MISSES]
+    ]
+    notes = ["A residual is observed less predicted, in SDs of one participant's prediction."]
+    if len(misses) > len(rows):
+        notes.append(f"These are the clearest of {len(misses)}. run.json lists them all.")
+    header = ["statistic", "participants", "mean residual", "in standard errors"]
+    return Table(header, rows, notes=notes, title="Misses that the participants share")
 
 
 def _participants(fits: list[ParticipantFit], method: str) -> Section:

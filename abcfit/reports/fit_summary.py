@@ -38,12 +38,24 @@ def overall_verdict(fit: FitData) -> str:
     return f"Of {counted(len(records) + len(failures), 'participant')}, {', '.join(parts)}."
 
 
+def cohort_lead(fit: FitData) -> tuple[str, list[str]]:
+    """The verdict and the points under it. A miss that people share comes before all else."""
+    reasons = list(fit.run["cohort"]["reasons"]) if fit.run["cohort"] else []
+    if not shared_misses(fit):
+        return overall_verdict(fit), reasons
+    return reasons[0], [overall_verdict(fit), *reasons[1:]]
+
+
+def shared_misses(fit: FitData) -> list[dict[str, Any]]:
+    return fit.run["cohort"]["shared_misses"] if fit.run["cohort"] else []
+
+
 def overall_tone(fit: FitData) -> str:
-    """Poor if most fits are, and good only if all are."""
+    """Poor if most fits are, and good only if all are and they share no miss."""
     trust = [record["trust"] for record in fit.run["fits"]] + ["poor"] * len(fit.run["failures"])
     if 2 * trust.count("poor") > len(trust):
         return "poor"
-    return "good" if set(trust) == {"good"} else "caution"
+    return "good" if set(trust) == {"good"} and not shared_misses(fit) else "caution"
 
 
 def glossary(fit: FitData) -> list[str]:
@@ -75,10 +87,13 @@ def cohort_table(fits: list[ParticipantFit]) -> Table:
 
 def text_summary(fit: FitData) -> str:
     blocks = [printable(f"{headline(fit)} (seed {fit.run['seed']})")]
+    if len(fit.run["fits"]) > 1:
+        lead, points = cohort_lead(fit)
+        blocks.append("\n".join(map(printable, [lead, *(f"  - {point}" for point in points)])))
     if len(fit.run["fits"]) <= MOST_SHOWN_IN_FULL:
         blocks += map(_participant_text, participant_fits(fit))
     else:
-        blocks += [overall_verdict(fit), _cohort_text(fit)]
+        blocks.append(_cohort_text(fit))
     if last := glossary(fit) + remarks(fit.run):
         blocks.append("\n".join(map(printable, last)))
     return "\n\n".join(blocks)

@@ -1,5 +1,6 @@
 """The methods paragraph of a report: what was done, with which settings, and whom to cite."""
 
+from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
@@ -55,9 +56,44 @@ def _fit(result: Any) -> list[str]:
         * method.get("check", True),
         f"In {counted(tolerant, 'fit')}, noise was added to the simulated statistics to allow for "
         "misfit, which widens the intervals." * bool(tolerant),
+        _statistics_left_out(fits),
+        *_inferred(fits),
+        "Across participants, each statistic's mean predictive residual was tested against 0, with "
+        "Bonferroni's correction."
+        if _has_cohort_check(run)
+        else "",
         f"Because of misfit, {counted(twice, 'fit')} pooled two independent runs." * bool(twice),
         _left_out(run),
     ]
+
+
+def _statistics_left_out(fits: list[dict[str, Any]]) -> str:
+    counts = Counter(name for fit in fits for name in fit.get("left_out", ()))
+    names = [
+        f"{name} ({counted(count, 'fit')})" if len(fits) > 1 else name
+        for name, count in counts.most_common()
+    ]
+    return (
+        f"Because the model could not produce them, we left out {listed(names)}." if names else ""
+    )
+
+
+def _inferred(fits: list[dict[str, Any]]) -> list[str]:
+    """Facts about the experiment that the data did not state."""
+    chances: dict[str, list[float]] = {}
+    for found in (found for fit in fits for found in fit.get("findings", ())):
+        if found["code"] == "inferred":
+            chances.setdefault(found["subject"], []).append(found["numbers"]["probability"])
+    return [
+        f"{name} was not known, and was inferred with the other parameters; it was more probably "
+        f"1 than 0 in {sum(chance >= 0.5 for chance in own)} of {counted(len(own), 'fit')}."
+        for name, own in chances.items()
+    ]
+
+
+def _has_cohort_check(run: dict[str, Any]) -> bool:
+    findings = run["cohort"]["findings"] if run.get("cohort") else []
+    return any(found["code"] in ("shared_miss", "no_shared_miss") for found in findings)
 
 
 def _comparison(result: Any) -> list[str]:
@@ -127,10 +163,12 @@ def _data(run: dict[str, Any], people: int) -> str:
 
 def _exclusions(data: dict[str, Any]) -> list[str]:
     where, mask = ([f"“{rule}”" for rule in data.get(key, ())] for key in ("where", "mask"))
+    ignored = [f"the {role} (column “{name}”)" for role, name in data.get("ignored", {}).items()]
     return [
         f"Only rows with {' and '.join(where)} were read." * bool(where),
         f"Trials with {' or '.join(mask)} stayed in the sequence, but were not scored."
         * bool(mask),
+        f"The model does not use {_all(ignored)}." if ignored else "",
     ]
 
 

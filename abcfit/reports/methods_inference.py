@@ -52,11 +52,16 @@ def _sequential(method: dict[str, Any]) -> str:
     )
     limit = f" or {method['max_seconds']:g} s" if method["max_seconds"] else ""
     return (
-        "Posteriors were approximated by sequential Monte Carlo approximate Bayesian computation "
-        f"(ABC; Toni et al., 2009) in pyABC (Schälte et al., 2022), with {method['particles']:,} "
-        f"particles and at most {method['max_simulations']:,} simulations{limit} for each fit. "
-        f"Simulations were compared with the data on {distance}, and accepted values were "
-        "adjusted by regression (Beaumont et al., 2002)."
+        "Posteriors were approximated by abcfit's sequential Monte Carlo sampler for approximate "
+        f"Bayesian computation (ABC), with {method['particles']:,} particles and at most "
+        f"{method['max_simulations']:,} simulations{limit} for each fit. Each generation drew its "
+        "proposals independently from a mixture of two normal distributions around the previous "
+        "generation, with the priors transformed to standard normals. Simulations were compared "
+        f"with the data on {distance}. The nearest were adjusted by regression (Beaumont et al., "
+        "2002), and then given importance weights. A fit ended when three successive generations "
+        "agreed and were as narrow as the statistics allow, and pooled the last two or three. "
+        "pyABC (Schälte et al., 2022) ran the loop over generations; the proposals, distances, "
+        "weights and stopping rule were abcfit's own."
     )
 
 

@@ -41,9 +41,6 @@ _REFERENCES = {
     "Talts et al., 2018": "Talts, S., Betancourt, M., Simpson, D., Vehtari, A., & Gelman, A. "
     "(2018). Validating Bayesian inference algorithms with simulation-based calibration. "
     "arXiv:1804.06788.",
-    "Toni et al., 2009": "Toni, T., Welch, D., Strelkowa, N., Ipsen, A., & Stumpf, M. P. H. "
-    "(2009). Approximate Bayesian computation scheme for parameter inference and model selection "
-    "in dynamical systems. Journal of the Royal Society Interface, 6(31), 187–202.",
     "Wald & Wolfowitz, 1948": "Wald, A., & Wolfowitz, J. (1948). Optimum character of the "
     "sequential probability ratio test. The Annals of Mathematical Statistics, 19(3), 326–339.",
     "Zhu et al., 2020": "Zhu, J.-Q., Sanborn, A. N., & Chater, N. (2020). The Bayesian sampler: "

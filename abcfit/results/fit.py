@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 
@@ -31,12 +31,21 @@ class FitResult(OutlinedResult):
     """
 
     kind = "fit"
-    run_keys = (*OutlinedResult.run_keys, "fits")
+    run_keys = (*OutlinedResult.run_keys, "fits", "cohort")
 
     estimates: pd.DataFrame
     checks: pd.DataFrame
     draws: pd.DataFrame
     priors: pd.DataFrame
+
+    @classmethod
+    def from_format_1(cls, run: dict[str, Any], tables: dict[str, pd.DataFrame]) -> Self:
+        # Its findings were kept only as sentences, which stay.
+        run = run | {"fits": [fit | {"findings": []} for fit in run["fits"]], "cohort": None}
+        trust = {fit["participant"]: fit["trust"] for fit in run["fits"]}
+        tables["estimates"]["trust"] = tables["estimates"]["participant"].map(trust)
+        tables["checks"].insert(7, "residual", float("nan"))  # after `upper`
+        return cls(run, **tables)
 
     # Drawing is imported on use: matplotlib is slow to load, and reading numbers needs none of it.
 

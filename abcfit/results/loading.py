@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, get_args
 
+import pandas as pd
+
 from abcfit.errors import UsageError
 from abcfit.reports import PAGE_FILE
 
@@ -18,7 +20,7 @@ from .folder import replace_files
 from .recovery import RecoveryResult
 from .replication import Khaw2021Result, Zhu2024Result
 from .result import FORMAT_VERSION, RUN_FILE
-from .tables import from_csv
+from .tables import digest_of, from_csv
 
 SavedResult = (
     FitResult
@@ -39,13 +41,17 @@ def load(folder: str | os.PathLike[str]) -> SavedResult:
         run = _read_run(run_file)
         version = run.pop("format_version")
         result_type, schemas = KINDS[run.pop("kind")], run.pop("tables")
-        tables = {}
+        digests, tables = run.pop("digests") if version > 1 else {}, {}
         for name, schema in schemas.items():
             if name not in result_type.table_names():
                 raise ValueError(f"a result of its kind has no table {name!r}")
             path = folder / f"{name}.csv"
             with _explaining_damage(path):
                 tables[name] = from_csv(path.read_bytes(), schema)
+                if version == 1:
+                    _require_known_participants(tables[name], run)
+                elif digest_of(tables[name]) != digests[name]:
+                    raise ValueError("its values were changed after it was saved")
         if version == 1:
             return result_type.from_format_1(run, tables)
         return result_type(run, **tables)
@@ -54,8 +60,20 @@ def load(folder: str | os.PathLike[str]) -> SavedResult:
 def report(folder: str | os.PathLike[str]) -> Path:
     """Render a saved result's page and figures again, and return the page's path."""
     folder = Path(folder).expanduser()
-    replace_files(folder, load(folder).render_report())
+    result = load(folder)
+    with _explaining_damage(folder):
+        files = result.render_report()
+    replace_files(folder, files)
     return folder / PAGE_FILE
+
+
+def _require_known_participants(table: pd.DataFrame, run: dict[str, Any]) -> None:
+    """Format 1 has no digests, but this shows a spreadsheet's usual damage, such as 007 to 7."""
+    records = run.get("fits") or run.get("verdicts")
+    if records and "participant" in table:
+        known = {record["participant"] for record in records} | run["failures"].keys()
+        if unknown := set(table["participant"]) - known:
+            raise ValueError(f"the id {min(unknown)!r} was changed after it was saved")
 
 
 def _read_run(path: Path) -> dict[str, Any]:
@@ -79,7 +97,7 @@ def _explaining_damage(path: Path) -> Iterator[None]:
         yield
     except UsageError:
         raise
-    except (OSError, KeyError, TypeError, ValueError, csv.Error) as error:
+    except (OSError, LookupError, TypeError, ValueError, ArithmeticError, csv.Error) as error:
         cause = str(error)
         if isinstance(error, OSError):
             cause = error.strerror or cause

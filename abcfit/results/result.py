@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from .folder import write_new
-from .tables import normalised, schema_of, to_csv
+from .tables import digest_of, normalised, schema_of, to_csv
 
 FORMAT_VERSION = 2
 RUN_FILE = "run.json"
@@ -61,6 +61,7 @@ class Result(ABC):
             "kind": self.kind,
             **self.run,
             "tables": {name: schema_of(table) for name, table in tables.items()},
+            "digests": {name: digest_of(table) for name, table in tables.items()},
         }
         files = {f"{name}.csv": to_csv(table) for name, table in tables.items()}
         files |= self.render_report()

@@ -1,7 +1,9 @@
 """CSV that reads back exactly, and whose text a spreadsheet will not run as a formula."""
 
 import csv
+import hashlib
 import io
+import json
 from collections.abc import Callable
 from typing import Any, TypedDict
 
@@ -42,6 +44,11 @@ def to_csv(table: pd.DataFrame) -> bytes:
         escaped[name] = table[name].map(lambda cell: escape(str(cell)), na_action="ignore")
     # With CRLF line ends (RFC 4180), text that holds either character is quoted.
     return escaped.rename(columns=escape).to_csv(index=False, lineterminator="\r\n").encode()
+
+
+def digest_of(table: pd.DataFrame) -> str:
+    """Of the values, so a program may write the same ones in its own way."""
+    return hashlib.sha256(json.dumps(table.to_dict("list")).encode()).hexdigest()
 
 
 def rows_to_csv(rows: list[list[str]]) -> bytes:

@@ -114,6 +114,7 @@ def _run(participants):
         "simulated": False,
         "warnings": [],
         "failures": {},
+        "cohort": None,
         "fits": [
             {
                 "participant": participant,
@@ -129,6 +130,7 @@ def _run(participants):
                 "trust": ("caution", "good", "poor")[position % 3],
                 "verdict": "The model reproduces most of the data.",
                 "reasons": ["It misses the slowest responses."],
+                "findings": [],
             }
             for position, participant in enumerate(participants)
         ],

@@ -36,7 +36,7 @@ def test_the_folder_holds_tidy_tables_and_a_record(saved):
     names = "checks.csv draws.csv estimates.csv figures priors.csv report.html run.json tables"
     assert sorted(path.name for path in saved.iterdir()) == names.split()
     run = json.loads((saved / "run.json").read_text())
-    assert (run["format_version"], run["kind"], run["seed"]) == (1, "fit", 2**100 + 1)
+    assert (run["format_version"], run["kind"], run["seed"]) == (2, "fit", 2**100 + 1)
     assert list(pd.read_csv(saved / "estimates.csv")["estimate"]) == [30, 4, 30, 4]
 
 
@@ -80,7 +80,7 @@ def test_report_restores_the_page_and_figures(saved, copy):
         ("run.json", lambda text: "[]", "Cannot read .*run.json"),
         ("run.json", lambda text: "{}", "'format_version' is missing"),
         ("run.json", lambda text: text.replace('"fits"', '"x"'), "lacks fits"),
-        ("run.json", lambda text: text.replace('version": 1', 'version": 2'), "Upgrade"),
+        ("run.json", lambda text: text.replace('version": 2', 'version": 3'), "Upgrade"),
         ("run.json", lambda text: text.replace('"fit"', '"other"'), "Upgrade"),
         ("draws.csv", None, "draws.csv: No such file"),
         ("draws.csv", lambda text: "", "Cannot read .*draws.csv"),
@@ -88,6 +88,8 @@ def test_report_restores_the_page_and_figures(saved, copy):
         ("draws.csv", lambda text: text + text, "801 rows and should have 400"),
         ("estimates.csv", lambda text: text.replace("lower", "low"), "columns should be"),
         ("checks.csv", lambda text: text.replace("True", "yes"), "True or False"),
+        ("draws.csv", lambda text: text.replace("007", "7"), "draws.csv: its values were changed"),
+        ("estimates.csv", lambda text: text.replace("30.0", "31"), "values were changed"),
     ],
 )
 def test_a_broken_folder_gets_a_clear_message(copy, name, damage, message):
@@ -95,8 +97,17 @@ def test_a_broken_folder_gets_a_clear_message(copy, name, damage, message):
         (copy / name).write_text(damage((copy / name).read_text()))
     else:
         (copy / name).unlink()
-    with pytest.raises(UsageError, match=message):
-        load(copy)
+    page = (copy / "report.html").read_bytes()
+    for read in (load, report):
+        with pytest.raises(UsageError, match=message):
+            read(copy)
+    assert (copy / "report.html").read_bytes() == page
+
+
+def test_the_same_values_in_another_programs_spelling_are_the_same_result(result, copy):
+    text = (copy / "checks.csv").read_text().replace("True", "TRUE").replace(",0.0,", ",0,")
+    (copy / "checks.csv").write_text(text, encoding="utf-8-sig")
+    assert load(copy) == result
 
 
 @pytest.mark.parametrize("participant", [None, "7"])
