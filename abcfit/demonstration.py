@@ -20,6 +20,7 @@ TRUTH = {
     "nondecision": 0.3,
     "lapse": 0.02,
     "pace_sd": 0.1,
+    "had_feedback": 1,
 }
 
 

@@ -1,5 +1,7 @@
 """`summarise`: a task's statistics of each participant's own data, with no fit."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from . import runs
@@ -17,8 +19,10 @@ def summarise(data: TrialTable, model: Model) -> pd.DataFrame:
     require_table(data)
     require_model(model)
     study = Study.of(data, model)
+    ignored = study.ignored_sentences()
+    study = replace(study, ignored={})  # so that they are named once, and not for each person
     tables, failures, notes = [], {}, [*data.information, *data.notes, *study.coding.notes]
-    notes += study.coding.warnings
+    notes += [*ignored, *study.coding.warnings]
     for participant in data.participants:
         try:
             trials = study.problem(participant).trials

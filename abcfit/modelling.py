@@ -88,9 +88,8 @@ class Model:
         task = self.task
         lines = [f"{self.name}: {self.description}", ""]
         lines.append(f"Task: {task.name}")
-        predicted = getattr(task, "returns", task.writes)  # a user's model may predict fewer
         reads = [role for role in task.reads if not self.has(role) or role in ROLES]
-        for title, roles in [("Reads", reads), ("Predicts", predicted)]:
+        for title, roles in [("Reads", reads), ("Predicts", self._predicted)]:
             named = (role + " (optional)" * (role in task.optional) for role in roles)
             lines.append(f"{title}: {', '.join(named) or 'nothing'}")
         lines += [f"Methods: {'mle, ' * bool(self.log_likelihood)}abc, amortized", "", "Parameters"]
@@ -119,12 +118,30 @@ class Model:
         """Whether a parameter or setting has this name."""
         return any(one.name == split_name(name)[0] for one in self.parameters + self._all_settings)
 
+    @property
+    def uses_adaptive_prior(self) -> bool:
+        """Whether it is on, and the user has not said that there was no feedback to adapt to."""
+        return bool(self.settings.get("adaptive_prior")) and self.choices.get("had_feedback") != 0
+
+    @property
+    def roles_used(self) -> list[str]:
+        """What it reads or predicts. Every task with a decision offers feedback, used or not."""
+        takes_feedback = self.uses_adaptive_prior
+        if own := getattr(self.simulator, "function", None):
+            takes_feedback = "feedback" in (*own.arguments, *getattr(self.task, "columns", ()))
+        reads = [role for role in self.task.reads if role != "feedback" or takes_feedback]
+        return [*reads, *self._predicted]
+
     def __repr__(self) -> str:
         return f"<Model {self.label}>"
 
     @property
     def _all_settings(self) -> tuple[Setting, ...]:
         return self.own_settings + self.task.settings
+
+    @property
+    def _predicted(self) -> tuple[str, ...]:
+        return getattr(self.task, "returns", self.task.writes)  # a user's model may predict fewer
 
     def _status(self, parameter: Parameter) -> str:
         choice = self.choices.get(parameter.name, parameter.prior)

@@ -71,6 +71,8 @@ class Parameter:
     """Fitted only so that it does not bias the others."""
     in_likelihood: bool = True
     """If False, only simulations use it, and maximum likelihood leaves it at `default_value`."""
+    answers: tuple[str, str] | None = None
+    """For a parameter that says no or yes: what 0 and 1 mean."""
 
     def check(self, name: str, given: Any) -> float:
         return self.range.check(name, given)

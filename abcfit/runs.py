@@ -82,7 +82,8 @@ def run_record(
     return {
         "seed": seed,
         "versions": {name: version(name) for name in _LIBRARIES},
-        "data": data_record(data) | {"information": [*data.information, *study.coding.notes]},
+        "data": data_record(data)
+        | {"information": [*data.information, *study.coding.notes], "ignored": dict(study.ignored)},
         "task": study.model.task.name,
         "simulated": is_simulated(data),
         "warnings": [*data.notes, *study.coding.warnings],

@@ -1,7 +1,7 @@
 """A trial table, validated for one model and split into participants."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,9 +10,11 @@ import pandas as pd
 
 from .datasets import TrialTable
 from .datasets.errors import counted, listing
+from .datasets.roles import ID_ROLES
 from .errors import FitError, UsageError
 from .modelling import Model, split_name
 from .problem import Problem
+from .tasks.deadline import FOUND, find_deadlines
 from .tasks.masking import allow_for_masks, masked_sentence
 from .tasks.task import Coding
 from .trials import Trials
@@ -29,6 +31,10 @@ class Study:
     coding: Coding
     factors: pd.DataFrame
     """For each coded trial, its level of every column that defines conditions."""
+    ignored: Mapping[str, str]
+    """The columns, by role, that the model makes no use of."""
+    assume_feedback: bool = False
+    """With no feedback column, take it that every trial had feedback rather than infer it."""
 
     @classmethod
     def of(
@@ -37,6 +43,7 @@ class Study:
         model: Model,
         with_responses: bool = True,
         conditions: Sequence[str] = (),
+        assume_feedback: bool = False,
     ) -> "Study":
         """`conditions` are further columns that split the statistics."""
         coding = model.task.code(table, model.settings, with_responses)
@@ -48,7 +55,8 @@ class Study:
         factors = pd.DataFrame(
             {column: table.levels(column) for column in columns}, index=coding.frame.index
         )
-        study = cls(model, table, coding, factors)
+        ignored = _columns_beside(table, [*ID_ROLES, *model.roles_used, *coding.absorbed, *columns])
+        study = cls(model, table, coding, factors, ignored, assume_feedback)
         study._check_levels()
         if _log.isEnabledFor(logging.INFO):
             _log.info(study.overview())
@@ -61,6 +69,11 @@ class Study:
     def _rows(self) -> dict[str, pd.Index]:
         index = self.coding.frame.index
         return dict(index.groupby(self.table.frame["participant"].loc[index]))
+
+    @cached_property
+    def _deadlines(self) -> pd.Series:
+        rt = self.coding.frame["rt"][~self.table.masked[self.coding.frame.index]]
+        return find_deadlines(rt, _condition_labels(self.factors.loc[rt.index]))
 
     def overview(self) -> str:
         """What was read, and what was masked and why."""
@@ -75,9 +88,18 @@ class Study:
             *table.information,
             *(masked_sentence(mask, index) for mask in table.masks),
             *self.coding.notes,
+            *self.ignored_sentences(),
             *(f"Warning: {note}" for note in (*table.notes, *self.coding.warnings)),
         ]
         return "\n  ".join(lines)
+
+    def ignored_sentences(self) -> list[str]:
+        sentences = []
+        for role, column in self.ignored.items():
+            switched_off = role == "feedback" and self.model.has("adaptive_prior")
+            reason = ", since its adaptive prior is not in use" if switched_off else ""
+            sentences.append(f"{self.model.name} ignores the {role} column, '{column}'{reason}.")
+        return sentences
 
     def problem(self, participant: str) -> Problem:
         """Raises FitError if this participant's data cannot be used."""
@@ -91,6 +113,14 @@ class Study:
         # With no responses a task cannot score a trial, and unscored it cannot be a timeout.
         masked = self.table.masked[rows]
         responses = frame.filter(task.writes).mask(masked, axis=0)
+        settings, notes = self.model.settings, self.ignored_sentences()
+        if "deadline" in settings and "rt" in responses:
+            settings[FOUND] = self._deadlines.reindex(rows).to_numpy()
+        if self.assume_feedback and "feedback" not in self.table.roles:
+            notes.append(
+                f"{self.model.name} assumes feedback on every trial here, so that it differs from "
+                "its rival with no adaptive prior."
+            )
         trials = Trials(
             participant,
             design={role: frame[role].to_numpy() for role in task.reads if role in frame},
@@ -99,8 +129,10 @@ class Study:
             scored=~masked.to_numpy(),
             condition=condition,
             condition_label=labels,
-            settings=self.model.settings,
+            settings=settings,
             n_masked=int(masked.sum()),
+            notes=tuple(notes),
+            feedback_known=self.assume_feedback or "feedback" in self.table.roles,
         )
         levels = {name: factors[by].iloc[first].tolist() for name, by in self.model.varied.items()}
         trials = allow_for_masks(task.prepare(trials), self.table.masks, rows)
@@ -141,6 +173,12 @@ class Study:
                 raise UsageError(f"{name}[{level}] needs {option}=COLUMN.")
             if level not in known:
                 raise UsageError(f"{name} has no level {level!r}. It has {', '.join(known)}.")
+
+
+def _columns_beside(table: TrialTable, used: Sequence[str]) -> dict[str, str]:
+    """By role, the mapped columns that `used` names neither by role nor by header."""
+    headers = {table.roles.get(name.casefold(), name).casefold() for name in used}
+    return {role: name for role, name in table.roles.items() if name.casefold() not in headers}
 
 
 def _condition_labels(factors: pd.DataFrame) -> np.ndarray:

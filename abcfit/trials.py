@@ -28,6 +28,8 @@ class Trials:
     notes: tuple[str, ...] = ()
     cautions: tuple[str, ...] = ()
     """Notes that are reasons to distrust a fit."""
+    feedback_known: bool = True
+    """If False, the design's `feedback` is only what would have been shown, had there been any."""
 
     def as_batch(self) -> dict[str, np.ndarray]:
         """The responses as one data set, in the precision of simulated ones."""

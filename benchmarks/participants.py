@@ -5,7 +5,7 @@ import pandas as pd
 
 import abcfit
 
-MODEL = abcfit.model("abs-choice")
+MODEL = abcfit.model("abs-choice").set(had_feedback=1)
 TRUTHS = {
     "discriminability": "uniform(0, 3)",
     "proposal_sd": "loguniform(0.1, 3)",

@@ -8,7 +8,7 @@ from timing import timed
 import abcfit
 
 TRIALS, DATASETS = 1000, 200
-MODEL = abcfit.model("abs-choice")
+MODEL = abcfit.model("abs-choice").set(had_feedback=1)
 RUNNING = {"workers": 1, "progress": False}
 cpu_seconds = partial(timed, clock=time.process_time)
 

@@ -16,7 +16,7 @@ from abcfit.study import Study
 from abcfit.workers import _shelves
 
 ROUNDS = 5
-MODEL = abcfit.model("abs-choice")
+MODEL = abcfit.model("abs-choice").set(had_feedback=1)
 TABLE = abcfit.simulate(MODEL.set(lapse=0.02, pace_sd=0.15), trials=1000, rng=1)
 DATA = abcfit.read(TABLE, confidence="")
 PROBLEM = Study.of(DATA, MODEL).problem("1")

@@ -17,6 +17,7 @@ def scalar(problem, values, rng):
     free = {one.name: float(value) for one, value in zip(problem.free, values, strict=True)}
     arguments = problem.fixed | free | trials.settings | {"deadline": np.inf}
     del arguments["boundary"]
+    arguments["adaptive_prior"] &= bool(arguments.pop("had_feedback"))
     design = trials.design["stimulus"], trials.design["feedback"], trials.session_start
     return simulate_participant(rng, *design, n_samples=np.inf, direct=False, **arguments)
 

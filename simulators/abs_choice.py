@@ -23,6 +23,7 @@ def simulate_choices(
     rate: np.ndarray,
     adaptive_prior: bool,
     prior_count: float,
+    had_feedback: np.ndarray | float = 1.0,
     threshold: np.ndarray | None = None,
     n_samples: np.ndarray | None = None,
     sample_cost: np.ndarray | None = None,
@@ -46,6 +47,7 @@ def simulate_choices(
         head_start,
         scale=discriminability / 2,
         criterion=criterion,
+        had_feedback=had_feedback,
         threshold=threshold,
         n_samples=n_samples,
         sample_cost=sample_cost,
@@ -56,7 +58,8 @@ def simulate_choices(
     )
     confidence = None
     if with_confidence:  # Zhu et al., Eq. 8: the chosen answer's share of all counts
-        confidence = 0.5 + np.abs(leads) / (2 * (samples + np.abs(head_start) + 2 * prior_count))
+        counts = samples + np.abs(head_start) * design.per_trial(np.atleast_2d(had_feedback))
+        confidence = 0.5 + np.abs(leads) / (2 * (counts + 2 * prior_count))
     choice = sides(leads, rng, may_tie=threshold is None or n_samples is not None)
     waits /= design.per_trial(rate)
     return with_samples(respond(design, rng, choice, waits, confidence, **responding), samples)

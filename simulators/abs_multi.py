@@ -24,6 +24,7 @@ def simulate_alternatives(
     rate: np.ndarray,
     adaptive_prior: bool,
     prior_count: float,
+    had_feedback: np.ndarray | float = 1.0,
     proposal_sd: np.ndarray | None = None,
     n_chains: int = 1,
     carry_over: str = "offset",
@@ -44,6 +45,7 @@ def simulate_alternatives(
         favoured,
         scale=discriminability / 2,
         criterion=criterion,
+        had_feedback=had_feedback,
         threshold=threshold,
         proposal_sd=proposal_sd,
         n_chains=n_chains,
@@ -52,7 +54,8 @@ def simulate_alternatives(
     )
     confidence = None
     if with_confidence:  # the mean of the Dirichlet posterior
-        confidence = (counts + prior_count) / (samples + (favoured > 0) + n_regions * prior_count)
+        total = samples + (favoured > 0) * design.per_trial(np.atleast_2d(had_feedback))
+        confidence = (counts + prior_count) / (total + n_regions * prior_count)
     waits /= design.per_trial(rate)
     # `respond` makes a lapse -1 or +1, so regions pass through it numbered from 2.
     winner += 2

@@ -21,7 +21,7 @@ from .optimal_stopping import stopping_leads
 SAMPLE_LIMIT = 100_000
 
 # What a trial needs of the parameters, in the last axis of `settings`.
-_SCALE, _CRITERION, _PROPOSAL_SD, _THRESHOLD, _MOST_SAMPLES = range(5)
+_SCALE, _CRITERION, _PROPOSAL_SD, _THRESHOLD, _MOST_SAMPLES, _HAD_FEEDBACK = range(6)
 
 
 class Decisions(NamedTuple):
@@ -103,6 +103,7 @@ def _decide(
             scale = settings[simulation, c, _SCALE]
             mean = scale * stimulus[uint32(simulation * own_stimulus), t]
             cut = settings[simulation, c, _CRITERION] - mean
+            start = head_start[t] * settings[simulation, c, _HAD_FEEDBACK]
             if restarts[t]:
                 mc3.restart(chains, lane, cut if rules.anchored else normal_pair(state, lane)[0])
             elif rules.keep_position:
@@ -112,7 +113,7 @@ def _decide(
             trial[uint32(row.CUT + lane)] = cut
             trial[uint32(row.BOUND + lane)] = settings[simulation, c, _THRESHOLD]
             trial[uint32(row.LIMIT + lane)] = settings[simulation, c, _MOST_SAMPLES]
-            trial[uint32(row.LEAD + lane)] = head_start[t]
+            trial[uint32(row.LEAD + lane)] = start
             trial[uint32(row.SAMPLES + lane)] = 0
             trial[uint32(row.WAIT + lane)] = 0
             next_trial_in[lane] = t + 1
@@ -120,9 +121,9 @@ def _decide(
                 trial[uint32(row.READOUT + lane)] = 0
                 trial[uint32(row.SCALE + lane)] = scale
                 trial[uint32(row.POLICY + lane)] = simulation * settings.shape[1] + c
-                trial[uint32(row.HEAD_START + lane)] = abs(head_start[t])
+                trial[uint32(row.HEAD_START + lane)] = abs(start)
                 for region in range(n_regions):
-                    counts[region, lane] = head_start[t] == region + 1
+                    counts[region, lane] = start == region + 1
 
         lanes = whole_groups(active)
         if rules.direct:
@@ -152,6 +153,7 @@ def decide(
     *,
     scale: np.ndarray,
     criterion: np.ndarray | float = 0.0,
+    had_feedback: np.ndarray | float = 1.0,
     threshold: np.ndarray | None = None,
     n_samples: np.ndarray | None = None,
     sample_cost: np.ndarray | None = None,
@@ -167,7 +169,8 @@ def decide(
     `stimulus` is (trials,) or (simulations, trials). Two answers meet at `criterion`, and
     `head_start` is the upper one's first lead. With `boundaries`, regions meet at `scale` ×
     `boundaries` + `criterion`, and `head_start` numbers the favoured one from 1. With an
-    `anchored_readout` of "last" or "mean", every trial's chains start at `criterion`.
+    `anchored_readout` of "last" or "mean", every trial's chains start at `criterion`. Where
+    `had_feedback` is 0 rather than 1, there is no head start.
     """
     *columns, costs = np.broadcast_arrays(
         scale,
@@ -175,6 +178,7 @@ def decide(
         0.0 if proposal_sd is None else proposal_sd,
         np.inf if threshold is None else threshold,
         SAMPLE_LIMIT if n_samples is None else n_samples,
+        had_feedback,
         0.0 if sample_cost is None else sample_cost,
     )
     settings = np.ascontiguousarray(np.stack(columns, axis=-1), float32)

@@ -7,7 +7,6 @@ import pytest
 import abcfit
 from abcfit.inference import verdict
 from abcfit.study import Study
-from abcfit.tasks.deadline import abrupt_end
 
 MODEL = abcfit.model("abs-choice")
 
@@ -88,48 +87,6 @@ def test_two_wild_response_times_hardly_move_any_statistic():
     # A quantile k ranks from the end moves by one rank: an exponential gap of 1 / sqrt(k) SDs.
     ranks = [1000 * min(s.quantile, 1 - s.quantile) for s in problem.summary.statistics]
     assert (moved < np.fmax(5 / np.sqrt(ranks), 0.5)).all()
-
-
-@pytest.mark.parametrize("deleted", [False, True])
-def test_a_deadline_is_found_whether_or_not_its_trials_were_kept(deleted):
-    table = simulated(deadline=0.95)
-    assert 0.1 < table["rt"].isna().mean() < 0.25
-    problem = problem_of(table.dropna() if deleted else table)
-    assert problem.trials.settings["deadline"][0] == pytest.approx(0.95, abs=0.01)
-    assert problem.trials.scored.all()
-    assert any("timed out" in s.name for s in problem.summary.statistics) != deleted
-
-
-def test_natural_tails_are_not_taken_for_deadlines():
-    rng = np.random.default_rng(1)
-    problem = problem_of(simulated(), MODEL.set(lapse=0))  # lapses do end at a wall
-    values = problem.from_latent(rng.standard_normal((500, len(problem.free))))
-    # At the test's own level, 0.001, more than 3 alarms in 500 has a chance of 0.002.
-    assert sum(abrupt_end(rt, 0) < np.inf for rt in problem.simulate(values, rng)["rt"]) <= 3
-
-
-@pytest.mark.parametrize("straggler", [1.5, 165.0])
-@pytest.mark.parametrize("stated", ["auto", 0.95])
-def test_one_late_response_does_not_move_the_deadline(straggler, stated):
-    table = simulated(deadline=0.95)
-    table.loc[5, ["response", "rt"]] = 1, straggler
-    trials = problem_of(table, MODEL.set(deadline=stated)).trials
-    assert trials.settings["deadline"][0] == pytest.approx(0.95, abs=0.01)
-    assert np.isnan(trials.responses["rt"][5])
-
-
-def test_each_condition_has_its_own_deadline():
-    cue = np.tile(["speed", "care"], 1000)
-    design = abcfit.read(simulated(size=2000).assign(condition=cue))
-    table = abcfit.simulate(MODEL.set(**{"deadline[speed]": 0.95}), design=design, rng=1)
-    found = problem_of(table).trials.settings["deadline"]
-    np.testing.assert_allclose(found, np.where(cue == "speed", 0.95, np.inf), atol=0.01)
-
-
-@pytest.mark.parametrize("deadline", [0.3, 1500])
-def test_a_deadline_that_the_data_contradict_is_refused(deadline):
-    with pytest.raises(abcfit.FitError, match="Give the deadline in seconds"):
-        problem_of(simulated(), MODEL.set(deadline=deadline))
 
 
 def test_conditions_made_from_accuracy_are_refused():

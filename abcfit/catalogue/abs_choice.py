@@ -12,6 +12,7 @@ from ..simulators.lanes import TRIALS_AT_ONCE
 from ..summaries.summary import Responses
 from ..tasks.choice import CHOICE, design_of
 from ..trials import Trials
+from .conditional import prior_if
 from .responding import RESPONDING, is_wanted, per_strength, slowness
 
 DISCRIMINABILITY = Parameter(
@@ -64,6 +65,28 @@ CRITERION = Parameter(
     "normal(0, 0.5)",
 )
 
+
+def _is_feedback_in_doubt(trials: Trials) -> bool:
+    return bool(
+        trials.responses and trials.settings["adaptive_prior"] and not trials.feedback_known
+    )
+
+
+HAD_FEEDBACK = Parameter(
+    "had_feedback",
+    "1 if the adaptive prior followed the last correct answer, and 0 if there was none to follow",
+    1,
+    prior_if(
+        "integers(0, 1)",
+        "the adaptive prior is on and the data have no feedback column",
+        _is_feedback_in_doubt,
+    ),
+    Range(0, 1, integer=True),
+    nuisance=True,
+    answers=("this person had no feedback, or did not use it", "this person followed feedback"),
+)
+_SHARED = (RATE, CRITERION, *RESPONDING, HAD_FEEDBACK)
+
 N_CHAINS = Setting("n_chains", "the sampler's chains; 1 is plain Metropolis", 6, Range(1, 64, True))
 CHAINS_CARRY_OVER = Setting(
     "carry_over",
@@ -85,7 +108,7 @@ ABS_CHOICE = Model(
     "abs-choice",
     "the Autocorrelated Bayesian Sampler's choices, response times and confidence",
     CHOICE,
-    (DISCRIMINABILITY, PROPOSAL_SD, THRESHOLD, RATE, CRITERION, *RESPONDING),
+    (DISCRIMINABILITY, PROPOSAL_SD, THRESHOLD, *_SHARED),
     _simulate,
     (N_CHAINS, CHAINS_CARRY_OVER, ADAPTIVE_PRIOR, PRIOR_COUNT),
     trials_at_once=TRIALS_AT_ONCE,
@@ -108,19 +131,19 @@ MODELS = (
         ABS_CHOICE,
         name="abs-choice:direct",
         description="abs-choice with independent samples",
-        parameters=(DISCRIMINABILITY, THRESHOLD, RATE, CRITERION, *RESPONDING),
+        parameters=(DISCRIMINABILITY, THRESHOLD, *_SHARED),
         own_settings=(ADAPTIVE_PRIOR, PRIOR_COUNT),
     ),
     replace(
         ABS_CHOICE,
         name="abs-choice:fixed-n",
         description="abs-choice with a fixed number of samples",
-        parameters=(DISCRIMINABILITY, PROPOSAL_SD, N_SAMPLES, RATE, CRITERION, *RESPONDING),
+        parameters=(DISCRIMINABILITY, PROPOSAL_SD, N_SAMPLES, *_SHARED),
     ),
     replace(
         ABS_CHOICE,
         name="abs-choice:optimal",
         description="abs-choice with the optimal stopping rule for a cost of sampling",
-        parameters=(DISCRIMINABILITY, PROPOSAL_SD, SAMPLE_COST, RATE, CRITERION, *RESPONDING),
+        parameters=(DISCRIMINABILITY, PROPOSAL_SD, SAMPLE_COST, *_SHARED),
     ),
 )

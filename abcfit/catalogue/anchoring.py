@@ -14,7 +14,15 @@ from ..simulators.lanes import TRIALS_AT_ONCE
 from ..summaries.summary import Responses
 from ..tasks.anchor import ANCHOR, anchor_design_of
 from ..trials import Trials
-from .abs_choice import ADAPTIVE_PRIOR, N_CHAINS, N_SAMPLES, PROPOSAL_SD, RATE, THRESHOLD
+from .abs_choice import (
+    ADAPTIVE_PRIOR,
+    HAD_FEEDBACK,
+    N_CHAINS,
+    N_SAMPLES,
+    PROPOSAL_SD,
+    RATE,
+    THRESHOLD,
+)
 from .conditional import prior_if
 from .estimates import READOUT
 from .responding import RESPONDING
@@ -119,6 +127,7 @@ _SHARED = (
     *PERCEIVING,
     *ESTIMATING,
     *(parameter for parameter in RESPONDING if parameter.name != "confidence_noise"),
+    HAD_FEEDBACK,
 )
 
 

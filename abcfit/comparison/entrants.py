@@ -14,7 +14,7 @@ from abcfit.errors import UsageError
 from abcfit.inference.abc import ABC
 from abcfit.inference.method import Method
 from abcfit.inference.mle import MLE
-from abcfit.modelling import Model, require_model
+from abcfit.modelling import Model, require_model, split_name
 from abcfit.problem import Problem
 from abcfit.study import Study
 
@@ -80,9 +80,17 @@ def conditions_of(models: Mapping[str, Model]) -> list[str]:
 def bind_all(
     data: TrialTable, models: Mapping[str, Model], method: Method
 ) -> tuple[Study, Problems, dict[str, str]]:
-    """The first model's study, every problem, and who cannot be fitted."""
+    """The first model's study, every problem, and who cannot be fitted.
+
+    The study ignores only the columns that every model does.
+    """
     conditions = conditions_of(models)
-    studies = {label: Study.of(data, m, conditions=conditions) for label, m in models.items()}
+    studies = {
+        label: Study.of(
+            data, one, conditions=conditions, assume_feedback=_has_twin_without_prior(one, models)
+        )
+        for label, one in models.items()
+    }
     problems: Problems = {}
     failures: dict[str, str] = {}
     for label, study in studies.items():
@@ -94,7 +102,21 @@ def bind_all(
             _require_the_same_data(
                 {first: reference[participant], label: bound[participant]}, method
             )
-    return studies[first], problems, failures
+    ignored = {
+        role: column
+        for role, column in data.roles.items()
+        if all(role in study.ignored for study in studies.values())
+    }
+    return replace(studies[first], ignored=ignored), problems, failures
+
+
+def _has_twin_without_prior(model: Model, rivals: Mapping[str, Model]) -> bool:
+    """If so, a model that was free to find no feedback would turn into that rival."""
+    stated = any(split_name(name)[0] == "had_feedback" for name in [*model.choices, *model.varied])
+    twins = (rival for rival in rivals.values() if rival.parameters == model.parameters)
+    return (
+        model.uses_adaptive_prior and not stated and not all(t.uses_adaptive_prior for t in twins)
+    )
 
 
 def _require_the_same_data(pair: dict[str, Problem], method: Method) -> None:

@@ -159,5 +159,4 @@ def _of_median_length(study: Study, participants: Sequence[str]) -> str:
 
 def _without_rows(table: TrialTable, rows: pd.Index) -> TrialTable:
     """Other participants stay, since the table as a whole settles its timing and its scale."""
-    parts = {name: getattr(table, name).drop(rows) for name in ("frame", "original", "places")}
-    return replace(table, **parts)
+    return table.only(~table.frame.index.to_series().isin(rows))

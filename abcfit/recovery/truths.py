@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from abcfit.errors import UsageError
-from abcfit.problem import Problem
+from abcfit.problem import Free, Problem
 from abcfit.results import ComparisonResult, FitResult, load
 from abcfit.streams import Streams
 
@@ -53,6 +53,7 @@ class People:
         own = self._of(template, label)
         table = own.pivot(index="participant", columns="parameter", values="estimate")
         table = table.reindex(columns=[free.name for free in template.free])
+        table = table.fillna({free.name: free.parameter.default for free in _yes_or_no(template)})
         if table.dropna().index.empty:
             lacking = table.isna().sum().idxmax()
             raise UsageError(
@@ -73,6 +74,12 @@ class People:
                         f"{len(values)} people. If that limits estimates, use --prior."
                     )
             estimated = set(self._of(template, label)["parameter"]) if template.free else set()
+            notes += [
+                f"--truths has no estimate of {free.name} for {label}, so everyone is simulated "
+                f"with {free.name} = {free.parameter.default:g}. --set gives another value."
+                for free in _yes_or_no(template)
+                if free.name not in estimated
+            ]
             if unused := sorted(estimated - {free.name for free in template.free}):
                 names = ", ".join(unused)
                 notes.append(f"{label} does not fit {names} here, so --truths does not set it.")
@@ -87,3 +94,8 @@ class People:
                 "of that model."
             )
         return self.estimates[self.estimates["model"] == name]
+
+
+def _yes_or_no(template: Problem) -> list[Free]:
+    """A fit leaves these at their defaults where its data already give the answer."""
+    return [free for free in template.free if free.parameter.answers]

@@ -24,6 +24,7 @@ from .deadline import settle_deadline
 from .task import Coding, Gap, Task
 
 FEWEST_TRIALS = 30
+_IN_STIMULUS = ("intensity", "boundary")
 _IMPLAUSIBLE_ERRORS = 12
 RT_TOLERANCE = 0.08
 ACCURACY_TOLERANCE = 0.08
@@ -53,7 +54,7 @@ class ChoiceTask(Task):
     def code(self, table: TrialTable, settings: Mapping[str, Any], with_responses: bool) -> Coding:
         coded = code_choices(table, boundary=settings["boundary"], need_responses=with_responses)
         labels = {"response": {-1.0: coded.labels[0], 1.0: coded.labels[1]}} if coded.labels else {}
-        return Coding(coded.frame, coded.notes, coded.problems, labels)
+        return Coding(coded.frame, coded.notes, coded.problems, labels, absorbed=_IN_STIMULUS)
 
     def prepare(self, trials: Trials) -> Trials:
         trials = settle_deadline(trials)

@@ -8,67 +8,75 @@ import math
 from dataclasses import replace
 
 import numpy as np
-from scipy import stats
+import pandas as pd
 
 from ..errors import FitError
 from ..trials import Trials
+from .abrupt_end import BEYOND_DOUBT, SIGNIFICANCE, abrupt_end
 
-_TAIL_SIZE, _FEWEST_IN_TAIL = 60, 15
-_SIGNIFICANCE = 1e-3
-# A few responses may be logged far past a deadline, as when the experiment was paused.
-_MOST_STRAGGLERS, _STRAGGLERS_GAP = 3, 30
+FOUND = "deadline found"
+"""Among the settings until they are settled: each trial's deadline, from `find_deadlines`."""
 _IMPLAUSIBLE_SECONDS = 100
+# A person's own wall this close to everyone's is the same one.
+_SAME_WALL = 0.9
 
 
-def abrupt_end(rt: np.ndarray, missed: int) -> float:
-    """Where the slowest times pack more tightly than a natural tail's would; else infinity.
-
-    In an exponential tail, rank times the gap to the next slowest time is exponential with one
-    mean at every rank. Against a wall the gaps at the first ranks are far smaller.
-    """
-    size = min(max(_TAIL_SIZE, missed), len(rt) // 3)
-    if size < _FEWEST_IN_TAIL:
-        return math.inf
-    slowest = np.sort(rt)[::-1]
-    gaps = -np.diff(slowest)
-    usual = gaps[_MOST_STRAGGLERS : _MOST_STRAGGLERS + _FEWEST_IN_TAIL].mean()
-    first = np.flatnonzero(gaps[:_MOST_STRAGGLERS] > _STRAGGLERS_GAP * usual).max(initial=-1) + 1
-    scaled = gaps[first : first + 2 * size] * np.arange(1, 2 * size + 1)
-    top, rest = scaled[: size // 3], scaled[size // 3 :]
-    critical = min(stats.f.ppf(_SIGNIFICANCE, 2 * len(top), 2 * len(rest)), 0.5)
-    return float(slowest[first]) if top.mean() < critical * rest.mean() else math.inf
+def find_deadlines(rt: pd.Series, conditions: np.ndarray) -> pd.Series:
+    """For each trial, where everyone's RTs in its condition end abruptly; else infinity."""
+    groups = rt.groupby(conditions)
+    return groups.transform(lambda own: abrupt_end(own.to_numpy(), SIGNIFICANCE / len(groups)))
 
 
 def settle_deadline(trials: Trials) -> Trials:
     """Give every trial a deadline, and mask the missed trials unless they are timeouts."""
-    deadline, notes = np.full(len(trials), math.inf), list(trials.notes)
+    deadline, guessed = np.full(len(trials), math.inf), np.zeros(len(trials), bool)
     for label in np.unique(trials.condition_label).tolist():
         rows = trials.condition_label == label
         stated = trials.settings.get(f"deadline[{label}]", trials.settings["deadline"])
         if not isinstance(stated, str):
             deadline[rows] = stated
-        if not trials.responses or stated == "none":
+        if not trials.responses or stated == "none" or not (rows & trials.scored).any():
             continue
         rt = trials.responses["rt"][rows & trials.scored]
-        answered = rt[~np.isnan(rt)]
-        if stated != "auto":
-            _require_plausible(stated, answered)
-        elif math.isfinite(found := abrupt_end(answered, len(rt) - len(answered))):
-            deadline[rows] = found
-            notes.append(
-                f"RTs{f' in {label}' * bool(label)} stop abruptly at {found:.3g} s, so simulations "
-                "are cut off there too. --set deadline=SECONDS or deadline=none overrides this."
-            )
+        if stated == "auto":
+            found = trials.settings[FOUND][rows & trials.scored][0]
+            deadline[rows], guessed[rows] = found, True
+            trials = _with_finding(trials, found, rt, f" in {label}" if label else "")
+        else:
+            _require_plausible(stated, rt[~np.isnan(rt)])
 
     settings = {k: v for k, v in trials.settings.items() if not k.startswith("deadline")}
     trials = replace(trials, settings=settings | {"deadline": deadline})
-    if not trials.responses:
-        return trials
-    late = trials.responses["rt"] > deadline
-    if late.any():
-        notes.append(f"Responses after the deadline count as timeouts: {late.sum()} of them.")
+    return _without_late_responses(trials, deadline, guessed) if trials.responses else trials
+
+
+def _with_finding(trials: Trials, found: float, rt: np.ndarray, where: str) -> Trials:
+    if math.isfinite(found):
+        note = (
+            f"The table's RTs{where} stop abruptly at {found:.3g} s, so simulations are cut off "
+            "there too. --set deadline=SECONDS or deadline=none overrides this."
+        )
+        trials = replace(trials, notes=(*trials.notes, note))
+    if (own := abrupt_end(rt, BEYOND_DOUBT)) < _SAME_WALL * found:
+        caution = (
+            f"This participant's RTs{where} stop abruptly at {own:.3g} s, but other people's go "
+            "on. If their deadline differed, this fit is biased: name the groups with --column "
+            "condition=NAME, or fit this person alone with --participant."
+        )
+        trials = replace(trials, cautions=(*trials.cautions, caution))
+    return trials
+
+
+def _without_late_responses(trials: Trials, deadline: np.ndarray, guessed: np.ndarray) -> Trials:
+    """Only a stated deadline can make a timeout of an answer."""
+    late, notes = trials.responses["rt"] > deadline, list(trials.notes)
+    if timeouts := np.count_nonzero(late & ~guessed):
+        notes.append(f"Responses after the deadline count as timeouts: {timeouts} of them.")
+    if strays := np.count_nonzero(late & guessed):
+        notes.append(f"Responses long after the others stop are not scored: {strays} of them.")
     responses = {role: np.where(late, np.nan, v) for role, v in trials.responses.items()}
     scored = trials.scored & (np.isfinite(deadline) | ~np.isnan(responses["rt"]))
+    scored &= ~(late & guessed)
     return replace(trials, responses=responses, scored=scored, notes=tuple(notes))
 
 

@@ -27,6 +27,8 @@ class Coding:
     """For each role that has them, the user's names for its codes."""
     warnings: tuple[str, ...] = ()
     """What may bias a result. `notes` only say how the data were understood."""
+    absorbed: tuple[str, ...] = ()
+    """Roles that went into another's column, as an intensity goes into the stimulus."""
 
 
 @dataclass(frozen=True)
