@@ -14,7 +14,7 @@ from typing import Any
 
 import charset_normalizer
 
-from .errors import DataError, listing
+from .errors import DataError, counted
 from .limits import LIMITS, require_within
 
 _TEXT_SUFFIXES = (".csv", ".tsv")
@@ -61,8 +61,12 @@ def list_files(paths: Sequence[Path]) -> tuple[list[Path], list[str]]:
                 f"The folder {path} holds no .csv or .tsv file, nor any of a format that abcfit "
                 "reads. Name the data files themselves."
             )
-        if others := sorted(map(file_name, set(entries) - set(tables))):
-            notes.append(f"Passed over {listing(others)}. To read such a file, name it.")
+        # Notes are saved and shared, and a name such as a consent form's can identify a person.
+        if others := len(entries) - len(tables):
+            notes.append(
+                f"Passed over {counted(others, 'other item')} in the folder, and read "
+                f"{counted(len(tables), 'table')}. To read another file, name it."
+            )
         files += sorted(tables, key=_counting_order)
     if not files:
         raise DataError("No data file was given. Name a file or a folder.")

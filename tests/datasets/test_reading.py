@@ -164,7 +164,7 @@ def test_a_folder_names_participants_after_its_files(tmp_path):
         "rt": [0.7, 0.5],
     }
     assert table.sources == ("01.tsv.gz", "02.csv")
-    assert "readme.md" in table.notes[0]
+    assert "1 other item" in table.notes[0]
 
 
 def test_numbered_files_are_joined_in_counting_order(tmp_path):
