@@ -10,15 +10,21 @@ import pandas as pd
 from scipy import stats
 
 from .cells import cell_text, label_key, to_number
-from .choices import NO_ANSWERS, choice_measures, choice_trials
+from .choices import choice_measures, choice_trials, unvarying_choices
 from .coding import CodedTrials, problems_of, stated_codes
 from .columns import label_keys
 from .errors import DataError, counted, listing
+from .evidence import reversed_participants
+from .order import order_problems
 from .roles import find_column
 from .table import TrialTable
 
 MOST_ALTERNATIVES = 12
 _GIVE_BOUNDARIES = "Give the stimulus values between the alternatives: --set boundaries=10,20,30."
+_OTHER_KEYS = (
+    "Higher responses go with lower stimuli, as if the keys were in another order. If they were, "
+    "fit this participant separately, with --participant and --label RESPONSE=NUMBER."
+)
 # In standard errors: enough to order two responses, and enough to doubt a stated order.
 _ORDERED, _REVERSED = 2.0, -3.5
 
@@ -73,7 +79,7 @@ def code_alternatives(
         frame, notes = frame.join(measures), notes + missed
     if "feedback" in trials:
         frame["feedback"] = _feedback(table, trials["feedback"], meanings, region)
-    problems = problems_of(table, frame.assign(region=region), "stimulus", _problem)
+    problems = _problems(table, frame, region)
     return AlternativesCoding(frame, tuple(notes), problems, cuts)
 
 
@@ -161,16 +167,25 @@ def _feedback(
     return coded.reindex(feedback.index).fillna(0.0)
 
 
-def _problem(trials: pd.DataFrame) -> str | None:
-    if "response" not in trials:
-        return None
-    response = trials["response"].dropna()
-    if response.empty:
-        return NO_ANSWERS
-    chosen = dict(list(trials["region"].groupby(response.astype(int).astype(str))))
-    if any(_steps(chosen, sorted(chosen, key=int)) < _REVERSED):
-        return (
-            "Higher responses go with lower stimuli, as if the keys were in another order. If they "
-            "were, fit this participant separately, with --participant and --label RESPONSE=NUMBER."
-        )
-    return None
+def _problems(table: TrialTable, frame: pd.DataFrame, region: pd.Series) -> dict[str, str]:
+    if "response" not in frame:
+        return problems_of(table, frame, "stimulus")
+
+    def follows(own: pd.DataFrame, direction: int, alpha: float) -> bool:
+        response, correct = own["response"], direction * region[own.index]
+        if min(response.nunique(), correct.nunique()) < 2:
+            return False
+        return bool(stats.kendalltau(response, correct, alternative="greater").pvalue < alpha)
+
+    def problem(own: pd.DataFrame) -> str | None:
+        if unvarying := unvarying_choices(own, region):
+            return unvarying
+        response = own["response"].dropna()
+        chosen = dict(list(region[own.index].groupby(response.astype(int).astype(str))))
+        is_swapped = any(_steps(chosen, sorted(chosen, key=int)) < _REVERSED)
+        return _OTHER_KEYS if is_swapped else None
+
+    answered = frame.dropna(subset="response")
+    opposed = reversed_participants(answered, table.frame["participant"], follows)
+    problems = dict.fromkeys(opposed, _OTHER_KEYS) | problems_of(table, frame, "stimulus", problem)
+    return order_problems(table) | problems

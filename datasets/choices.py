@@ -9,13 +9,18 @@ import pandas as pd
 from .cells import label_key
 from .coding import CodedTrials, missed_notes, problems_of, trials_of
 from .columns import label_keys
-from .evidence import is_below_chance
+from .evidence import choices_track, reversed_participants
 from .feedback import code_feedback, refuse_accuracy_as_feedback
+from .order import order_problems
 from .responses import SIGNS, response_key, stated_sides
 from .stimuli import code_stimuli
 from .table import TrialTable
 
-NO_ANSWERS = "There are no answered trials: none has both a response and a positive RT."
+_IF_ORDER_IS_LOST = (
+    "If the order is lost, shuffle the rows and fit only ddm or sprt, with --set pace_sd=0."
+)
+_FEWEST_TO_VARY = 30
+_FIXED_SHARE = 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,9 +63,7 @@ def code_choices(
         notes += feedback_notes
         if need_responses:
             refuse_accuracy_as_feedback(table, frame, stimuli.sides)
-    return ChoiceCoding(
-        frame, tuple(notes), problems_of(table, frame, "stimulus", _problem), labels
-    )
+    return ChoiceCoding(frame, tuple(notes), _problems(table, frame), labels)
 
 
 def choice_trials(table: TrialTable, need_responses: bool) -> tuple[pd.DataFrame, list[str]]:
@@ -86,18 +89,43 @@ def _response_labels(responses: pd.Series, sides: Mapping[str, float]) -> tuple[
     return None
 
 
-def _problem(trials: pd.DataFrame) -> str | None:
-    if "response" not in trials:
-        return None
+def unvarying_choices(trials: pd.DataFrame, correct: pd.Series) -> str | None:
+    """Why these choices hold nothing to fit, given each trial's `correct` alternative."""
     answered = trials.dropna(subset="response")
     if answered.empty:
-        return NO_ANSWERS
-    sides = np.sign(answered["stimulus"])
-    if is_below_chance(answered["response"], sides):
-        accuracy = (answered["response"] == sides)[sides != 0].mean()
+        return "There are no answered trials: none has both a response and a positive RT."
+    if len(answered) < _FEWEST_TO_VARY:
+        return None
+    if answered["response"].nunique() == 1 < correct[answered.index].nunique():
         return (
+            "The response never changes, whatever the stimulus, so there is no choice to fit. "
+            "Check --column response=NAME, or leave this participant out."
+        )
+    times = answered["rt"].value_counts(normalize=True)
+    if times.iloc[:2].sum() >= _FIXED_SHARE:
+        return (
+            f"The response time hardly varies: it is {times.index[0]:g} s on {times.iloc[0]:.0%} "
+            "of the answered trials, like a fixed duration or a placeholder. Give the measured "
+            "times with --column rt=NAME, or leave this participant out."
+        )
+    return None
+
+
+def _problems(table: TrialTable, frame: pd.DataFrame) -> dict[str, str]:
+    if "response" not in frame:
+        return problems_of(table, frame, "stimulus")
+    sides, problems = np.sign(frame["stimulus"]), {}
+
+    def follows(own: pd.DataFrame, direction: int, alpha: float) -> bool:
+        return choices_track(own["response"], direction * sides[own.index], alpha)
+
+    answered = frame[frame["response"].notna() & (sides != 0)]
+    for name, own in reversed_participants(answered, table.frame["participant"], follows).items():
+        accuracy = (own["response"] == sides[own.index]).mean()
+        problems[name] = (
             f"Accuracy is {accuracy:.0%}, significantly below chance, as if the keys were "
             "reversed. If they were, fit this participant separately, with --participant and "
             "--label RESPONSE=MEANING."
         )
-    return None
+    problems |= problems_of(table, frame, "stimulus", lambda own: unvarying_choices(own, sides))
+    return order_problems(table, if_lost=_IF_ORDER_IS_LOST) | problems

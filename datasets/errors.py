@@ -12,6 +12,7 @@ _IN_PYTHON = {
     "--where": '--where RULE is read(..., where="RULE")',
     "--mask": '--mask RULE is read(..., mask="RULE")',
     "--keep-practice": "--keep-practice is read(..., keep_practice=True)",
+    "--order": '--order A is read(..., order="A"), or order=["A", "B"] for two',
     "--sheet": '--sheet NAME is read(..., sheet="NAME")',
     "--participant": '--participant ID is data.select(["ID"])',
     "--set": "--set NAME=VALUE is model.set(NAME=VALUE)",

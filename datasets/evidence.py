@@ -1,13 +1,15 @@
 """What participants' answers show about how the data were coded."""
 
+from collections.abc import Callable
 from statistics import NormalDist
 
 import pandas as pd
 
 _MAJORITY_ALPHA = 0.05
 # Strict, because a false alarm costs a participant, and reversed keys are seldom subtle.
-_BELOW_CHANCE_ALPHA = 0.001
-_TRACKING_Z = NormalDist().inv_cdf(0.999)
+_ALONE_ALPHA = 0.001
+# Where most others plainly do the task, reversed keys are likelier than bad luck.
+_COHORT_ALPHA = 0.05
 
 
 def clear_majorities(answers: pd.Series, sides: pd.Series) -> tuple[str, str] | None:
@@ -31,18 +33,37 @@ def prevails_on_both_sides(answers: pd.Series, sides: pd.Series) -> bool:
     return bool(is_commonest.mean() > 0.5 and len(shares) == 2 and shares.min() >= 0.5)
 
 
-def is_below_chance(responses: pd.Series, sides: pd.Series) -> bool:
-    """Whether -1/+1 responses oppose the stimulus. Fisher's test is not fooled by a mere bias."""
+def reversed_participants(
+    trials: pd.DataFrame,
+    participant: pd.Series,
+    follows: Callable[[pd.DataFrame, int, float], bool],
+) -> dict[str, pd.DataFrame]:
+    """The trials of those whose answers run against the task, judged with the others' help.
+
+    `follows(trials, direction, alpha)` tests whether answers go with (+1) or against (-1) it.
+    """
+    people = {str(name): own for name, own in trials.groupby(participant, sort=False)}
+    suspects = {name: own for name, own in people.items() if follows(own, -1, _COHORT_ALPHA)}
+    if not suspects:
+        return {}
+    able = sum(follows(own, 1, _COHORT_ALPHA) for own in people.values())
+    if able and 2 * (able + len(suspects) - 1) >= len(people) - 1:
+        return suspects
+    return {name: own for name, own in suspects.items() if follows(own, -1, _ALONE_ALPHA)}
+
+
+def choices_track(responses: pd.Series, sides: pd.Series, alpha: float) -> bool:
+    """Whether -1/+1 responses follow the stimulus. Fisher's test is not fooled by a mere bias."""
     from scipy import stats
 
     counts = [
         [int(((sides == side) & (responses == response)).sum()) for response in (-1, 1)]
         for side in (-1, 1)
     ]
-    return bool(stats.fisher_exact(counts, alternative="less").pvalue < _BELOW_CHANCE_ALPHA)
+    return bool(stats.fisher_exact(counts, alternative="greater").pvalue < alpha)
 
 
-def estimates_track(estimates: pd.Series, outcomes: pd.Series) -> bool:
+def estimates_track(estimates: pd.Series, outcomes: pd.Series, alpha: float = _ALONE_ALPHA) -> bool:
     """Whether estimates clearly rise with 0/1 outcomes, and forecast them better than 0.5 does.
 
     Either alone is too weak: slow drifts correlate by chance, and a constant guess can be lucky.
@@ -53,4 +74,5 @@ def estimates_track(estimates: pd.Series, outcomes: pd.Series) -> bool:
         return False
     products = (estimates - estimates.mean()) * (outcomes - outcomes.mean())
     brier_gains = 0.25 - (estimates - outcomes) ** 2
-    return all(terms.mean() > _TRACKING_Z * terms.sem() for terms in (products, brier_gains))
+    z = NormalDist().inv_cdf(1 - alpha)
+    return all(terms.mean() > z * terms.sem() for terms in (products, brier_gains))

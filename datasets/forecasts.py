@@ -5,7 +5,8 @@ import pandas as pd
 from .coding import CodedTrials, missed_notes, problems_of, trials_of
 from .errors import listing
 from .estimates import probability_estimates
-from .evidence import estimates_track
+from .evidence import estimates_track, reversed_participants
+from .order import order_problems
 from .outcomes import code_outcomes
 from .table import TrialTable
 
@@ -26,18 +27,28 @@ def code_forecasts(table: TrialTable, *, need_responses: bool = True) -> CodedTr
         distinct = estimates.groupby(trials["participant"], sort=False).nunique()
         if constant := list(distinct.index[distinct == 1]):
             notes.append(f"The estimate never changes for participant {listing(constant)}.")
-    return CodedTrials(frame, tuple(notes), problems_of(table, frame, "outcome", _problem))
+    return CodedTrials(frame, tuple(notes), _problems(table, frame))
 
 
-def _problem(trials: pd.DataFrame) -> str | None:
-    if "estimate" not in trials:
-        return None
+def _problems(table: TrialTable, frame: pd.DataFrame) -> dict[str, str]:
+    if "estimate" not in frame:
+        return problems_of(table, frame, "outcome")
+    opposed = reversed_participants(frame, table.frame["participant"], _follows)
+    problems = dict.fromkeys(
+        opposed,
+        "The estimates follow the frequency of the outcome that counts as 0. If they are its "
+        "probability, name it with --label OUTCOME=1, and add --participant if others estimated "
+        "the opposite outcome.",
+    )
+    return order_problems(table) | problems | problems_of(table, frame, "outcome", _unanswered)
+
+
+def _follows(trials: pd.DataFrame, direction: int, alpha: float) -> bool:
+    outcomes = trials["outcome"] if direction > 0 else 1 - trials["outcome"]
+    return estimates_track(trials["estimate"], outcomes, alpha)
+
+
+def _unanswered(trials: pd.DataFrame) -> str | None:
     if trials["estimate"].isna().all():
         return "There are no answered trials: none has an estimate."
-    if estimates_track(trials["estimate"], 1 - trials["outcome"]):
-        return (
-            "The estimates follow the frequency of the outcome that counts as 0. If they are its "
-            "probability, name it with --label OUTCOME=1, and add --participant if others "
-            "estimated the opposite outcome."
-        )
     return None

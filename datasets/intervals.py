@@ -7,6 +7,7 @@ from .coding import CodedTrials, missed_notes, problems_of
 from .errors import DataError, counted
 from .estimates import probability_estimates
 from .magnitudes import magnitude_trials, numbers
+from .order import order_problems
 from .table import TrialTable
 
 BOUNDS = ("lower", "upper")
@@ -28,7 +29,7 @@ def code_production(table: TrialTable, *, need_responses: bool = True) -> CodedT
         bounds = pd.DataFrame({role: numbers(table, role) for role in BOUNDS}).loc[frame.index]
         frame = frame.join(bounds.dropna())
         notes += missed_notes(table, frame["lower"], "a bound or both empty")
-    return CodedTrials(frame, tuple(notes), _problems(table, frame))
+    return CodedTrials(frame, tuple(notes), _problems(table, frame, need_responses))
 
 
 def code_evaluation(table: TrialTable, *, need_responses: bool = True) -> CodedTrials:
@@ -38,7 +39,7 @@ def code_evaluation(table: TrialTable, *, need_responses: bool = True) -> CodedT
     if need_responses:
         frame["estimate"] = probability_estimates(table)
         notes += missed_notes(table, frame["estimate"], "no judged probability")
-    return CodedTrials(frame, tuple(notes), _problems(table, frame))
+    return CodedTrials(frame, tuple(notes), _problems(table, frame, need_responses))
 
 
 def _levels(table: TrialTable, trials: pd.Index) -> pd.Series:
@@ -53,7 +54,7 @@ def _levels(table: TrialTable, trials: pd.Index) -> pd.Series:
     return levels
 
 
-def _problems(table: TrialTable, frame: pd.DataFrame) -> dict[str, str]:
+def _problems(table: TrialTable, frame: pd.DataFrame, need_responses: bool) -> dict[str, str]:
     def reversed_bounds(trials: pd.DataFrame) -> str | None:
         if "lower" not in trials or (rows := trials[trials["lower"] > trials["upper"]]).empty:
             return None
@@ -64,4 +65,5 @@ def _problems(table: TrialTable, frame: pd.DataFrame) -> dict[str, str]:
             f"upper {upper:g}{others}. Swap them, or empty the response to mask the trial."
         )
 
-    return problems_of(table, frame, "stimulus", reversed_bounds)
+    problems = order_problems(table, blocked_stimuli=True) if need_responses else {}
+    return problems | problems_of(table, frame, "stimulus", reversed_bounds)

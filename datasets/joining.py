@@ -18,29 +18,28 @@ def joined_table(
     columns: Mapping[str, str],
     options: ReadOptions,
     sources: tuple[str, ...],
-) -> tuple[TrialTable, pd.Series]:
-    """The table, and a distinct name for the sheet of each row."""
+) -> TrialTable:
     sheets = _with_shared_spelling(sheets)
     roles = _shared_roles(sheets, columns)
     if "participant" not in roles:
         require_distinct_names(sheets)
         if "participant" not in columns:
             require_one_participant_each(sheets, roles.values())
-    table = TrialTable(
+    # Files in different folders can share a name.
+    names = pd.Series([sheet.name for sheet in sheets])
+    names = names.mask(names.duplicated(), names + " (file " + (names.index + 1).astype(str) + ")")
+    return TrialTable(
         frame=pd.DataFrame(
             {"participant": [s.default_participant for s in sheets for _ in s.places]}
         ),
         original=pd.concat([sheet.cells for sheet in sheets], ignore_index=True),
         places=pd.Series([place for sheet in sheets for place in sheet.places]),
+        files=names.repeat([len(sheet.places) for sheet in sheets]).reset_index(drop=True),
         roles=roles,
         options=options,
         sources=sources,
         notes=tuple(note for sheet in sheets for note in sheet.notes),
     )
-    # Files in different folders can share a name.
-    names = pd.Series([sheet.name for sheet in sheets])
-    names = names.mask(names.duplicated(), names + " (file " + (names.index + 1).astype(str) + ")")
-    return table, names.repeat([len(sheet.places) for sheet in sheets]).reset_index(drop=True)
 
 
 def _with_shared_spelling(sheets: Sequence[Sheet]) -> list[Sheet]:

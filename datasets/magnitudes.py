@@ -7,6 +7,7 @@ from .coding import CodedTrials, missed_notes, problems_of, trials_of
 from .columns import parse_scale
 from .errors import counted
 from .estimates import is_stimulus_in_percent
+from .order import order_problems
 from .table import TrialTable
 
 
@@ -14,7 +15,9 @@ def code_estimates(table: TrialTable, *, need_responses: bool = True) -> CodedTr
     """Code `stimulus`, and with `need_responses` also `estimate` and any `rt`."""
     table.require("stimulus", *["estimate"] * need_responses)
     frame, notes = magnitude_trials(table, ("stimulus",), ("estimate",))
+    problems = problems_of(table, frame, "stimulus")
     if need_responses:
+        problems |= order_problems(table, blocked_stimuli=True)
         rows = table.frame.loc[frame.index]
         estimate = rows["estimate"]
         if table.estimate_unit == "percent" and is_stimulus_in_percent(table, frame["stimulus"]):
@@ -26,7 +29,7 @@ def code_estimates(table: TrialTable, *, need_responses: bool = True) -> CodedTr
         frame["estimate"] = estimate.mask(first_taps)
         if "rt" in rows:
             frame["rt"] = rows["rt"].where(frame["estimate"].notna() & (rows["rt"] > 0))
-    return CodedTrials(frame, tuple(notes), problems_of(table, frame, "stimulus"))
+    return CodedTrials(frame, tuple(notes), problems)
 
 
 def magnitude_trials(

@@ -19,6 +19,7 @@ class ReadOptions:
     where: tuple[str, ...] = ()
     mask: tuple[str, ...] = ()
     keep_practice: bool = False
+    order: tuple[str, ...] = ()
     participants: tuple[str, ...] = ()
 
 

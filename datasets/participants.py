@@ -46,11 +46,12 @@ def require_distinct_names(sheets: Sequence[Sheet]) -> None:
         seen.add(sheet.default_participant)
 
 
-def require_distinct_trials(table: TrialTable, files: pd.Series) -> None:
+def require_distinct_trials(table: TrialTable) -> None:
     """A copy of a file, or a merged file beside its parts, would count trials twice.
 
-    `files` names each row's file. Only the columns that every file fills are compared.
+    Only the columns that every file fills are compared.
     """
+    files = table.files
     # Participants may well share a design.
     if files.nunique() == 1 or not ("participant" in table.roles or table.response_roles):
         return
@@ -68,9 +69,9 @@ def require_distinct_trials(table: TrialTable, files: pd.Series) -> None:
             )
 
 
-def with_joined_files_noted(table: TrialTable, files: pd.Series) -> TrialTable:
+def with_joined_files_noted(table: TrialTable) -> TrialTable:
     """A mistyped id would merge two people, and the files' order becomes that of the trials."""
-    of_each = files.groupby(table.frame["participant"], sort=False).unique()
+    of_each = table.files.groupby(table.frame["participant"], sort=False).unique()
     joined = of_each[of_each.map(len) > 1]
     if joined.empty:
         return table

@@ -43,6 +43,11 @@ class Query:
         return len(self.event.literals) > 1
 
     @property
+    def is_plain(self) -> bool:
+        """Whether it asks about one event, with no negation and no condition."""
+        return list(self.event.literals) == [(self.names[0], True)] and not self.given.literals
+
+    @property
     def complement(self) -> "Query":
         negated = frozenset((name, not holds) for name, holds in self.event.literals)
         return Query(Clause(negated, self.compound and not self.event.either), self.given)

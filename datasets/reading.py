@@ -15,7 +15,7 @@ from .formats import sheets_from_file
 from .joining import joined_table
 from .limits import require_within
 from .options import ReadOptions, several, tidy_labels
-from .order import with_order_checked
+from .order import in_presentation_order
 from .participants import require_distinct_trials, with_joined_files_noted
 from .public import public_data_named
 from .response_times import in_seconds, require_known_unit
@@ -38,6 +38,7 @@ def read(
     where: str | Iterable[str] = (),
     mask: str | Iterable[str] = (),
     keep_practice: bool = False,
+    order: str | Iterable[str] = (),
     **columns: str,
 ) -> TrialTable:
     """Read trials from a file, a folder, several of either, a DataFrame, or a public data set.
@@ -54,6 +55,9 @@ def read(
     such as "rt>4", stays in the sequence but is not scored. Trials that are marked as practice
     are refused, unless they are left out, masked, or kept with `keep_practice`.
 
+    Sorted rows are put back in order where a trial counter settles it. `order` names the columns
+    that give the order, as in ["block", "trial"], or is "as-is" if the rows are in it already.
+
     Raises DataError wherever the data could be read in more than one way.
     """
     require_known_unit(rt_unit)
@@ -67,6 +71,7 @@ def read(
         where=several(where),
         mask=several(mask),
         keep_practice=keep_practice,
+        order=several(order),
     )
     sources: tuple[str, ...] = ()
     notes: list[str] = []
@@ -83,13 +88,12 @@ def read(
         files, notes = list_files([Path(path).expanduser() for path in paths])
         sources, sheets = tuple(file.name for file in files), _sheets_of(files, options)
 
-    table, origins = joined_table(sheets, columns, options, sources)
+    table = joined_table(sheets, columns, options, sources)
     table = with_masks(with_selected_rows(table.noting(*notes).informing(*information)))
-    origins = origins[table.frame.index]
-    refuse_totals(table, origins)
-    table = _parsed(with_practice_checked(table, origins))
-    require_distinct_trials(table, origins)
-    table = with_order_checked(with_joined_files_noted(table, origins), origins)
+    refuse_totals(table)
+    table = _parsed(with_practice_checked(table))
+    require_distinct_trials(table)
+    table = in_presentation_order(with_joined_files_noted(table))
     table = _with_times_in_seconds(_without_anonymous_rows(table), rt_unit)
     return _with_percent_as_probability(table, estimate_unit)
 

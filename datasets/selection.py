@@ -13,6 +13,9 @@ from .roles import ID_ROLES, RESPONSE_ROLES
 from .rules import Comparison, parse_rule
 from .table import Mask, TrialTable
 
+# Leaving out whole blocks makes few false neighbours, and an interleaved condition many.
+_MANY_GAPS, _GAP_SHARE = 10, 0.1
+
 
 def with_selected_rows(table: TrialTable) -> TrialTable:
     if not table.options.where:
@@ -30,7 +33,7 @@ def with_selected_rows(table: TrialTable) -> TrialTable:
         kept &= holds
         if not kept.any():
             raise DataError(f"No row is left after --where '{rule}'. Check the rules.")
-    return table.noting(*_gaps(table, kept)).informing(*information).only(kept)
+    return _with_gaps_noted(table, kept).informing(*information).only(kept)
 
 
 def with_masks(table: TrialTable) -> TrialTable:
@@ -98,7 +101,7 @@ def _behaviour_in(table: TrialTable, columns: list[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(roles))
 
 
-def _gaps(table: TrialTable, kept: pd.Series) -> list[str]:
+def _with_gaps_noted(table: TrialTable, kept: pd.Series) -> TrialTable:
     """A model that learns or remembers would take the trials around a gap for neighbours."""
     ids = [table.frame["participant"]]
     ids += [table.column(role).converted(str) for role in ID_ROLES if role in table.roles]
@@ -107,12 +110,16 @@ def _gaps(table: TrialTable, kept: pd.Series) -> list[str]:
     so_far = runs.cumsum()
     inside = trials & ~kept & (so_far > 0) & (so_far < runs.transform("sum"))
     if not inside.any():
-        return []
-    return [
+        return table
+    person = ids[1] if "participant" in table.roles else ids[0]
+    follows_gap = inside[trials].groupby(person).shift(fill_value=False)[kept]
+    gaps = follows_gap.groupby(person).agg(["sum", "mean"])
+    broken_up = gaps.index[(gaps["sum"] >= _MANY_GAPS) & (gaps["mean"] > _GAP_SHARE)]
+    return replace(table, broken_up=tuple(broken_up)).noting(
         f"--where left out {counted(inside.sum(), 'trial')} in mid-session (the first is "
         f"{table.places[inside.idxmax()]}), so models take the trials around them as successive. "
         "If the participant saw them, use --mask, which keeps them in the sequence."
-    ]
+    )
 
 
 def _other_screens(table: TrialTable, kept: pd.Series) -> pd.Series:

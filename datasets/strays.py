@@ -40,9 +40,8 @@ class _Suspects:
         return f"--where {shlex.quote(self.column.name + self.others)}"
 
 
-def refuse_totals(table: TrialTable, files: pd.Series) -> None:
-    """`files` names each row's file."""
-    last = table.original.groupby(files).tail(_LAST_ROWS)
+def refuse_totals(table: TrialTable) -> None:
+    last = table.original.groupby(table.files).tail(_LAST_ROWS)
     for name in last:
         if not (signs := set(filter(_TOTALS.fullmatch, map(cell_text, last[name])))):
             continue
@@ -52,7 +51,7 @@ def refuse_totals(table: TrialTable, files: pd.Series) -> None:
         if _are_items(words):
             continue
         # A label of real trials would recur. Among numbers, each participant may have one.
-        units = [files]
+        units = [table.files]
         if "participant" in table.roles and 2 * len(words) < len(texts):
             units.append(table.column("participant").converted(str))
         most = words.groupby([words, *units]).size().groupby(level=0).max()
@@ -78,12 +77,12 @@ def _are_items(words: pd.Series) -> bool:
     return bool((counts[~totals] <= counts[totals].max()).sum() >= _LAST_ROWS)
 
 
-def with_practice_checked(table: TrialTable, files: pd.Series) -> TrialTable:
+def with_practice_checked(table: TrialTable) -> TrialTable:
     if table.options.keep_practice:
         return table
     scored = table.trial_rows() & ~table.masked
     keep = "To fit them with the rest, give --keep-practice."
-    names = files[scored].unique()
+    names = table.files[scored].unique()
     if 0 < len(practice := list(filter(_PRACTICE.search, names))) < len(names):
         raise DataError(f"By its name, {practice[0]} holds practice trials. Leave it out. {keep}")
     for name in table.original:

@@ -1,4 +1,4 @@
-"""The trial table: one row a trial, in the order of the source, with columns mapped to roles."""
+"""The trial table: one row a trial, in presentation order, with columns mapped to roles."""
 
 import hashlib
 from collections.abc import Iterable, Mapping
@@ -28,15 +28,17 @@ class Mask:
 class TrialTable:
     """Validated data, as `read` returns it.
 
-    `frame` has a parsed column for each role, `original` all columns of the source, and `places`
-    the file and row of each trial. The three share an index. `frame` has no responses on `masked`
-    trials. `notes` deserve a check, and `information` only says what was done. `estimate_unit` is
-    that of the source: in `frame`, percent has been divided by 100.
+    `frame` has a parsed column for each role, `original` all columns of the source, `places` the
+    file and row of each trial, and `files` a distinct name for its file or sheet. The four share an
+    index. `frame` has no responses on `masked` trials. `notes` deserve a check, and `information`
+    only says what was done. `estimate_unit` is that of the source: in `frame`, percent has been
+    divided by 100.
     """
 
     frame: pd.DataFrame
     original: pd.DataFrame
     places: pd.Series
+    files: pd.Series
     roles: Mapping[str, str]
     options: ReadOptions
     sources: tuple[str, ...]
@@ -44,6 +46,8 @@ class TrialTable:
     information: tuple[str, ...] = ()
     masks: tuple[Mask, ...] = ()
     estimate_unit: str | None = None
+    broken_up: tuple[str, ...] = ()
+    """The participants whose sequence of trials `where` has cut in many places."""
 
     @property
     def labels(self) -> Mapping[str, str]:
@@ -90,7 +94,11 @@ class TrialTable:
 
     def only(self, kept: pd.Series) -> "TrialTable":
         return replace(
-            self, frame=self.frame[kept], original=self.original[kept], places=self.places[kept]
+            self,
+            frame=self.frame[kept],
+            original=self.original[kept],
+            places=self.places[kept],
+            files=self.files[kept],
         )
 
     def noting(self, *notes: str) -> "TrialTable":

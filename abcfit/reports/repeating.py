@@ -23,6 +23,7 @@ _REPEATABLE = {
     "sheet": "--sheet",
     "where": "--where",
     "mask": "--mask",
+    "order": "--order",
     "participants": "--participant",
 }
 _CHANGES = {"varied": "--vary", "given_priors": "--prior", "given_values": "--set"}

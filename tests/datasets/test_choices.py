@@ -26,8 +26,10 @@ KEYS = spell(CHOICES, "f", "j")
 
 
 def code(boundary=None, labels=None, **columns):
-    frame = pd.DataFrame({"stimulus": WORDS, "response": ANSWERS, "rt": 0.5} | columns)
-    return code_choices(read(frame, labels=labels), boundary=boundary)
+    frame = pd.DataFrame({"stimulus": WORDS, "response": ANSWERS} | columns)
+    if "rt" not in frame:
+        frame["rt"] = np.resize([0.5, 0.7, 0.4, 0.6], len(frame))
+    return code_choices(read(frame, labels=labels, order="as-is"), boundary=boundary)
 
 
 @settings(max_examples=40)
@@ -109,9 +111,9 @@ def test_problems_concern_one_participant_each():
     coding = code(
         participant=np.repeat(["fine", "reversed", "absent", "biased"], 60),
         stimulus=[*SIDES, *SIDES, *SIDES, *[-1] * 50, *[1] * 10],
-        response=[*CHOICES, *-CHOICES, *[None] * 60, *[1] * 60],
+        response=[*CHOICES, *-CHOICES, *[None] * 60, -1, *[1] * 59],
     )
-    assert list(coding.problems) == ["reversed", "absent"]
+    assert set(coding.problems) == {"reversed", "absent"}
 
 
 @pytest.mark.parametrize(

@@ -86,7 +86,50 @@ def test_the_words_of_the_weather_queries_mean_what_their_published_codes_do(wea
 def test_each_column_of_the_weather_queries_is_read_rightly_or_explained(weather):
     (note,) = weather_coded(weather, "querydetail").notes
     assert all(part in note for part in ["16 conditionals", "8 conjunctions", "4 negations"])
-    (note,) = weather_coded(weather, "query").notes
-    assert all(part in note for part in ["unrelated", "38 more", "--column query=querydetail"])
+    with pytest.raises(DataError, match=r"unrelated events.*--column query=querydetail"):
+        weather_coded(weather, "query")
     with pytest.raises(DataError, match=r"several questions.*--column query=querydetail"):
         weather_coded(weather, "querytype")
+
+
+def judged(seed, shift, repeats=3):
+    """Eight queries under each of two values of `set`, whose beliefs are unrelated if `shift`."""
+    rng = np.random.default_rng(seed)
+    queries = ["A", "notA", "B", "notB", "AandB", "AorB", "AgB", "BgA"]
+    beliefs = rng.uniform(0.1, 0.9, (2, 8))[[0, int(shift)]]
+    frame = pd.DataFrame({"query": queries * 2 * repeats, "set": ([1] * 8 + [2] * 8) * repeats})
+    return frame.assign(estimate=rng.binomial(30, np.tile(beliefs.ravel(), repeats)) / 30)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_topics_that_share_their_queries_are_refused_but_blocks_are_not(seed):
+    topics = judged(seed, shift=True, repeats=4)
+    with pytest.raises(DataError, match="column 'set'"):
+        code_judgments(read(topics))
+    apart = topics["query"].str.replace("([AB])", r"\g<1>2", regex=True)
+    renamed = topics.assign(query=topics["query"].mask(topics["set"] == 2, apart))
+    assert code_judgments(read(renamed)).frame["query"].nunique() == 16
+    blocks = judged(seed, shift=False)
+    assert not code_judgments(read(blocks.assign(high=blocks["estimate"] > 0.5))).problems
+
+
+def test_a_topic_is_known_by_its_name_where_it_has_no_repeats():
+    frame = judged(0, shift=True, repeats=1).rename(columns={"set": "Topic"})
+    with pytest.raises(DataError, match="column 'Topic'"):
+        code_judgments(read(frame))
+    assert not code_judgments(read(frame, condition="Topic")).problems
+
+
+def test_sentences_are_refused_beside_a_column_that_states_their_logic():
+    frame = judged(0, shift=False).rename(columns={"query": "code"})
+    frame["query"] = "How likely is case " + frame.groupby("code").ngroup().astype(str) + "?"
+    with pytest.raises(DataError, match="--column query=code"):
+        code_judgments(read(frame))
+    assert "conjunction" in code_judgments(read(frame, query="code")).notes[0]
+
+
+def test_rows_may_be_sorted_by_query_but_not_by_estimate():
+    frame = judged(0, shift=False)
+    assert not code_judgments(read(frame.sort_values("query", kind="stable"))).problems
+    with pytest.raises(DataError, match="sorted by column 'estimate'"):
+        code_judgments(read(frame.sort_values(["query", "estimate"])))

@@ -16,7 +16,16 @@ if TYPE_CHECKING:
 from .parsing import ExpandedPath, Given, repeatable_pairs, together
 
 # These are `abcfit.read`'s own arguments, so it would not see them as roles.
-_READ_OPTIONS = ("labels", "rt_unit", "estimate_unit", "sheet", "where", "mask", "keep_practice")
+_READ_OPTIONS = (
+    "labels",
+    "rt_unit",
+    "estimate_unit",
+    "sheet",
+    "where",
+    "mask",
+    "keep_practice",
+    "order",
+)
 
 
 data_and_out = together(
@@ -63,6 +72,12 @@ data_options = together(
         help="Keep these trials in the sequence, but unscored: 'rt>4'. Repeatable.",
     ),
     click.option("--keep-practice", is_flag=True, help="Fit trials that are marked as practice."),
+    click.option(
+        "--order",
+        metavar="COLUMN",
+        multiple=True,
+        help="Put the trials in this column's order, or keep the rows' with as-is. Repeatable.",
+    ),
     click.option(
         "--sheet",
         metavar="NAME",
