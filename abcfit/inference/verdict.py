@@ -22,11 +22,10 @@ _UNTESTED = (
     "tell whether it fits well."
 )
 _MANY_MISSED = 0.05
-_FEWEST_TO_TELL = 30
+# With fewer, a share's standard error is over 0.05, so small gaps can be luck.
+_FEWEST_TO_TELL = 100
 # In units of a close fit's limit.
 _FAR_OFF = 2.0
-# Of a 95% interval's width: how far a statistic strays in one direction once in 20 times.
-_CHANCE = 1.645 / 3.92
 _MOST_NAMED = 6
 
 
@@ -96,26 +95,17 @@ def named(statistics: Sequence[Statistic], chosen: Iterable[int]) -> str:
 
 
 def _about_gaps(problem: Problem, checks: pd.DataFrame) -> Finding:
-    """A fit is close only if its gaps are small, and chance alone would have kept them so."""
-    task = problem.model.task
-    gaps = [gap for gap in task.gaps(checks) if np.isfinite(gap.size)]
-    edge = checks["predicted"] + _CHANCE * (checks["upper"] - checks["lower"])
-    by_chance = task.gaps(checks.assign(observed=edge.where(checks["observed"].notna())))
-    size, chance = _worst(gaps), _worst(by_chance)
-    subject, numbers = "; ".join(map(_described, gaps)), {"size": size, "by_chance": chance}
+    gaps = [gap for gap in problem.model.task.gaps(checks) if np.isfinite(gap.size)]
+    size = max((gap.size / gap.limit for gap in gaps if gap.limit), default=0.0)
+    subject, numbers = "; ".join(map(_described, gaps)), {"size": size}
     off = "Predictions are off by {subject}. " if gaps else ""
     if any(gap.flagged_size > gap.limit for gap in gaps):
         return Finding("large_misfit", POOR, f"{off}That is a large miss.", subject, numbers)
-    if max(size, chance) > 1 or not gaps or problem.trials.scored.sum() < _FEWEST_TO_TELL:
+    if size > 1 or not gaps or problem.trials.scored.sum() < _FEWEST_TO_TELL:
         template = f"{off}There are too few trials to tell a close fit from a miss."
         severity = CAUTION if size > _FAR_OFF else GOOD
         return Finding("too_few_trials", severity, template, subject, numbers)
     return Finding("close_fit", GOOD, off.strip(), subject, numbers)
-
-
-def _worst(gaps: Sequence[Gap]) -> float:
-    """In units of the limit."""
-    return max((gap.size / gap.limit for gap in gaps if gap.size > 0 and gap.limit), default=0.0)
 
 
 def _described(gap: Gap) -> str:
