@@ -1,17 +1,14 @@
 """A user's function, called once for each data set of a batch. This is all that a process runs."""
 
-import random
-import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 import numpy as np
 
 from ..errors import UsageError
 from .functions import UserFunction
+from .seeding import seeded
 
 
 @dataclass(frozen=True)
@@ -36,7 +33,7 @@ class TrialCalls:
     def __call__(self) -> np.ndarray:
         """As (returns, data sets, trials)."""
         result = np.empty((len(self.returns), self.size, self.sessions[-1].rows.stop))
-        with _seeded(self.seed, self.function.compiled) as rng:
+        with seeded(self.seed, self.function.compiled) as rng:
             for session in self.sessions:
                 constants = self.function.own({**session.constants, "rng": rng})
                 for row in range(self.size):
@@ -122,37 +119,3 @@ def _described(output: Any) -> str:
     if isinstance(output, tuple | list):
         return f"a {type(output).__name__} of {len(output)}"
     return f"shape {output.shape}" if isinstance(output, np.ndarray) else repr(output)
-
-
-@contextmanager
-def _seeded(seed: int | None, compiled: bool) -> Iterator[np.random.Generator]:
-    """Global generators are seeded too, since many simulators and scipy's `rvs` draw from them.
-
-    numba's belong to a thread. Python's and NumPy's do not, so plain functions take turns.
-    """
-    rng = np.random.default_rng(seed)
-    seeds = rng.integers(2**32, size=4).tolist()
-    if seed is not None and "numba" in sys.modules:
-        _compiled_seeding()(*seeds[:2])
-    if seed is None or compiled:
-        yield rng
-        return
-    before = random.getstate(), np.random.get_state()  # noqa: NPY002
-    _seed_globals(*seeds[2:])
-    try:
-        yield rng
-    finally:
-        random.setstate(before[0])
-        np.random.set_state(before[1])  # noqa: NPY002
-
-
-def _seed_globals(of_python: int, of_numpy: int) -> None:
-    random.seed(of_python)
-    np.random.seed(of_numpy)  # noqa: NPY002
-
-
-@cache
-def _compiled_seeding() -> Callable[[int, int], None]:
-    import numba
-
-    return numba.njit(_seed_globals)

@@ -1,0 +1,43 @@
+"""Global generators, seeded while a user's simulator runs and put back afterwards.
+
+Many simulators, and scipy's `rvs`, draw from them and not from `rng`.
+"""
+
+import random
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+import numpy as np
+
+
+@contextmanager
+def seeded(seed: int | None, compiled: bool) -> Iterator[np.random.Generator]:
+    """numba's generators belong to a thread. The others do not, so plain functions take turns."""
+    rng = np.random.default_rng(seed)
+    seeds = rng.integers(2**32, size=4).tolist()
+    with ExitStack() as restoring:
+        if seed is not None and "numba" in sys.modules:
+            _seed_numba(restoring, *seeds[:2])
+        if seed is not None and not compiled:
+            _seed_interpreter(restoring, *seeds[2:])
+        yield rng
+
+
+def _seed_interpreter(restoring: ExitStack, of_python: int, of_numpy: int) -> None:
+    restoring.callback(random.setstate, random.getstate())
+    restoring.callback(np.random.set_state, np.random.get_state())  # noqa: NPY002
+    random.seed(of_python)
+    np.random.seed(of_numpy)  # noqa: NPY002
+
+
+def _seed_numba(restoring: ExitStack, of_python: int, of_numpy: int) -> None:
+    # numba has no public way to read a state. Getting a pointer fills an unused one at random.
+    from numba import _helperlib as helpers
+
+    for pointer, seed in [
+        (helpers.rnd_get_py_state_ptr(), of_python),
+        (helpers.rnd_get_np_state_ptr(), of_numpy),
+    ]:
+        restoring.callback(helpers.rnd_set_state, pointer, helpers.rnd_get_state(pointer))
+        helpers.rnd_seed(pointer, seed)
