@@ -12,6 +12,7 @@ from ..errors import UsageError
 from ..modelling import Model
 from ..parameters import Parameter, Range
 from ..priors import as_prior
+from ..tasks.task import Task
 from .dry_run import DryRun
 from .functions import UserFunction
 from .inputs import SETTINGS, Binding
@@ -31,6 +32,7 @@ def define_model(
     summaries: Function | None = None,
     log_likelihood: Function | None = None,
     per_trial: str | Sequence[str] = (),
+    design: str | Sequence[str] = (),
     task: str | None = None,
     name: str | None = None,
 ) -> Callable[[Function], Model]:
@@ -38,7 +40,8 @@ def define_model(
 
     Its arguments are bound by name: to `parameters`, each of which has a prior or a fixed number;
     to `rng` and `n_trials`; and to roles and columns of the data. It returns an array for each of
-    `returns`, which also settle the `task`. Parameters in `per_trial` arrive as arrays.
+    `returns`, which also settle the `task`. Parameters in `per_trial` arrive as arrays. A column
+    in `design` is taken as fixed by the experiment, even if it looks like a response's reward.
 
     `summaries` takes responses and columns, and returns a dict of numbers. `log_likelihood` takes
     the responses too, and returns a value for each trial. docs/own-model.md has the details.
@@ -58,7 +61,7 @@ def define_model(
         settings = [one for one in of_task if one in SETTINGS]
         require_timing(function, base)
         columns = columns_of(function, base, [*names, *settings, "rng"])
-        design = [*columns, *base.reads]
+        inputs, undeclared = [*columns, *base.reads], _undeclared(function, columns, base, design)
         binding = Binding(names, [one.name for one in own if one.range.integer], arrays, base.reads)
         source = Source(simulate, summaries, log_likelihood, roles, arrays, base.name)
         source.pickle_by_value()
@@ -69,7 +72,7 @@ def define_model(
             require_timing(scorer, base)
             of = require_responses(scorer, roles)
             columns += columns_of(scorer, base, [*names, *settings, *roles])
-            require_design(scorer, columns, design)
+            require_design(scorer, columns, inputs)
             # What it does not take cannot be estimated by it, and must not count in AIC or BIC.
             fitted = tuple(
                 one if one.name in scorer.arguments else replace(one, in_likelihood=False)
@@ -82,13 +85,13 @@ def define_model(
             if taken := [one for one in summary.required if one in names]:
                 raise UsageError(f"{summary.name} sees only data, so it cannot take {taken[0]}.")
             columns += columns_of(summary, base, roles)
-            require_design(summary, columns, design)
+            require_design(summary, columns, inputs)
 
         # With a likelihood, both methods must fit the same model.
         wanted = base.name == "choice" and likelihood is None
         nuisance = tuple(one for one in NUISANCE if wanted and one.name not in names)
         added = tuple(one.name for one in nuisance)
-        simulator = OwnSimulator(source.digest, function, roles, binding, added)
+        simulator = OwnSimulator(source.digest, function, roles, binding, added, undeclared)
         dry_run = DryRun(
             simulator, likelihood, own + nuisance, base.name in ("forecast", "judgment")
         )
@@ -108,6 +111,18 @@ def define_model(
 
 def _as_tuple(names: str | Sequence[str]) -> tuple[str, ...]:
     return (names,) if isinstance(names, str) else tuple(names)
+
+
+def _undeclared(
+    function: UserFunction, columns: Sequence[str], task: Task, design: str | Sequence[str]
+) -> tuple[str, ...]:
+    declared = _as_tuple(design)
+    if unknown := [name for name in declared if name not in columns]:
+        raise UsageError(
+            f"design names {unknown[0]}, which is no column that {function.name} takes."
+        )
+    fixed = (*declared, *task.reads, "participant", "session", "condition", "stimulus")
+    return tuple(name for name in columns if name not in fixed)
 
 
 def _parameters(given: Mapping[str, Any] | Sequence[Parameter]) -> tuple[Parameter, ...]:

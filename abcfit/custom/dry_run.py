@@ -7,6 +7,7 @@ import numpy as np
 from ..errors import UsageError
 from ..parameters import Parameter
 from ..trials import Trials
+from .codes import shown
 from .simulator import OwnLikelihood, OwnSimulator
 
 _REPEATS = 2
@@ -23,11 +24,19 @@ class DryRun:
 
     def __call__(self, trials: Trials) -> None:
         values = {p.name: np.full((_REPEATS, 1), p.default_value(trials)) for p in self.parameters}
-        self._check_simulator(trials, values)
+        simulated = self._checked_simulation(trials, values)
         if self.likelihood and self.likelihood.applies_to(trials):
-            _check_likelihood(self.likelihood, trials, values)
+            try:
+                _check_likelihood(self.likelihood, trials, values)
+            except LookupError as error:  # a response is often an index, and its codes the cause
+                for role in self.likelihood.of:
+                    held, returned = (shown(one[role]) for one in (trials.responses, simulated))
+                    error.add_note(f"{role} holds {held}, and the simulator returned {returned}.")
+                raise
 
-    def _check_simulator(self, trials: Trials, values: dict[str, np.ndarray]) -> None:
+    def _checked_simulation(
+        self, trials: Trials, values: dict[str, np.ndarray]
+    ) -> dict[str, np.ndarray]:
         name = self.simulator.function.name
         first, again = (self.simulator.as_returned(trials, values, seed=0) for _ in range(2))
         if not all(np.array_equal(first[role], again[role], equal_nan=True) for role in first):
@@ -47,6 +56,7 @@ class DryRun:
                 f"{name}'s median estimate is {simulated:.3g}. Return probabilities, not percent."
             )
         self.simulator(trials, values, np.random.default_rng(0))
+        return first
 
 
 def _check_likelihood(

@@ -7,6 +7,8 @@ import numpy as np
 
 from ..errors import UsageError
 from ..problem import Problem
+from .codes import require_known_codes
+from .consequences import require_fixed_design
 from .inputs import deadline_of
 from .simulator import OwnLikelihood, OwnSimulator
 from .task import OwnTask
@@ -54,6 +56,8 @@ def require_sound(problems: Sequence[Problem]) -> None:
             "leave chance out of its intervals. Let it take `rng` and draw its noise from that, "
             "and set no seed of your own."
         )
+    require_known_codes(problems, simulator)
+    require_fixed_design(problems, simulator)
     likelihood = _usable_likelihood(problem)
     if likelihood and np.isinf(deadline_of(problem.trials)).all():
         _require_log_likelihood(problem, simulator, likelihood)

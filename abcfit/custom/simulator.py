@@ -62,6 +62,8 @@ class _Batched:
 @dataclass(frozen=True)
 class OwnSimulator(_Batched):
     nuisance: tuple[str, ...] = ()
+    undeclared: tuple[str, ...] = field(default=(), compare=False)
+    """The columns that it reads, and that neither its task nor its author calls design."""
 
     def __call__(
         self, trials: Trials, arguments: dict[str, Any], rng: np.random.Generator
