@@ -13,14 +13,6 @@ from .association import FEWEST_PARTICIPANTS
 RESAMPLES = 10_000
 
 
-def session_grid(sessions: pd.DataFrame, parameter: str) -> pd.DataFrame:
-    """Leaves out people with one session, and positions that only one person reached."""
-    rows = sessions[sessions["parameter"] == parameter]
-    grid = rows.pivot(index="participant", columns="position", values="estimate")
-    grid = grid.loc[:, grid.count() > 1]
-    return grid[grid.count(axis=1) > 1]
-
-
 def is_testable(grid: pd.DataFrame) -> bool:
     return len(grid) >= FEWEST_PARTICIPANTS and grid.var(axis=1).sum() > 0 < grid.var().sum()
 

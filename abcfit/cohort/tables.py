@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from statsmodels.stats.multitest import multipletests
 
+from abcfit.results.reliability import session_grid, with_intraclass
 from abcfit.streams import Streams
 
 from . import stability
@@ -43,14 +44,15 @@ def cohort_tables(
     people = estimates.pivot(index="participant", columns="parameter", values="estimate")[names]
     rows: dict[str, Rows] = {name: [] for name in _COLUMNS}
     for name in names:
-        grid = stability.session_grid(sessions, name)
+        grid = session_grid(sessions, name)
         found = _stability(people[name], grid, streams) if stability.is_testable(grid) else {}
         if name in unbiased:
             found["bias"] = [signed_rank(people[name], unbiased[name])]
         for table, more in found.items():
             rows[table] += [{"parameter": name, **row} for row in more]
     rows["correlations"] = _correlations(people, sessions, behaviour)
-    return {name: _with_holm(pd.DataFrame(rows[name], columns=_COLUMNS[name])) for name in rows}
+    tables = {name: _with_holm(pd.DataFrame(rows[name], columns=_COLUMNS[name])) for name in rows}
+    return tables | {"variance": with_intraclass(tables["variance"], sessions)}
 
 
 def _stability(estimates: pd.Series, grid: pd.DataFrame, streams: Streams) -> dict[str, Rows]:

@@ -9,7 +9,7 @@ from . import differences_figures as figures
 from .cohort_figures import about_estimates
 from .differences_data import MEASURES, DifferencesData
 from .outline import Cell, Outline, Plot, Section, Table
-from .wording import chance, counted, number, two_decimals
+from .wording import chance, counted, listed, number, two_decimals
 
 LEVEL = 0.05
 _HEADINGS = {
@@ -18,10 +18,21 @@ _HEADINGS = {
     "t_df": "df",
     "t_p": "p of t",
     "p_holm": "p, Holm",
+    "icc": "ICC",
+    "icc_lower": "ICC, 2.5%",
+    "icc_upper": "ICC, 97.5%",
+    "icc_size": "size",
     "level": "over",
     "measure": "with",
 }
 _WHOLE = {"n", "df1", "df2", "t_df", "W", "unbiased"}
+_ICC = ["icc", "icc_lower", "icc_upper", "icc_size"]
+_VERDICTS = {
+    "large": "People differ strongly in {}: more than their own sessions do.",
+    "notable": "People differ in {}.",
+    "small": "Any differences between people in {} are small beside those between sessions.",
+    "uncertain": "These data do not settle whether people differ notably in {}.",
+}
 
 
 def differences_outline(result: DifferencesData) -> Outline:
@@ -41,16 +52,15 @@ def differences_outline(result: DifferencesData) -> Outline:
 def _lead(result: DifferencesData) -> str:
     if result.variance.empty:
         return "These data cannot show whether differences between people are stable."
-    differing = _significant(result.variance)["parameter"]
-    if differing.empty:
-        return "No parameter is shown to differ more between people than between sessions."
-    return f"People differ in {', '.join(differing)} by more than their sessions do."
+    names = result.variance.groupby("icc_size")["parameter"].agg(list)
+    sizes = [size for size in _VERDICTS if size in names]
+    return " ".join(_VERDICTS[size].format(listed(names[size])) for size in sizes)
 
 
 def _findings(result: DifferencesData) -> list[str]:
     points = [
-        f"{row.parameter}: variance within people is {number(row.ratio)} times that between them "
-        f"(95% interval {number(row.lower)} to {number(row.upper)}); early and late sessions "
+        f"{row.parameter}: the intraclass correlation is {two_decimals(row.icc)} (95% interval "
+        f"{two_decimals(row.icc_lower)} to {two_decimals(row.icc_upper)}); early and late sessions "
         f"correlate at r = {two_decimals(row.r)}."
         for row in result.variance.merge(result.halves, on="parameter").itertuples()
     ]
@@ -64,13 +74,14 @@ def _findings(result: DifferencesData) -> list[str]:
         f"{row.unbiased:g} (corrected p: {chance(row.p_holm)})."
         for row in result.bias.itertuples()
     ]
-    points += [
-        f"{row.parameter} correlates with {MEASURES.get(row.measure, row.measure)} over "
-        f"{row.level}s (r = {two_decimals(row.r)})."
-        + " A trade-off in their estimation could cause that."
-        * (row.measure not in MEASURES)
-        for row in _significant(result.correlations).itertuples()
-    ]
+    for row in _significant(result.correlations).itertuples():
+        point = (
+            f"{row.parameter} correlates with {MEASURES.get(row.measure, row.measure)} over "
+            f"{row.level}s (r = {two_decimals(row.r)})."
+        )
+        if row.measure not in MEASURES:
+            point += " A trade-off in their estimation could cause that."
+        points.append(point)
     return points
 
 
@@ -82,12 +93,16 @@ def _stability_sections(result: DifferencesData) -> list[Section]:
     return [
         Section(
             "Variance within and between people",
-            "Within is the variance over a person's sessions, and between the variance over the "
-            "people in a session. Their ratio is 1 if people do not differ, and near 0 if they "
-            "differ much and stably. t compares the two sets of variances. F, an ANOVA by "
-            "participant, and its p decide the verdict. Every p on this page is two-sided, and "
+            "The intraclass correlation (ICC) is the share of the variance in single sessions' "
+            "estimates that lies between people. Its interval decides the verdict. Within is the "
+            "variance over a person's sessions, and between the variance over the people in a "
+            "session. Their ratio is 1 if people do not differ, and near 0 if they differ much and "
+            "stably. t compares the two sets of variances, and F is an ANOVA by participant. "
             "Holm's correction covers the tests of one table.",
-            [_table(result.variance, labels=1)],
+            [
+                _table(result.variance[["parameter", *_ICC]], 1, "Intraclass correlation"),
+                _table(result.variance.drop(columns=_ICC), 1, "Variances and their tests"),
+            ],
             [Plot("variances", variances, partial(figures.plot_variances, result))],
         ),
         Section(
@@ -146,6 +161,6 @@ def _cell(column: str, value: Any) -> Cell:
         return Cell(value)
     if column in ("p", "t_p", "p_holm"):
         return Cell(chance(value))
-    if column == "r":
+    if column == "r" or column in _ICC:
         return Cell(two_decimals(value))
     return Cell(number(value, "integer" if column in _WHOLE else "linear"))

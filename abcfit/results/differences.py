@@ -1,12 +1,14 @@
 """The result of an analysis of individual differences."""
 
 from dataclasses import dataclass
+from typing import Any, Self
 
 import pandas as pd
 
 from abcfit.reports.outline import Outline
 
 from .outlined import OutlinedResult
+from .reliability import with_intraclass
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -25,6 +27,11 @@ class DifferencesResult(OutlinedResult):
     halves: pd.DataFrame
     bias: pd.DataFrame
     correlations: pd.DataFrame
+
+    @classmethod
+    def from_format_1(cls, run: dict[str, Any], tables: dict[str, pd.DataFrame]) -> Self:
+        variance = with_intraclass(tables["variance"], tables["sessions"])
+        return super().from_format_1(run, tables | {"variance": variance})
 
     def outline(self) -> Outline:
         from abcfit.reports.differences_page import differences_outline

@@ -1,12 +1,14 @@
 """The results of replications: one class for each paper, with that paper's tables."""
 
 from dataclasses import dataclass
+from typing import Any, Self
 
 import pandas as pd
 
 from abcfit.reports.outline import Outline
 
 from .outlined import OutlinedResult
+from .reliability import with_intraclass
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -26,6 +28,11 @@ class Khaw2021Result(OutlinedResult):
     histograms: pd.DataFrame
     medians: pd.DataFrame
     densities: pd.DataFrame
+
+    @classmethod
+    def from_format_1(cls, run: dict[str, Any], tables: dict[str, pd.DataFrame]) -> Self:
+        variance = with_intraclass(tables["variance"], tables["sessions"])
+        return super().from_format_1(run, tables | {"variance": variance})
 
     def outline(self) -> Outline:
         from abcfit.reports.khaw2021.page import khaw2021_outline

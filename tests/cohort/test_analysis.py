@@ -1,5 +1,7 @@
 """`differences` from trials to its report, on simulated people."""
 
+from pathlib import Path
+
 import pandas as pd
 import pytest
 from click.testing import CliRunner
@@ -34,7 +36,9 @@ def result(trials):
 
 
 def test_it_finds_the_differences_that_were_simulated(result):
-    assert "People differ in beta by more" in repr(result)
+    sizes = result.variance.set_index("parameter")["icc_size"]
+    assert sizes.to_dict() == {"alpha": "uncertain", "beta": "large", "sigma": "uncertain"}
+    assert "People differ strongly in beta" in repr(result)
     assert result.halves.set_index("parameter").loc["beta", "r"] > 0.9
     assert result.correlations.query("parameter == 'beta' and measure == 'rt'")["r"].min() > 0.9
     assert result.bias.set_index("parameter")["unbiased"].to_dict() == {"alpha": 0, "beta": 1}
@@ -58,11 +62,29 @@ def test_the_result_is_saved_with_its_report(result, tmp_path):
         result.plot("other")
 
 
+def test_a_format_1_result_opens_whole_and_gains_the_icc(tmp_path):
+    folder = Path(__file__).parents[1] / "results" / "saved" / "format-1" / "differences"
+    result = abcfit.load(folder)
+    again = result.save(tmp_path / "out")
+    assert abcfit.load(again) == result
+    for name in result.table_names():
+        old, new = (pd.read_csv(one / f"{name}.csv", dtype=str) for one in (folder, again))
+        pd.testing.assert_frame_equal(new[old.columns], old)
+
+    rates = result.sessions.query("parameter == 'learning_rate'").groupby("participant")["estimate"]
+    within = (rates.var() * (rates.size() - 1)).sum() / 7
+    between = (rates.size() * (rates.mean() - rates.obj.mean()) ** 2).sum() / 3
+    people = (between - within) / ((11 - 31 / 11) / 3)  # they have 3, 3, 2 and 3 sessions
+    assert result.variance["icc"][0] == pytest.approx(people / (people + within))
+    assert result.variance["icc_size"].tolist() == ["large", "uncertain"]
+
+
 def test_single_sessions_leave_out_only_the_tests_over_sessions(trials, tmp_path):
     result = analyse(
         trials[trials["session"] == trials["session"].iloc[0]], MODEL.set(timing="before")
     )
     assert result.variance.empty
+    assert "icc" in result.variance
     assert len(result.bias) == 2
     assert "tests over sessions are left out" in repr(result)
     assert abcfit.load(result.save(tmp_path / "out")) == result

@@ -9,6 +9,7 @@ from scipy import stats
 
 from abcfit.cohort import association, stability
 from abcfit.cohort.behaviour import adjustment_lags
+from abcfit.results.reliability import intraclass, size_of
 from abcfit.trials import Trials
 
 
@@ -21,6 +22,42 @@ def cohort(rng, people=12, sessions=6, spread=1.0):
 
 def at_most(rate, runs):
     return rate + 3 * np.sqrt(rate * (1 - rate) / runs)
+
+
+def icc_of(grid):
+    return intraclass(stability.one_way_anova(grid.T)["F"], grid.count(axis=1).to_numpy())
+
+
+def test_the_icc_is_that_of_shrout_and_fleiss():
+    """Their (1979) six targets and four judges, with ICC(1,1) = .17."""
+    ratings = [[9, 2, 5, 8], [6, 1, 3, 2], [8, 4, 6, 8], [7, 1, 2, 6], [10, 5, 6, 9], [6, 2, 4, 7]]
+    assert icc_of(pd.DataFrame(ratings)) == pytest.approx([0.17, -0.13, 0.72], abs=0.005)
+
+
+@pytest.mark.parametrize("spread", [0, 0.5, 2])
+@pytest.mark.parametrize("missing", [0, 0.5])
+def test_the_iccs_interval_covers_the_truth(spread, missing):
+    rng, runs, truth = np.random.default_rng(1), 1000, spread**2 / (1 + spread**2)
+    counts = 2 + rng.binomial(6, 1 - missing, 10)
+    people = [spread * rng.normal(size=runs) + rng.normal(size=(n, runs)) for n in counts]
+    _, lower, upper = np.transpose([intraclass(f, counts) for f in stats.f_oneway(*people)[0]])
+    error = 3 * np.sqrt(0.05 * 0.95 / runs)
+    assert np.mean((lower <= truth) & (truth <= upper)) == pytest.approx(0.95, abs=error)
+
+
+@pytest.mark.parametrize(
+    ("people", "sessions", "p", "size"),
+    [
+        (100, 10, 0.047, "small"),
+        (8, 2, 0.047, "uncertain"),
+        (8, 2, 0.5, "uncertain"),
+        (40, 6, 1e-12, "notable"),
+        (12, 6, 1e-15, "large"),
+    ],
+)
+def test_the_verdict_goes_by_size_and_not_by_p(people, sessions, p, size):
+    f = stats.f.isf(p, people - 1, people * (sessions - 1))
+    assert size_of(*intraclass(f, np.full(people, sessions))[1:], p) == size
 
 
 def test_variance_components_match_their_definitions():

@@ -46,6 +46,13 @@ def result(folder):
     return abcfit.load(folder)
 
 
+@pytest.mark.slow
+def test_format_1_lacked_only_the_icc(result):
+    tables = {name: getattr(result, name) for name in result.table_names()}
+    tables["variance"] = result.variance.filter(regex="^(?!icc)")
+    assert type(result).from_format_1(result.run, tables) == result
+
+
 def gap_to_table_3(fit):
     ours = fit.estimates.set_index(["participant", "parameter"])["estimate"]
     return np.abs(ours[TABLE_3.index].to_numpy() - TABLE_3.to_numpy()).max()

@@ -7,7 +7,8 @@ import pandas as pd
 from scipy import stats
 
 from abcfit.cohort.association import signed_rank
-from abcfit.cohort.stability import RESAMPLES, one_way_anova, session_grid
+from abcfit.cohort.stability import RESAMPLES, one_way_anova
+from abcfit.results.reliability import session_grid
 
 from ..agreement import Recomputed, Value
 from . import published
@@ -99,7 +100,8 @@ def correlations(tables: Tables) -> Iterator[Value]:
         row = with_beta.loc[(level, measure)]
         place = ("correlations", f"beta and {measure.replace('_', ' ')}, by {level}")
         before = Recomputed(_ADJUSTMENT_RT, with_beta.loc[(level, "adjustment_rt"), "r"])
-        yield Value(*place, "r", row["r"], r, _TWO_DIGITS, [before] * (measure == "rt"), decimals=2)
+        candidates = [before] if measure == "rt" else []
+        yield Value(*place, "r", row["r"], r, _TWO_DIGITS, candidates, decimals=2)
         change = _ONE_SIDED_SESSIONS if level == "session" else _ONE_SIDED
         yield _p_value(place, row["p"], p, Recomputed(change, _p_above(abs(row["r"]), row["n"])))
 
