@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 from scipy import special
 
+from .findings import GOOD, Finding
 from .trials import Trials
 
 LogLikelihood = Callable[[Trials, dict[str, Any]], np.ndarray]
 """Takes what a simulator takes, and returns (rows of parameters, *scored* trials)."""
 
 CENSORED, FACE_VALUE = "censored", "face-value"
-"""What the setting `clipping` settles to."""
+"""The values of the setting `clipping`."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,17 @@ class NormalRegression:
 
     def censored(self, trials: Trials) -> np.ndarray:
         return self.clipped(trials) & (trials.settings["clipping"] == CENSORED)
+
+    def findings(self, trials: Trials) -> list[Finding]:
+        """What a fit by this likelihood should say of the clipped targets."""
+        if not (share := float(self.clipped(trials).mean())):
+            return []
+        clipping = trials.settings["clipping"]
+        template = (
+            "In these data, {share:.2%} of the scored estimates are at the ends of the scale. The "
+            f"likelihood takes them {'as censored' if clipping == CENSORED else 'at face value'}."
+        )
+        return [Finding("clipped", GOOD, template, clipping, {"share": share})]
 
     def __call__(self, trials: Trials, arguments: dict[str, Any]) -> np.ndarray:
         def per_trial(name: str | None, otherwise: float) -> np.ndarray:

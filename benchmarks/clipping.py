@@ -15,7 +15,7 @@ def main():
         "the estimates of khaw2017": {"trials": 1000, "datasets": 110, "truths": people},
     }
     for truths, study in studies.items():
-        for clipping in ("auto", "face-value"):
+        for clipping in ("censored", "face-value"):
             model = MODEL.set(sessions=10, clipping=clipping)
             found = abcfit.recover(model, method=METHOD, **study, **OPTIONS).recovery
             covered = (f"{row.parameter} {row.coverage_90:.1%}" for row in found.itertuples())

@@ -52,8 +52,8 @@ def test_least_squares_gives_table_3(khaw, grid, tolerance):
         np.testing.assert_allclose([alpha, beta, sigma], published, atol=tolerance)
 
 
-def test_a_fit_with_the_default_settings_gives_table_3(khaw):
-    model = abcfit.model("log-odds").set(hazard=0.005)
+def test_a_fit_at_face_value_gives_table_3(khaw):
+    model = abcfit.model("log-odds").set(hazard=0.005, clipping="face-value")
     fit = abcfit.fit(khaw, model, abcfit.MLE(bootstrap=0, check=False), rng=1, progress=False)
     np.testing.assert_allclose(fit.estimates["estimate"], np.ravel(TABLE_3), atol=0.012)
 

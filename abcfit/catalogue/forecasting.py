@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..likelihoods import NormalRegression
+from ..likelihoods import CENSORED, FACE_VALUE, NormalRegression
 from ..modelling import Model
 from ..parameters import POSITIVE, PROBABILITY, Parameter, Range, ScaledPrior, Setting
 from ..simulators.forecast_design import ForecastDesign
@@ -16,7 +16,6 @@ from ..simulators.observer import observer_forecasts
 from ..simulators.reporting import report_estimates
 from ..summaries.estimates import CLIP, is_clipped, log_odds
 from ..summaries.summary import Responses
-from ..tasks.clipping import CLIPPED_FORECAST
 from ..tasks.forecast import FORECAST, RING_TASK_HAZARD, adjustments
 from ..tasks.forecast_design import OBSERVER_CLIP, answered, design_of
 from ..trials import Trials
@@ -84,6 +83,13 @@ GRID = Setting(
     "auto",
     Range(3, 10_001, integer=True),
     ("auto",),
+)
+CLIPPING = Setting(
+    "clipping",
+    f"how the likelihood takes estimates beyond {CLIP} and {1 - CLIP}: censored, or at face-value "
+    "as in the paper, which biases the fit",
+    CENSORED,
+    words=(CENSORED, FACE_VALUE),
 )
 
 
@@ -159,9 +165,9 @@ def _model(
     **line: str,
 ) -> Model:
     likelihood = NormalRegression(_target, _clipped, forecaster.predictor, "sigma", **line)
-    settings, parameters = (GRID,) * ("grid" in forecaster.settings), (*parameters, HOLD)
+    settings = (GRID, CLIPPING) if "grid" in forecaster.settings else (CLIPPING,)
     return Model(
-        name, description, CLIPPED_FORECAST, parameters, forecaster.simulate, settings, likelihood
+        name, description, FORECAST, (*parameters, HOLD), forecaster.simulate, settings, likelihood
     )
 
 

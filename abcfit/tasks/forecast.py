@@ -23,10 +23,10 @@ RING_TASK_HAZARD = 0.005
 
 class ForecastTask(Task):
     name = "forecast"
-    reads: tuple[str, ...] = ("outcome", "timing")
+    reads = ("outcome", "timing")
     writes = ("estimate",)
     optional = ("timing",)
-    settings: tuple[Setting, ...] = (
+    settings = (
         Setting(
             "trials",
             "score only the estimates that were adjusted, or all; never a session's first",
@@ -113,7 +113,7 @@ def _scored(trials: Trials) -> np.ndarray:
         remedy = " --set trials=all also scores the estimates that were held."
         raise FitError(
             f"Only {len(counted)} estimates {'can be scored' if every else 'are adjustments'}; a "
-            f"fit needs {FEWEST_ADJUSTMENTS}.{remedy * (len(rows) >= FEWEST_ADJUSTMENTS)}"
+            f"fit needs {FEWEST_ADJUSTMENTS}.{remedy if len(rows) >= FEWEST_ADJUSTMENTS else ''}"
         )
     scored = np.zeros(len(trials), bool)
     scored[counted] = True

@@ -10,6 +10,7 @@ from scipy import optimize, special, stats
 import abcfit
 from abcfit.inference.group import Group
 from abcfit.inference.resampling import Units
+from abcfit.inference.verdict import about_data
 from abcfit.study import Study
 
 from ..forecasters import DELTA, LOG_ODDS, cohort
@@ -134,44 +135,39 @@ def test_default_intervals_cover_the_truth_where_face_value_does_not(datasets):
     assert coverage(FACE_VALUE).max() < lowest < coverage(LOG_ODDS).min()
 
 
-def clipping_of(data, model):
-    study = Study.of(data, model)
-    return {study.problem(one).trials.settings["clipping"] for one in data.participants}
+@pytest.mark.parametrize("model", [LOG_ODDS, DELTA])
+def test_an_estimate_does_not_depend_on_who_else_is_in_the_table(model):
+    everyone = cohort(LOG_ODDS, [{"beta": 1.3, "sigma": 0.7}, {"beta": 5}], trials=100)
+    alone = everyone.select("p0")
+    default = by_name(fitted(alone, model))["p0"]
+    assert default.equals(by_name(fitted(everyone, model))["p0"])
+    assert default.equals(by_name(fitted(alone, model.set(clipping="censored")))["p0"])
+    assert not default.equals(by_name(fitted(alone, model.set(clipping="face-value")))["p0"])
 
 
-@pytest.mark.parametrize("model", [LOG_ODDS, DELTA.set(timing="after", trials="all")])
-def test_auto_decides_once_for_everyone_and_for_every_model(data, model):
-    assert clipping_of(data, model) == {"censored"}
-    assert clipping_of(data.select("p1"), model) == {"face-value"}
+def test_any_other_clipping_is_refused_with_the_two_that_exist():
+    with pytest.raises(abcfit.UsageError, match=r"censored.*face-value"):
+        LOG_ODDS.set(clipping="auto")
 
 
-def test_auto_censors_a_few_clipped_estimates_if_the_noise_is_small():
-    data = cohort(LOG_ODDS, [{"beta": 1.9, "sigma": 0.05}], sessions=20)
-    assert (regression_data(data)["y"].abs() > LIMIT - 1e-9).mean() < 0.06
-    assert clipping_of(data, LOG_ODDS) == {"censored"}
-
-
-def test_auto_censors_although_all_the_clipping_is_in_one_session():
-    table = cohort(LOG_ODDS, [{"sigma": 0.3}], trials=60).original
-    design = table.assign(outcome=table["outcome"].mask(table["session"].astype(int) == 1, "1"))
-    model = LOG_ODDS.set(beta=1.8, sigma=0.3)
-    data = abcfit.read(abcfit.simulate(model, design=abcfit.read(design), rng=1))
-    assert clipping_of(data, LOG_ODDS) == {"censored"}
-
-
-def test_the_verdict_says_what_was_done(data):
-    for model, words in [(LOG_ODDS, "as censored"), (FACE_VALUE, "at face value")]:
-        clipped, unclipped = (fit["reasons"] for fit in fitted(data, model, INTERVALS).run["fits"])
-        assert words in clipped[-1]
-        assert any("biases beta" in reason for reason in clipped) == (model is FACE_VALUE)
-        assert not any("clipping" in reason for reason in unclipped)
+@pytest.mark.parametrize("clipping", ["censored", "face-value"])
+def test_only_the_likelihood_speaks_of_clipping(data, clipping):
+    model = LOG_ODDS.set(clipping=clipping)
+    clipped, unclipped = (Study.of(data, model).problem(one) for one in data.participants)
+    (finding,) = model.log_likelihood.findings(clipped.trials)
+    share = (regression_data(data.select("p0"))["y"].abs() > LIMIT - 1e-9).mean()
+    assert (finding.code, finding.subject) == ("clipped", clipping)
+    assert finding.numbers["share"] == pytest.approx(share)
+    assert not model.log_likelihood.findings(unclipped.trials)
+    # All that an ABC fit says of the data.
+    assert about_data(clipped) == about_data(unclipped)
 
 
 @pytest.mark.parametrize(("model", "trust"), [(LOG_ODDS, "caution"), (FACE_VALUE, "poor")])
 def test_a_fit_is_poor_if_the_censored_estimate_is_outside_its_interval(model, trust):
     (fit,) = fitted(cohort(LOG_ODDS, [{"beta": 5}]), model, INTERVALS).run["fits"]
     assert fit["trust"] == trust  # a fit that was not checked is never good
-    assert ("--set clipping=censored" in fit["reasons"][0]) == (trust == "poor")
+    assert ("face_value" in [one["code"] for one in fit["findings"]]) == (trust == "poor")
 
 
 def test_choices_in_place_of_probabilities_are_refused(data):
