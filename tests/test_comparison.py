@@ -1,5 +1,7 @@
+import json
 import shlex
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -21,6 +23,11 @@ def compared(data, models, **options):
 def values(result, criterion, column="value"):
     rows = result.comparison[result.comparison["criterion"] == criterion]
     return rows.set_index(["participant", "model"])[column]
+
+
+def codes(verdict):
+    assert verdict["clear"] == (not verdict["findings"])
+    return {finding["code"] for finding in verdict["findings"]}
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +57,9 @@ def test_log_k_is_the_papers_composite_over_whole_sessions(data):
 def test_the_true_model_wins_on_any_number_of_workers(data):
     one, two = (compared(data, [DELTA, LOG_ODDS, PTN], workers=n) for n in (1, 2))
     assert one == two
-    assert [(v["best"], v["clear"]) for v in one.run["verdicts"]] == [("log-odds", True)] * 3
+    assert [(v["best"], v["clear"]) for v in one.run["verdicts"]] == [("log-odds", False)] + [
+        ("log-odds", True)
+    ] * 2, "two people are no majority"
 
 
 def test_identical_models_are_not_told_apart(data):
@@ -103,14 +112,21 @@ def test_a_bound_on_the_evidence_is_not_rounded_up():
     assert example_comparison([[0, "-5.19"]]).run["verdicts"][0]["verdict"].endswith("least 5.1.")
 
 
+@pytest.mark.parametrize("limit", ["-0.04", "0", "2"])
+def test_a_limit_that_says_nothing_is_not_given_as_a_factor(limit):
+    verdict = example_comparison([[0, limit]]).run["verdicts"][0]
+    assert codes(verdict) == {"small_lead"}
+    assert "0.0" not in verdict["verdict"]
+
+
 @pytest.mark.parametrize(
     ("people", "lead", "error", "method", "summed_error", "clear"),
     [
         (1, 3.5, 2.0, abcfit.ABC(), 2, False),
         (1, 4.5, 2.0, abcfit.ABC(), 2, True),
-        (16, 0.3, 0.75, abcfit.ABC(), 3, False),
-        (16, 0.3, 0.25, abcfit.ABC(), 1, True),
-        (16, 0.3, 0.25, abcfit.Amortized(), 4, False),
+        (16, 2, 4.0, abcfit.ABC(), 16, False),
+        (16, 2, 1.0, abcfit.ABC(), 4, True),
+        (16, 2, 1.0, abcfit.Amortized(), 16, False),
     ],
 )
 def test_a_lead_within_its_error_is_not_clear(people, lead, error, method, summed_error, clear):
@@ -118,8 +134,76 @@ def test_a_lead_within_its_error_is_not_clear(people, lead, error, method, summe
     spreads = result.comparison.query("criterion == 'abc_log_bayes_factor'")["spread"]
     assert spreads.tolist()[:2] == pytest.approx([0, summed_error])
     verdict = result.run["verdicts"][0]
-    assert verdict["clear"] is clear
-    assert (f"standard error of {summed_error}.0" in verdict["verdict"]) is not clear
+    assert codes(verdict) == (set() if clear else {"within_error"})
+
+
+def test_small_leads_that_add_up_are_not_a_clear_one():
+    result = example_comparison([[0, -0.3]] * 14, error=0.01)
+    assert values(result, "abc_log_bayes_factor")["(all)", "abs-choice"] < -4
+    assert codes(result.run["verdicts"][0]) == {"small_lead"}
+
+
+@pytest.mark.parametrize(
+    ("options", "doubts"),
+    [
+        ({}, set()),
+        ({"information": [1, 7]}, {"prior_width"}),
+        ({"information": [7, 1]}, set()),
+        ({"right": 0.79}, {"confused"}),
+        ({"converged": False}, {"unfinished"}),
+        ({"missing": [(p, m) for p in range(8) for m in (0, 1)]}, {"all_miss"}),
+        ({"edges": {(p, 1): "threshold" for p in range(8)}}, {"prior_edge"}),
+        ({"edges": {(p, 0): "threshold" for p in range(8)}}, {"prior_edge"}),
+        ({"edges": {(p, 1): "lapse" for p in range(8)}}, {"prior_edge"}),
+        ({"edges": {(p, 0): "lapse" for p in range(8)}}, set()),
+    ],
+)
+def test_what_casts_doubt_on_a_persons_lead_does_so_on_the_groups(options, doubts):
+    result = example_comparison([[0, -6]] * 8, **options)
+    assert [codes(verdict) for verdict in result.run["verdicts"]] == [doubts] * 9
+    text = repr(result)
+    assert ("ddm is clearly ahead" in text) == (not doubts)
+    assert ("often confuses" in text) == ("confused" in doubts)
+
+
+def test_a_groups_lead_survives_one_doubtful_person_and_keeps_a_doubtful_opponent():
+    one = example_comparison([[0, -6]] * 9, edges={(0, 1): "threshold"}).run["verdicts"]
+    assert [verdict["clear"] for verdict in one[:3]] == [True, False, True]
+    # Eight to none would be clear, and eight to two is not.
+    edges = {(person, 1): "threshold" for person in range(8, 16)}
+    split = example_comparison([[0, -9]] * 14 + [[-9, 0]] * 2, edges=edges)
+    assert codes(split.run["verdicts"][0]) == {"prior_edge"}
+
+
+def test_a_limit_on_the_leaders_evidence_does_not_count_for_it():
+    measured, limited = (
+        example_comparison([[0, -9]] * 8 + [[own, 0]] * 3).run["verdicts"][0]
+        for own in (-0.1, "-0.1")
+    )
+    assert (codes(measured), codes(limited)) == (set(), {"within_error"})
+
+
+def test_a_maximum_on_the_edge_of_the_search_decides_nothing():
+    data = cohort(LOG_ODDS, [{"alpha": 0.6, "sigma": 0.5}] * 8)
+    held_back = LOG_ODDS.prior(alpha="uniform(-0.5, -0.3)")
+    for rival, doubts in [(held_back, {"prior_edge"}), (LOG_ODDS.set(alpha=-0.3), set())]:
+        verdicts = compared(data, {"free": LOG_ODDS, "rival": rival}, workers=1).run["verdicts"]
+        assert [(one["best"], codes(one)) for one in verdicts] == [("free", doubts)] * 9
+
+
+@pytest.mark.parametrize("name", ["comparison-abc", "comparison-mle"])
+def test_a_format_1_comparison_opens_whole_and_claims_nothing_unchecked(name, tmp_path):
+    folder = Path(__file__).parent / "results" / "saved" / "format-1" / name
+    result, saved = abcfit.load(folder), json.loads((folder / "run.json").read_text())
+    for old, new in zip(saved["verdicts"], result.run["verdicts"], strict=True):
+        assert codes(new) == {"unchecked"}
+        assert old.items() <= (new | new["as_saved"]).items()
+    assert result.run["verdicts"][0]["best"] == saved["verdicts"][0]["random_effects"]["best"]
+    for table, schema in saved["tables"].items():
+        assert getattr(result, table)[list(schema["columns"])].shape[0] == schema["rows"]
+    assert result.checks["residual"].isna().all()
+    assert abcfit.load(result.save(tmp_path)) == result
+    assert "delta-rule is clearly" not in (tmp_path / "report.html").read_text()
 
 
 def test_the_pools_error_is_against_its_own_best_model():

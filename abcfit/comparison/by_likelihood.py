@@ -6,6 +6,7 @@ import pandas as pd
 
 from abcfit import runs
 from abcfit.errors import FitError, UsageError
+from abcfit.findings import GOOD, Finding
 from abcfit.inference.cross_validation import Score, cross_validate
 from abcfit.inference.method import Context
 from abcfit.inference.mle import MLE
@@ -14,8 +15,9 @@ from abcfit.likelihoods import CENSORED, FACE_VALUE
 from abcfit.problem import Problem
 from abcfit.units import Execution, Part, Unit
 
+from .doubts import personal_verdict
 from .entrants import Problems
-from .group import with_random_effects
+from .group import Group
 
 
 def by_likelihood(
@@ -50,7 +52,7 @@ def by_likelihood(
     if len(ids) == 1:
         return people
     pooled = _part({label: pool([own[p] for p in ids]) for label, own in scores.items()})
-    return {POOL: with_random_effects(pooled, people, "log_k"), **people}
+    return {POOL: _of_the_group(pooled, people), **people}
 
 
 def _require_the_same_clipping(problems: Problems) -> None:
@@ -70,8 +72,24 @@ def _score(method: MLE, group: list[Problem], context: Context) -> Part:
     return Part({score.participant: score.plain() for score in scores}, {})
 
 
+def _of_the_group(pooled: Part, people: dict[str, Part]) -> Part:
+    group, doubts = Group(people, "log_k"), []
+    held_out = group.scores("held_out")
+    if group.leads and not group.holds_on(held_out):
+        doubts.append(Finding("held_out", GOOD, "The lead is not clear on held-out data alone."))
+    record = {"summed_best": pooled.record["best"], "resampled": pooled.record["resampled"]}
+    return group.part(Part(record, pooled.tables), doubts, [held_out])
+
+
 def _part(scores: dict[str, Score]) -> Part:
-    table, verdict = rank(scores)
+    table, (best, second, *_), doubts = rank(scores)
+    log_k = table[table["criterion"] == "log_k"].set_index("model")["value"]
+    record = {
+        "edges": {label: score.edges for label, score in scores.items()},
+        "resampled": f"{len(scores[best].held_out)} {scores[best].unit}",
+    }
+    margin = f"over {second}, log K is {-log_k[second]:z.1f}"
+    verdict = personal_verdict(record, best, doubts, margin)
     folds = pd.concat({label: score.folds for label, score in scores.items()}, names=["model"])
     rows = [(label, *item) for label, score in scores.items() for item in score.estimates.items()]
     estimates = pd.DataFrame(rows, columns=["model", "parameter", "estimate"])

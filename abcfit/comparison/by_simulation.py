@@ -13,14 +13,22 @@ from abcfit.errors import FitError
 from abcfit.inference.amortized import Amortized
 from abcfit.inference.method import Context, Fitted
 from abcfit.inference.model_choice import Choice, choose
-from abcfit.inference.ranking import POOL, STRONG_LEAD, STRONG_LOG_K, ranked
+from abcfit.inference.random_effects import random_effects
+from abcfit.inference.ranking import POOL, ranked
 from abcfit.problem import Problem
+from abcfit.reports.comparison_data import (
+    ABC_EVIDENCE,
+    SUMMARY_SCORE,
+    WIDTH_FREE,
+    Confusion,
+    confused_with,
+)
 from abcfit.units import Execution, Part, Unit, joined
 
+from .doubts import personal_verdict
 from .entrants import Problems
-from .group import with_random_effects
-
-EVIDENCE, HELD_OUT = "abc_log_bayes_factor", "held_out_summary_score"
+from .group import Group
+from .simulated_evidence import at_worst, group_doubts, margin, personal_doubts
 
 
 def by_simulation(
@@ -44,40 +52,70 @@ def by_simulation(
         raise FitError(runs.all_failed(failures))
     if len(people) == 1:
         return people
-    pool = _pool(list(problems), people, shared_networks=isinstance(method, Amortized))
-    return {POOL: with_random_effects(pool, people, EVIDENCE), **people}
+    return {POOL: _of_the_group(people, shared_networks=isinstance(method, Amortized)), **people}
 
 
 def _compare(method: Any, problems: dict[str, Problem], context: Context) -> Part:
     labels, choice = list(problems), choose(list(problems.values()), method, context)
     fits = {label: _absolute_fit(fit) for label, fit in zip(labels, choice.fits, strict=True)}
+    assert choice.information is not None
+    best = _best(choice.log_bayes_factor, choice.bound)
     values = _evidence(choice.log_bayes_factor) | {
-        "statistics_missed": np.array([fit["flagged"] for fit in fits.values()], float)
+        WIDTH_FREE: choice.log_bayes_factor + choice.information - choice.information[best],
+        "statistics_missed": np.array([fit["flagged"] for fit in fits.values()], float),
     }
-    spreads = {EVIDENCE: choice.error}
+    spreads = {ABC_EVIDENCE: choice.error}
     if (scores := choice.held_out) is not None:
-        gaps = scores - scores[_best(choice.log_bayes_factor, choice.bound)]
-        values[HELD_OUT] = scores.mean(axis=1)
-        spreads[HELD_OUT] = gaps.std(axis=1) / np.sqrt(gaps.shape[1])
-    all_miss = all(fit["misses"] for fit in fits.values())
-    record = _verdict(labels, values, spreads, choice.bound, all_miss) | {
+        gaps = scores - scores[best]
+        values[SUMMARY_SCORE] = scores.mean(axis=1)
+        spreads[SUMMARY_SCORE] = gaps.std(axis=1) / np.sqrt(gaps.shape[1])
+    tables = {"comparison": ranked(labels, values, spreads, _bounds(choice.bound))}
+    tables |= _fit_tables(labels, choice)
+    record = {
+        "all_miss": all(fit["misses"] for fit in fits.values()),
+        "edges": {k: _edges(problems[k], own) for k, own in zip(labels, choice.piled, strict=True)},
         "tolerance": choice.tolerance,
         "log_evidence": choice.log_bayes_factor.tolist(),
         "fits": fits,
         "n_simulations": choice.n_simulations,
     }
-    tables = {"comparison": ranked(labels, values, spreads, _bounds(choice.bound))}
-    return Part(record, tables | _fit_tables(labels, choice))
+    doubts = personal_doubts(labels, best, values, spreads)
+    doubts += confused_with(labels[best], _shares(tables["confusion"]))
+    second = next(model for model in np.argsort(-values[ABC_EVIDENCE]) if model != best)
+    lead = margin(labels[second], -values[ABC_EVIDENCE][second], choice.bound[second])
+    return Part(personal_verdict(record, labels[best], doubts, lead), tables)
+
+
+def _edges(problem: Problem, piled: set[str]) -> dict[str, bool]:
+    """Whether each parameter that piles up is a main one."""
+    return {free.name: not free.parameter.nuisance for free in problem.free if free.name in piled}
+
+
+def _shares(confusion: pd.DataFrame) -> Confusion:
+    return {(row.true_model, row.chosen_model): row.share for row in confusion.itertuples()}
+
+
+def _of_the_group(people: Mapping[str, Part], shared_networks: bool) -> Part:
+    group = Group(people, ABC_EVIDENCE)
+    pool, width_free = _pool(group.labels, people, shared_networks), group.scores(WIDTH_FREE)
+    exceedance = {"width_free_exceedance": random_effects(width_free).protected_exceedance}
+    rows = pd.concat([pool.tables["comparison"], ranked(group.labels, exceedance, {})])
+    # Unlike the rows, the records do not cut off at 0 a limit above the best model's evidence.
+    whole = np.array([record["log_evidence"] for record in group.records])
+    scores = [at_worst(group, own, shared_networks) for own in (whole, width_free)]
+    doubts = group_doubts(group, *scores)
+    doubts += confused_with(group.labels[group.leader], _shares(pool.tables["confusion"]))
+    return group.part(Part(pool.record, pool.tables | {"comparison": rows}), doubts, scores)
 
 
 def _evidence(log_bayes_factor: np.ndarray) -> dict[str, np.ndarray]:
     # An upper limit above the best model's evidence says only that the model is not ruled out.
     log_bayes_factor = np.minimum(log_bayes_factor, 0)
-    return {"probability": special.softmax(log_bayes_factor), EVIDENCE: log_bayes_factor}
+    return {"probability": special.softmax(log_bayes_factor), ABC_EVIDENCE: log_bayes_factor}
 
 
 def _bounds(bound: np.ndarray) -> dict[str, np.ndarray]:
-    return {"probability": bound, EVIDENCE: bound}
+    return {"probability": bound, ABC_EVIDENCE: bound, WIDTH_FREE: bound}
 
 
 def _best(log_bayes_factor: np.ndarray, bound: np.ndarray) -> int:
@@ -89,6 +127,7 @@ def _absolute_fit(fit: Fitted | None) -> dict[str, Any]:
         reasons = ["The data lie outside the range that this model simulated."]
         return {
             "misses": True,
+            "out_of_range": True,
             "flagged": np.nan,
             "trust": "poor",
             "converged": True,
@@ -96,7 +135,7 @@ def _absolute_fit(fit: Fitted | None) -> dict[str, Any]:
         }
     flagged = int(fit.checks["flagged"].sum())
     misses = flagged > 0 or fit.record["tolerance"] > 0
-    return {"misses": misses, "flagged": flagged} | {
+    return {"misses": misses, "out_of_range": False, "flagged": flagged} | {
         k: fit.record[k] for k in ("trust", "converged", "reasons")
     }
 
@@ -121,23 +160,23 @@ def _pool(labels: list[str], people: Mapping[str, Part], shared_networks: bool) 
     by = tables["comparison"].groupby("criterion")
     rows = {name: table.groupby("model", sort=False) for name, table in by}
     total, bound = (
-        rows[EVIDENCE]["value"].sum().to_numpy(),
-        rows[EVIDENCE]["bound"].any().to_numpy(),
+        rows[ABC_EVIDENCE]["value"].sum().to_numpy(),
+        rows[ABC_EVIDENCE]["bound"].any().to_numpy(),
     )
     best = _best(total - total.max(), bound)
     # A limit that was cut off at 0 for one participant must enter the sum whole.
     whole = np.sum([part.record["log_evidence"] for part in people.values()], axis=0)
     values = _evidence(np.where(np.arange(len(labels)) == best, 0, whole - total[best]))
     values["statistics_missed"] = rows["statistics_missed"]["value"].mean().to_numpy()
-    errors = np.array(rows[EVIDENCE]["spread"].agg(list).tolist())
-    spreads = {EVIDENCE: _summed_error(errors, best, shared_networks)}
-    if HELD_OUT in rows:
-        scores = np.array(rows[HELD_OUT]["value"].agg(list).tolist())
+    errors = np.array(rows[ABC_EVIDENCE]["spread"].agg(list).tolist())
+    spreads = {ABC_EVIDENCE: _summed_error(errors, best, shared_networks)}
+    if SUMMARY_SCORE in rows:
+        scores = np.array(rows[SUMMARY_SCORE]["value"].agg(list).tolist())
         gaps = scores - scores[best]
-        values[HELD_OUT] = scores.mean(axis=1)
-        spreads[HELD_OUT] = gaps.std(axis=1, ddof=1) / np.sqrt(gaps.shape[1])
+        values[SUMMARY_SCORE] = scores.mean(axis=1)
+        spreads[SUMMARY_SCORE] = gaps.std(axis=1, ddof=1) / np.sqrt(gaps.shape[1])
     all_miss = all(part.record["all_miss"] for part in people.values())
-    record = _verdict(labels, values, spreads, bound, all_miss)
+    record = {"summed_best": labels[best], "all_miss": all_miss}
     confusion = tables["confusion"].groupby(["true_model", "chosen_model"], sort=False).mean()
     comparison = ranked(labels, values, spreads, _bounds(bound))
     return Part(record, {"comparison": comparison, "confusion": confusion.reset_index()})
@@ -150,41 +189,3 @@ def _summed_error(errors: np.ndarray, best: int, shared_networks: bool) -> np.nd
     against_best[best] = 0
     # One network may err in the same direction for everyone, and then nothing cancels.
     return np.linalg.norm(against_best, 1 if shared_networks else 2, axis=1)
-
-
-def _verdict(
-    labels: list[str],
-    values: Mapping[str, np.ndarray],
-    spreads: Mapping[str, np.ndarray],
-    bound: np.ndarray,
-    all_miss: bool,
-) -> dict[str, Any]:
-    evidence = values[EVIDENCE]
-    best = _best(evidence, bound)
-    others = [model for model in np.argsort(-evidence) if model != best]
-
-    def factor(model: int) -> str:
-        size = abs(evidence[model])
-        if bound[model]:  # rounded down, so that it stays a bound
-            return f"log Bayes factor is at least {np.floor(10 * size) / 10:.1f}"
-        return f"log Bayes factor is {size:.1f}"
-
-    def doubt(model: int) -> str:
-        if bound[best]:
-            return "for some participants its own evidence is only an upper limit"
-        if -evidence[model] <= STRONG_LOG_K:
-            return f"the {factor(model)}"
-        if -evidence[model] <= STRONG_LEAD * (error := spreads[EVIDENCE][model]):
-            return f"the {factor(model)}, with a standard error of {error:.1f}"
-        if HELD_OUT in values:
-            behind = values[HELD_OUT][best] - values[HELD_OUT][model]
-            if behind > STRONG_LEAD * spreads[HELD_OUT][model]:
-                return "it predicts held-out statistics worse"
-        return f"the {factor(model)}, but no model fits" if all_miss else ""
-
-    rivals = [model for model in others if doubt(model)]
-    lead = f"is clearly ahead: over {labels[others[0]]}, the {factor(others[0])}"
-    if rivals:
-        lead = f"leads, but not clearly ahead of {labels[rivals[0]]}: {doubt(rivals[0])}"
-    record = {"best": labels[best], "clear": not rivals, "all_miss": all_miss}
-    return record | {"verdict": f"{labels[best]} {lead}."}

@@ -11,7 +11,7 @@ from ..errors import FitError
 from ..problem import Problem
 from ..streams import Streams
 from .group import Group, information_criteria
-from .mle import MLE
+from .mle import MLE, at_edge
 from .resampling import Units, varying_levels
 
 
@@ -26,6 +26,8 @@ class Score:
     held_out: np.ndarray
     """Each unit's log-likelihood, from the fit that did not see it."""
     unit: str
+    edges: dict[str, bool]
+    """Parameters whose maximum is on an edge of the search, and whether each is a main one."""
 
     def plain(self) -> dict[str, Any]:
         """In the types of JSON."""
@@ -73,14 +75,20 @@ def cross_validate(problems: Sequence[Problem], method: MLE, streams: Streams) -
                 "n_parameters": count,
             }
         )
+        best = list(zip(problem.free, own[0], strict=True))
         scores.append(
             Score(
                 problem.trials.participant,
-                {free.name: value for free, value in zip(problem.free, own[0], strict=True)},
+                {free.name: value for free, value in best},
                 information_criteria(whole.sum(), count, int(sizes.sum())),
                 folds,
                 np.sum(by_fold, axis=0, where=out),
                 member.units.kind,
+                {
+                    f.name: not f.parameter.nuisance
+                    for f, value in best
+                    if at_edge(problem, f, value)
+                },
             )
         )
     return scores

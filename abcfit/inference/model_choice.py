@@ -10,6 +10,7 @@ Under `Amortized` the proposal is the prior, and one classifier serves a whole d
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from scipy import special
@@ -20,7 +21,10 @@ from ..workers import Simulations
 from .abc import ABC
 from .amortized import Amortized, OutOfRangeError, usable_prior_rows
 from .classifier import Classifier, Survival
+from .estimates import posterior_caveats
+from .extrapolation import nearest_latent
 from .held_out import Population, held_out_scores, with_folds
+from .information import information_gain
 from .latent import LatentSpace
 from .method import Context, Fitted
 from .posterior import Posterior, assess
@@ -47,6 +51,10 @@ class Choice:
     confusion: np.ndarray | None = None
     held_out: np.ndarray | None = None
     """As (models, statistics of both folds)."""
+    information: np.ndarray | None = None
+    """KL(posterior || prior): what the evidence pays for the priors' widths."""
+    piled: Sequence[set[str]] = ()
+    """The parameters that pile up at an edge of their priors."""
 
 
 def choose(problems: Sequence[Problem], method: ABC | Amortized, context: Context) -> Choice:
@@ -69,6 +77,12 @@ def _amortized(simulators: list[Simulations], method: Amortized, context: Contex
     scaling, classifier = _for_the_design(simulators, method.simulations)
     survival = classifier.survival(scaling(simulators[0].problem.observed[None])[0])
     choice = _choice(survival, np.zeros(len(fits)), fits, sum(one.count for one in simulators))
+    if context.check or all(fits):
+        roles = [
+            _priors_role(fit) if fit else _priors_role_beyond(simulations, method)
+            for fit, simulations in zip(fits, simulators, strict=True)
+        ]
+        choice = _with_priors(choice, roles)
     return replace(choice, confusion=classifier.confusion())
 
 
@@ -107,6 +121,7 @@ def _sequential(simulators: list[Simulations], method: ABC, context: Context) ->
         from_priors = [context.simulations(problem) for problem in problems]
         confusion = _for_the_design(from_priors, _FOR_CONFUSION)[1].confusion()
     choice = _choice(survival, occam, fits, sum(one.count for one in simulators + joint))
+    choice = _with_priors(choice, list(map(_priors_role, fits)))
     return replace(choice, tolerance=closest.tolerance, confusion=confusion, held_out=held_out)
 
 
@@ -146,3 +161,29 @@ def _choice(
     error = np.hypot(survival.error, survival.error[best])
     error[best] = 0
     return Choice(evidence - evidence[best], survival.bound, error, fits, n_simulations)
+
+
+def _with_priors(choice: Choice, parts: list[tuple[float, set[str]]]) -> Choice:
+    information, piled = zip(*parts, strict=True)
+    return replace(choice, information=np.array(information), piled=piled)
+
+
+def _priors_role(fit: Fitted) -> tuple[float, set[str]]:
+    """The information gained, and the parameters that pile up."""
+    return _against_priors(fit.problem, fit.draws, fit.weights, fit.record["findings"])
+
+
+def _priors_role_beyond(simulations: Simulations, method: Amortized) -> tuple[float, set[str]]:
+    """The same, for a model whose table does not reach the data."""
+    problem, latent = simulations.problem, nearest_latent(simulations, method)
+    weights = np.full(len(latent), 1 / len(latent))
+    caveats = posterior_caveats(problem.free, latent, weights)
+    findings = [finding.plain() for caveat in caveats for finding in caveat.findings]
+    return _against_priors(problem, problem.from_latent(latent), weights, findings)
+
+
+def _against_priors(
+    problem: Problem, draws: np.ndarray, weights: np.ndarray, findings: list[dict[str, Any]]
+) -> tuple[float, set[str]]:
+    piled = {finding["subject"] for finding in findings if finding["code"] == "prior_edge"}
+    return information_gain([free.prior for free in problem.free], draws, weights), piled

@@ -1,4 +1,4 @@
-"""From models' scores on the same trials to a table of criteria and a verdict."""
+"""From models' scores on the same trials to a table of criteria, and doubts about the lead."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..findings import GOOD, Finding
 from .cross_validation import Score, composite_score
 from .group import pooled_criteria
 
@@ -44,11 +45,11 @@ def pool(scores: Sequence[Score]) -> Score:
     held_out = np.concatenate([score.held_out for score in scores])
     criteria = pooled_criteria([score.criteria for score in scores])
     unit = " and ".join(dict.fromkeys(score.unit for score in scores))
-    return Score(POOL, {}, criteria, folds, held_out, unit)
+    return Score(POOL, {}, criteria, folds, held_out, unit, {})
 
 
-def rank(scores: Mapping[str, Score]) -> tuple[pd.DataFrame, dict[str, Any]]:
-    """One participant's rows of the comparison, and their verdict."""
+def rank(scores: Mapping[str, Score]) -> tuple[pd.DataFrame, list[str], list[Finding]]:
+    """One participant's rows, the models from best to worst, and doubts about the lead's size."""
     composite = {label: composite_score(score.folds) for label, score in scores.items()}
     best, *others = sorted(scores, key=lambda label: -composite[label].mean())
     rows, errors, doubts = [], [], {}
@@ -59,24 +60,22 @@ def rank(scores: Mapping[str, Score]) -> tuple[pd.DataFrame, dict[str, Any]]:
         values = score.criteria | {"log_k": log_k.mean(), "held_out": gaps.sum()}
         rows.append(values)
         errors.append(spreads)
-        doubts[label] = _doubt(values["log_k"], values["held_out"], spreads["held_out"])
+        doubts[label] = _doubts(label, values["log_k"], values["held_out"], spreads["held_out"])
     table = ranked(list(scores), *(pd.DataFrame(by).to_dict("list") for by in (rows, errors)))
-
-    margin = composite[best].mean() - composite[others[0]].mean()
-    rivals = [label for label in others if doubts[label]]
-    verdict = f"{best} predicts these data best, clearly (log K = {margin:.1f} over {others[0]})."
-    if rivals:
-        verdict = f"{best} leads, but not clearly ahead of {rivals[0]}: {doubts[rivals[0]]}."
-    record = {"best": best, "clear": not rivals, "verdict": verdict}
-    return table, record | {"resampled": f"{len(scores[best].held_out)} {scores[best].unit}"}
+    return table, [best, *others], [doubt for label in others for doubt in doubts[label]]
 
 
-def _doubt(log_k: float, held_out: float, error: float) -> str:
-    """Why a model that trails is not ruled out, or "" if it is."""
+def _doubts(rival: str, log_k: float, held_out: float, error: float) -> list[Finding]:
+    """Why a model that trails is not ruled out."""
     if log_k == -np.inf:
-        return ""
+        return []
     if not -log_k > STRONG_LOG_K:
-        return f"log K is only {-log_k:.1f}"
+        template = "Log K over {subject} is not above {needed:g}."
+        return [Finding("small_lead", GOOD, template, rival, {"needed": STRONG_LOG_K})]
     if not -held_out > STRONG_LEAD * error:
-        return f"on held-out data its lead is {-held_out:.1f}, with a standard error of {error:.1f}"
-    return ""
+        template = (
+            "On held-out data, the lead over {subject} is {lead:z.1f}, with a standard error of "
+            "{error:.1f}."
+        )
+        return [Finding("held_out", GOOD, template, rival, {"lead": -held_out, "error": error})]
+    return []

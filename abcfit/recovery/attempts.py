@@ -111,9 +111,9 @@ def _simulated(template: Problem, truth: np.ndarray, rng: np.random.Generator) -
 def _cross_validated(problems: Templates, method: MLE, context: Context) -> list[str]:
     """The models that `compare` ranks first."""
     scores = {k: cross_validate([one], method, context.streams)[0] for k, one in problems.items()}
-    table, verdict = rank(scores)
+    table, order, _ = rank(scores)
     first = table[(table["criterion"] == "log_k") & (table["rank"] == 1)]
-    return first["model"].tolist() or [verdict["best"]]
+    return first["model"].tolist() or order[:1]
 
 
 def _against(fitted: Fitted, truth: np.ndarray, rng: np.random.Generator) -> pd.DataFrame:

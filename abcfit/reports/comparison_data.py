@@ -1,12 +1,21 @@
 """What reports need from a comparison."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol
 
 import pandas as pd
 
+from ..findings import CAUTION, Finding
+from .wording import chance
+
 ABC_EVIDENCE, LOG_K = "abc_log_bayes_factor", "log_k"
+WIDTH_FREE, SUMMARY_SCORE = "width_free_score", "held_out_summary_score"
+_OFTEN = 0.2
+
+Confusion = Mapping[tuple[str, str], float]
+"""Shares, by true and chosen model."""
 
 
 class ComparisonData(Protocol):
@@ -43,10 +52,42 @@ class Standing:
         return self.criteria[ABC_EVIDENCE if self.by_simulation else LOG_K]
 
     @property
+    def reference(self) -> str:
+        """The model that the evidence is against. A group's sum may not favour its best model."""
+        return self.record.get("summed_best", self.record["best"])
+
+    @property
     def order(self) -> list[str]:
         """The models, best first."""
         best, rows = self.record["best"], self.evidence
         return sorted(rows, key=lambda model: (model != best, rows[model].rank))
+
+
+def is_often_mistaken(confusion: Confusion, true: str, chosen: str) -> bool:
+    """Among the data sets that go to one of these two, so that a third model changes nothing."""
+    wrong = confusion[true, chosen]
+    return true != chosen and wrong > _OFTEN * (wrong + confusion[true, true])
+
+
+def confused_with(best: str, confusion: Confusion) -> list[Finding]:
+    template = "This design often confuses the leading model with {subject}."
+    return [
+        Finding("confused", CAUTION, template, rival)
+        for rival in dict.fromkeys(true for true, _ in confusion)
+        if is_often_mistaken(confusion, best, rival) or is_often_mistaken(confusion, rival, best)
+    ]
+
+
+def group_sentence(best: str, clear: bool, frequency: float, exceedance: float) -> str:
+    if not clear:
+        return (
+            "No model is clearly ahead in this group. The highest protected exceedance probability "
+            f"is {chance(exceedance)}, for {best}."
+        )
+    return (
+        f"{best} is clearly ahead in this group, describing about {frequency:.0%} of people "
+        f"(protected exceedance probability {chance(exceedance)})."
+    )
 
 
 def standings(result: ComparisonData) -> tuple[Standing, list[Standing]]:

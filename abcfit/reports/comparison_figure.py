@@ -7,12 +7,13 @@ from .comparison_data import ComparisonData, standings
 from .drawing import FLAGGED, LITERAL, MODEL, MUTED, SIMULATED, shortened
 
 _STRONG = 3
+MOST_WITH_BARS = 30
 
 
 def plot_comparison(result: ComparisonData, canvas: Canvas) -> None:
     """A band for each model, with a point for each participant."""
     overall, people = standings(result)
-    models, few = overall.order, len(people) <= 30
+    models, few = overall.order, len(people) <= MOST_WITH_BARS
     band = min(0.3 + 0.05 * len(people), 1.2)
     axes = canvas.fitted(SIMULATED * result.run["simulated"], 0.7 + band * len(models))
     offsets = 0.8 * ((np.arange(len(people)) + 0.5) / len(people) - 0.5)

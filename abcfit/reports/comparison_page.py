@@ -8,9 +8,9 @@ import pandas as pd
 
 from . import comparison_tables as tables
 from .checks_table import checks_table
-from .comparison_data import ComparisonData, Standing, standings
-from .comparison_figure import plot_comparison
-from .comparison_verdict import verdict
+from .comparison_data import SUMMARY_SCORE, WIDTH_FREE, ComparisonData, Standing, standings
+from .comparison_figure import MOST_WITH_BARS, plot_comparison
+from .comparison_verdict import doubts, verdict
 from .fit_data import ParticipantFit
 from .outline import Cell, Fold, Outline, Plot, Section, Table
 from .predictions import plot_predictions
@@ -19,10 +19,18 @@ from .wording import chance, counted, number, with_interval
 _MOST_OPEN, _MOST_FITS_DRAWN, _MOST_MISSES = 3, 12, 10
 _BY_SIMULATION = (
     "The Bayes factor is against the best model, on statistics that all the models share; any SE "
-    "is its Monte Carlo error. Probabilities assume that the models were equally likely. A "
-    "lead is clear if the log Bayes factor is over 3 and over 2 SEs, the model does not predict "
-    "held-out statistics clearly worse, and not every model misses. A model misses the data if "
-    "its predictive check flags a statistic, or if its fit needed an allowance for misfit."
+    "is its Monte Carlo error. Probabilities assume that the models were equally likely. A model "
+    "misses the data if its predictive check flags a statistic, or if its fit needed an allowance "
+    "for misfit."
+)
+_WIDTH_FREE = (
+    "The width-free score is the log Bayes factor without the penalty that each model pays for the "
+    "widths of its priors. A lead is clear only if both are over 3 and over 2 SEs, and nothing "
+    "else casts doubt on it."
+)
+_SUMMED = (
+    "Summed over the participants, which assumes that one model describes them all. A few people "
+    "can decide a sum, so the verdict does not use it."
 )
 _SUMMARY_SCORE = (
     "The held-out score is not a likelihood. It is the continuous ranked probability score (CRPS) "
@@ -43,10 +51,15 @@ _CONFUSION = (
 def comparison_outline(result: ComparisonData) -> Outline:
     run, (overall, people) = result.run, standings(result)
     shown = _evidence(overall, people)
-    caption = "Each point is a participant. " * (len(people) > 1) + (
+    caption = (
         "The best model is at 0, and those in the grey band are within a Bayes factor of 20 of "
         "it. The axis is logarithmic beyond 3."
     )
+    if len(people) > 1:
+        caption = f"Each point is a participant. {caption}"
+    if len(people) <= MOST_WITH_BARS:
+        spread = "standard error" if overall.by_simulation else "SD over folds"
+        caption += f" Bars reach one {spread} to each side."
     if result.comparison["bound"].any():
         caption += " A triangle is a limit: at least that far behind, or at 0, possibly ahead."
     figure = Plot("comparison", caption, partial(plot_comparison, result))
@@ -58,10 +71,10 @@ def comparison_outline(result: ComparisonData) -> Outline:
         by_person = tables.participants_table(overall.order, people)
         sections = [
             Section("The group", "", [group], [figure]),
-            Section("Evidence", "All participants together.", shown),
+            Section("Summed evidence", _SUMMED, shown),
             Section("Participants", "", [by_person], folds=folds),
         ]
-        shown = [group, *shown]
+        shown = [group, replace(shown[0], title="Summed evidence"), *shown[1:]]
     noun = "simulated participant" if run["simulated"] else "participant"
     headline = f"{counted(len(overall.order), 'model')} compared on {counted(len(people), noun)}"
     lead, points, tone = verdict(overall, people, len(run["failures"]))
@@ -74,39 +87,52 @@ def _evidence(standing: Standing, people: list[Standing]) -> list[Table]:
         note = (
             "Log K is the cross-validated log Bayes factor against the best model, with its SD "
             f"over folds of {standing.record['resampled']}. Held-out is the difference in "
-            "log-likelihood on data that each fit did not see, with its standard error. A lead is "
-            "clear if log K is over 3 and the held-out difference is over 2 standard errors. Lower "
-            "AIC and BIC are better; both treat trials as independent, and overstate the evidence "
+            "log-likelihood on data that each fit did not see, with its standard error. Lower AIC "
+            "and BIC are better; both treat trials as independent, and overstate the evidence "
             "where they are not."
         )
+        if len(people) == 1:
+            note += (
+                " A lead is clear if log K is over 3, the held-out difference is over 2 standard "
+                "errors, and no prior's edge holds a model back."
+            )
         return [replace(evidence, notes=[note])]
     notes = [_BY_SIMULATION]
-    notes += [_SUMMARY_SCORE] * ("held_out_summary_score" in standing.criteria)
-    notes += [_BOUNDS] * any(row.bound for row in standing.evidence.values())
-    mean = " It is the mean over the participants' designs." * (len(people) > 1)
+    if SUMMARY_SCORE in standing.criteria:
+        notes.append(_SUMMARY_SCORE)
+    if WIDTH_FREE in standing.criteria:
+        notes.append(_WIDTH_FREE)
+    if any(row.bound for row in standing.evidence.values()):
+        notes.append(_BOUNDS)
+    mean = " It is the mean over the participants' designs." if len(people) > 1 else ""
     confusion = replace(tables.confusion_table(standing), notes=[_CONFUSION + mean])
     return [replace(evidence, notes=notes), confusion]
 
 
 def _about_group(pool: Standing) -> str:
-    risk = pool.record["random_effects"]["omnibus_risk"]
-    bounded = any(row.bound for row in pool.evidence.values())
+    note = (
+        "Random effects let people differ: the frequency is the expected share of the population "
+        "that a model describes, and the protected exceedance probability is the chance that it is "
+        "the most frequent. The probability that all are equally frequent is "
+        f"{chance(pool.record['omnibus_risk'])}."
+    )
+    if "width_free_exceedance" in pool.criteria:
+        note += " Width-free scores leave out the penalty that a model pays for its priors' widths."
     return (
-        "Summing the evidence assumes that one model describes everyone. Random effects let people "
-        "differ: the frequency is the expected share of the population that a model describes, and "
-        "the protected exceedance probability is the chance that it is the most frequent. The "
-        f"probability that all are equally frequent is {chance(risk)}."
-    ) + " Random effects take a participant's limit as their evidence." * bounded
+        f"{note} A lead is clear if its protected exceedance probability is over 0.95, and nothing "
+        "else casts doubt on it."
+    )
 
 
 def _fold(result: ComparisonData, one: Standing, position: int) -> Fold:
     shown = [replace(table, notes=()) for table in _evidence(one, [one])]
     record, missed = one.record, one.record.get("all_miss", False)
+    reasons = [sentence for _, sentence in doubts(one)]
     return Fold(
         record["participant"],
-        "Every model misses the data. " * missed + record["verdict"],
-        [Section("", tables=shown), *_details(result, one, position)],
-        tone="poor" * missed,
+        f"Every model misses the data. {record['verdict']}" if missed else record["verdict"],
+        [Section("", points=reasons, tables=shown), *_details(result, one, position)],
+        tone="poor" if missed else "",
         open=len(result.run["verdicts"]) - 1 <= _MOST_OPEN,
     )
 
@@ -149,8 +175,10 @@ def _absolute_fit(result: ComparisonData, one: Standing, position: int) -> list[
             for number, model in enumerate(fits, start=1)
             if model in drawn
         ]
-    misses = Section("What the models miss", "", [table] * bool(len(missed)), plots)
-    return [Section("Absolute fit", allowance, folds=folds), *[misses] * bool(len(missed) or plots)]
+    sections = [Section("Absolute fit", allowance, folds=folds)]
+    if len(missed) or plots:
+        sections.append(Section("What the models miss", "", [table] if len(missed) else [], plots))
+    return sections
 
 
 def _findings(model: str, fit: dict[str, Any], expanded: bool) -> Fold:

@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .comparison_data import Standing
-from .comparison_verdict import OFTEN_CONFUSED
+from .comparison_data import SUMMARY_SCORE, WIDTH_FREE, Standing, is_often_mistaken
 from .outline import Cell, Table
 from .wording import chance, percent
 
@@ -17,7 +16,6 @@ _LIKELIHOOD = {
     "log_k": "log K",
     "held_out": "held-out log-likelihood",
 }
-_SUMMARY_SCORE = "held_out_summary_score"
 
 
 def evidence_table(standing: Standing, people: list[Standing]) -> Table:
@@ -46,18 +44,21 @@ def evidence_table(standing: Standing, people: list[Standing]) -> Table:
         ]
         for model in standing.order
     ]
-    if _SUMMARY_SCORE in criteria:
+    if SUMMARY_SCORE in criteria:
         header.append("held-out score on summaries (CRPS, lower is better)")
         for row, model in zip(rows, standing.order, strict=True):
-            row.append(_with_spread(criteria[_SUMMARY_SCORE][model], "SE", decimals=3))
+            row.append(_with_spread(criteria[SUMMARY_SCORE][model], "SE", decimals=3))
+    if WIDTH_FREE in criteria:
+        header.append("width-free score")
+        for row, model in zip(rows, standing.order, strict=True):
+            row.append(_width_free(criteria[WIDTH_FREE][model]))
     return Table(header, rows, aside="spread")
 
 
 def confusion_table(standing: Standing) -> Table:
     def cell(true: str, chosen: str) -> Cell:
-        share = standing.confusion[true, chosen]
-        weak = true == chosen and share < OFTEN_CONFUSED
-        return Cell(percent(share), tone="caution" * weak)
+        often = is_often_mistaken(standing.confusion, true, chosen)
+        return Cell(percent(standing.confusion[true, chosen]), tone="caution" if often else "")
 
     models = standing.order
     rows = [[Cell(true), *(cell(true, chosen) for chosen in models)] for true in models]
@@ -70,17 +71,18 @@ def group_table(pool: Standing, people: list[Standing]) -> Table:
     rows = [
         [
             Cell(model),
-            log_factor(pool, model),
-            Cell(str(sum(one.record["best"] == model for one in people))),
             _with_spread(frequency[model], "SD", decimals=2),
             Cell(chance(exceedance[model].value)),
+            Cell(str(sum(one.record["best"] == model for one in people))),
         ]
         for model in pool.order
     ]
-    summed = "summed ABC log Bayes factor" if pool.by_simulation else "pooled log K"
-    header = ["model", summed, "participants led", "frequency", "protected exceedance probability"]
-    title = "One model for everyone, or a model for each person"
-    return Table(header, rows, title=title, aside="spread")
+    header = ["model", "frequency", "protected exceedance probability", "participants led"]
+    if width_free := pool.criteria.get("width_free_exceedance"):
+        header.insert(3, "the same, on width-free scores")
+        for row, model in zip(rows, pool.order, strict=True):
+            row.insert(3, Cell(chance(width_free[model].value)))
+    return Table(header, rows, title="Which model describes the most people", aside="spread")
 
 
 def participants_table(models: list[str], people: list[Standing]) -> Table:
@@ -106,7 +108,7 @@ def participants_table(models: list[str], people: list[Standing]) -> Table:
 
 def log_factor(standing: Standing, model: str) -> Cell:
     """Against the best model. A limit is rounded outwards, so that it stays true."""
-    row, best = standing.evidence[model], standing.evidence[standing.record["best"]]
+    row, best = standing.evidence[model], standing.evidence[standing.reference]
     if row is best:
         return Cell("0")
     if best.bound:  # only in a pool, where one participant may rule out the overall winner
@@ -115,6 +117,10 @@ def log_factor(standing: Standing, model: str) -> Cell:
     if row.bound:
         return Cell(f"≤ {np.ceil(10 * row.value) / 10:z.1f}" if row.value < 0 else "not known")
     return _with_spread(row, "SE" if standing.by_simulation else "SD")
+
+
+def _width_free(row: Any) -> Cell:
+    return Cell(f"≤ {np.ceil(10 * row.value) / 10:z.1f}" if row.bound else f"{row.value:z.1f}")
 
 
 def _probability(standing: Standing, model: str) -> Cell:

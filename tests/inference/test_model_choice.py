@@ -10,9 +10,11 @@ from abcfit.inference import held_out
 from abcfit.inference.abc import ABC
 from abcfit.inference.amortized import Amortized
 from abcfit.inference.held_out import crps
+from abcfit.inference.information import information_gain
 from abcfit.inference.model_choice import choose
 from abcfit.inference.random_effects import random_effects
 from abcfit.parameters import Parameter
+from abcfit.priors import as_prior
 
 from ..toys import context_of, problem_of
 
@@ -46,6 +48,13 @@ def exact_log_evidence(names, observed):
     return [stats.multivariate_normal(cov=b.T @ b + np.eye(12)).logpdf(observed) for b in bases]
 
 
+def exact_mean_log_likelihood(name, observed):
+    bases = np.array(BASES[name])
+    covariance = np.linalg.inv(bases @ bases.T + np.eye(len(bases)))
+    fitted = covariance @ bases @ observed @ bases
+    return stats.norm.logpdf(observed - fitted).sum() - np.trace(bases.T @ covariance @ bases) / 2
+
+
 def data(seed):
     return 0.8 + 0.6 * TIME + np.random.default_rng(seed).standard_normal(12)
 
@@ -65,6 +74,21 @@ def test_probabilities_are_those_of_the_exact_evidence(names, seed, method):
     assert special.softmax(choice.log_bayes_factor) == pytest.approx(exact, abs=0.05)
     errors = choice.log_bayes_factor - (evidence - evidence[choice.error == 0])
     assert np.all((np.abs(errors) <= 4 * choice.error) | choice.bound)
+    fit = np.array([exact_mean_log_likelihood(name, data(seed)) for name in names])
+    # From 300 effective draws, KL has an SD near 0.04 for each of up to 4 parameters.
+    assert choice.information == pytest.approx(fit - evidence, abs=0.4)
+
+
+@settings(max_examples=10)
+@given(st.integers(0, 1000), st.floats(4, 1000))
+def test_a_wider_prior_adds_the_log_of_its_width_to_the_information(seed, width):
+    rng, size = np.random.default_rng(seed), 4000
+    count = rng.integers(3, 7, size)
+    draws = np.column_stack([count, rng.normal(2 + 0.02 * count, 0.05)])
+    priors = [as_prior("integers(1, 12)"), as_prior(f"uniform(0, {width})")]
+    exact = np.log(12 / 4) + np.log(width) - stats.norm(scale=0.05).entropy()
+    found = information_gain(priors, draws, np.full(size, 1 / size))
+    assert found == pytest.approx(exact, abs=5 * (2 * size) ** -0.5)
 
 
 @METHODS
@@ -73,6 +97,25 @@ def test_a_hopeless_model_gets_a_bound_that_holds(method):
     choice = choose(problems(names, observed), method, context_of(1))
     assert choice.bound.tolist() == [False, True]
     assert np.diff(exact_log_evidence(names, observed))[0] < choice.log_bayes_factor[1] < -3
+
+
+def test_a_model_that_its_prior_holds_back_is_told_from_one_that_misses():
+    def model(name, prior, basis):
+        def simulate(values, rng):
+            mean = values["b"] * basis
+            return mean + rng.standard_normal(mean.shape)
+
+        return problem_of(simulate, observed, Parameter("b", "", 0, prior), name=name)
+
+    observed = 4 + np.random.default_rng(0).standard_normal(12)
+    rivals = [
+        model("right", "uniform(-8, 8)", np.ones(12)),
+        model("held back", "uniform(-1, 1)", np.ones(12)),
+        model("wrong", "uniform(-8, 8)", TIME),
+    ]
+    choice = choose(rivals, Amortized(8192), context_of(0, check=True))
+    assert [fit is None for fit in choice.fits] == [False, True, True]
+    assert list(choice.piled) == [set(), {"b"}, set()]
 
 
 def test_confusion_and_held_out_scores_are_those_of_the_exact_models():

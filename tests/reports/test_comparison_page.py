@@ -24,14 +24,14 @@ def test_a_bayes_factor_comes_with_absolute_fit_and_confusion(tmp_path):
     result = example_comparison([[-2, 0]], missing=[(0, 0)], right=0.7)
     evidence, confusion = result.outline().summary
     assert cells(evidence) == {
-        "abs-choice": ["0", f"{1 / (1 + math.exp(-2)):.3f}", "no clear miss", "0.400"],
-        "ddm": ["-2.0 (SE 0.2)", "0.119", "misses 1 of the statistics", "0.420 (SE 0.007)"],
+        "abs-choice": ["0", f"{1 / (1 + math.exp(-2)):.3f}", "no clear miss", "0.400", "0.0"],
+        "ddm": ["-2.0 (SE 0.2)", "0.119", "misses 1 of the statistics", "0.420 (SE 0.007)", "-2.0"],
     }
     assert cells(confusion) == {"abs-choice": ["70%", "30%"], "ddm": ["30%", "70%"]}
     assert abcfit.load(result.save(tmp_path)) == result
     page = (tmp_path / "report.html").read_text()
     for text in (repr(result), visible_text(result._repr_html_()), visible_text(page)):
-        assert "The design often confuses these models." in text
+        assert "often confuses" in text
         assert "held-out score on summaries (CRPS, lower is better)" in text
         assert "BIC" not in text and "log-likelihood" not in text
 
@@ -87,10 +87,10 @@ def test_a_measured_models_probability_has_the_limits_that_follow():
 
 
 def test_a_pooled_winner_with_only_a_limit_turns_the_others_into_lower_limits():
-    group = example_comparison([[0, -20.04, "-30"], ["-4", 0, -1]]).outline().summary[0]
-    assert [row[0] for row in cells(group).values()] == ["0", "≥ -16.1", "not known"]
-    group = example_comparison([[0, -20.04], ["3", 0]]).outline().summary[0]
-    assert cells(group)["abs-choice"][0] == "≥ -23.1"
+    summed = example_comparison([[0, -20.04, "-30"], ["-4", 0, -1]]).outline().summary[1]
+    assert [row[0] for row in cells(summed).values()] == ["0", "≥ -16.1", "not known"]
+    summed = example_comparison([[0, -20.04], ["3", 0]]).outline().summary[1]
+    assert cells(summed)["abs-choice"][0] == "≥ -23.1"
 
 
 @pytest.fixture(scope="module")
@@ -108,14 +108,17 @@ def test_a_rounded_limit_stays_true(bounded, value):
 def test_one_outlier_cannot_pass_for_the_groups_verdict():
     result = example_comparison([[-8, 0]] * 9 + [[0, -200]])
     outline = result.outline()
-    assert outline.lead.startswith("The summed evidence favours ddm, but abs-choice is")
-    rows = cells(outline.summary[0])
+    verdict = result.run["verdicts"][0]
+    assert (verdict["best"], verdict["summed_best"]) == ("abs-choice", "ddm")
+    assert outline.lead == verdict["verdict"]
+    rows, summed = map(cells, outline.summary[:2])
     # Sure assignments leave a Dirichlet(2, 10), whose SD is 0.10.
-    assert rows["ddm"][:3] == ["0", "1", "0.17 (SD 0.10)"]
-    assert rows["abs-choice"][:3] == ["-128.0 (SE 0.6)", "9", "0.83 (SD 0.10)"]
-    assert float(rows["abs-choice"][3]) > 0.9
+    assert rows["ddm"][::3] == ["0.17 (SD 0.10)", "1"]
+    assert rows["abs-choice"][::3] == ["0.83 (SD 0.10)", "9"]
+    assert float(rows["abs-choice"][1]) > 0.9
+    assert [summed[model][0] for model in ("ddm", "abs-choice")] == ["0", "-128.0 (SE 0.6)"]
     points = [line.get_xdata() for line in result.plot()[0].lines if len(line.get_xdata())]
-    assert [list(x) for x in points] == [[8] * 9 + [0], [0] * 9 + [200]]
+    assert [list(x) for x in points] == [[0] * 9 + [200], [8] * 9 + [0]]
 
 
 def test_a_limit_above_the_best_model_enters_the_pooled_limit_whole():

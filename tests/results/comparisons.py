@@ -25,14 +25,15 @@ def example_comparison(evidence, labels=NAMES, method=None, **options):
 
 def choices(people):
     trials = pd.DataFrame({"stimulus": [-1, 1] * 20, "response": [-1, 1, -1, 1, 1] * 8})
-    trials["rt"] = np.linspace(0.4, 1.2, 40)
+    trials["rt"] = np.random.default_rng(0).uniform(0.4, 1.2, 40)
     return pd.concat([trials.assign(participant=p) for p in range(people)], ignore_index=True)
 
 
-def made_up(evidence, missing=(), right=0.9, converged=True, error=0.2):
+def made_up(evidence, missing=(), right=0.9, converged=True, error=0.2, information=0, edges=None):
     """`evidence` has a row of log Bayes factors for each participant; text is an upper limit.
 
-    `missing` lists the (participant, model) positions at which a model misses the data.
+    `missing` lists the (participant, model) positions at which a model misses the data, and
+    `edges` maps such positions to a parameter that piles up. `information` is each model's KL.
     """
     fit, size = example_fit(), len(evidence[0])
     confusion = np.where(np.eye(size), right, (1 - right) / (size - 1))
@@ -54,9 +55,12 @@ def made_up(evidence, missing=(), right=0.9, converged=True, error=0.2):
         person = int(problems[0].trials.participant)
         values = np.array(evidence[person], float)
         bound = np.array([isinstance(value, str) for value in evidence[person]])
-        fits = [fitted((person, model) in missing) for model in range(size)]
+        places = [(person, model) for model in range(size)]
+        fits = [fitted(place in missing) for place in places]
+        piled = [{(edges or {}).get(place)} for place in places]
         errors = np.where(bound, np.nan, error * (values < 0))
         scores = 0.4 - 0.01 * np.outer(values.clip(-9), [0.5, 1.5])
-        return Choice(values, bound, errors, fits, 1000, 0.0, confusion, scores)
+        gains = np.zeros(size) + information
+        return Choice(values, bound, errors, fits, 1000, 0.0, confusion, scores, gains, piled)
 
     return patch.object(import_module("abcfit.comparison.by_simulation"), "choose", choose)

@@ -1,0 +1,56 @@
+"""What keeps a participant's lead from being clear, whatever its size, and their verdict."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from abcfit.findings import CAUTION, POOR, Finding, worst_first
+
+_ALL_MISS = (
+    "Every model misses the data. A Bayes factor then shows only which model is least wrong, and "
+    "can change with the choice of statistics."
+)
+_EDGE = "{subject} lies at the edge of its prior, which may hold the model back. Widen the prior."
+_OUT_OF_RANGE = "The data lie outside what {subject} simulated. --method abc follows them there."
+_UNFINISHED = "The fit of {subject} stopped before it converged. Allow more simulations."
+
+
+def about_fits(record: Mapping[str, Any], leader: str, rival: str) -> list[Finding]:
+    """Why these two fits of one participant cannot settle which model is better."""
+    findings = []
+    if record.get("all_miss"):
+        findings.append(Finding("all_miss", POOR, _ALL_MISS))
+    for label in (rival, leader):
+        for parameter, is_main in record["edges"][label].items():
+            if is_main or label == rival:
+                findings.append(Finding("prior_edge", CAUTION, _EDGE, f"In {label}, {parameter}"))
+        if fit := record.get("fits", {}).get(label):
+            if fit["out_of_range"] and label == leader:
+                findings.append(Finding("out_of_range", CAUTION, _OUT_OF_RANGE, label))
+            if not fit["converged"]:
+                findings.append(Finding("unfinished", CAUTION, _UNFINISHED, label))
+    return findings
+
+
+def personal_verdict(
+    record: Mapping[str, Any], best: str, doubts: Iterable[Finding], margin: str
+) -> dict[str, Any]:
+    """The record with its verdict. `doubts` concern the lead's size, which `margin` words."""
+    doubts = list(doubts)
+    for rival in record["edges"]:
+        if rival != best:
+            doubts += [new for new in about_fits(record, best, rival) if new not in doubts]
+    verdict = f"{best} is clearly ahead: {margin}."
+    if doubts:
+        verdict = f"No model is clearly ahead. {best} leads: {margin}."
+    return concluded(best, verdict, doubts) | dict(record)
+
+
+def concluded(best: str, verdict: str, doubts: Iterable[Finding]) -> dict[str, Any]:
+    doubts = worst_first(doubts)
+    return {
+        "best": best,
+        "clear": not doubts,
+        "verdict": verdict,
+        "reasons": [doubt.sentence for doubt in doubts],
+        "findings": [doubt.plain() for doubt in doubts],
+    }
