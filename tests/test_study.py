@@ -190,4 +190,6 @@ def test_trials_that_the_user_masked_are_not_called_missed():
     table = abcfit.simulate(model, trials=200, rng=1).assign(trial=range(200))
     problem = Study.of(abcfit.read(table, mask="trial<40"), model).problem("1")
     assert problem.trials.scored.sum() == 160
-    assert not any("no response" in sentence for _, sentence in verdict.about_data(problem))
+    assert "missed_trials" not in [finding.code for finding in verdict.about_data(problem)]
+    table.loc[:39, ["response", "rt", "confidence"]] = np.nan
+    assert "missed_trials" in [finding.code for finding in verdict.about_data(problem_of(table))]

@@ -15,7 +15,6 @@ from abcfit.tasks.task import Coding, Task
 
 class Readings(Task):
     name, reads, writes = "readings", ("stimulus",), ("estimate",)
-    misfit = None
 
     def generate(self, trials, settings, rng):
         return pd.DataFrame({"stimulus": np.arange(trials)})
@@ -29,6 +28,9 @@ class Readings(Task):
     def summary(self, trials):
         statistics = (Statistic("mean", leeway=np.nan), Statistic("sd", leeway=np.nan))
         return Summary(statistics, lambda r: np.c_[r["estimate"].mean(1), r["estimate"].std(1)])
+
+    def gaps(self, checks):
+        return []
 
 
 def read_off(trials, values, rng):
