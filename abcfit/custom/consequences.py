@@ -123,7 +123,7 @@ def _reinforces(probes: list[_Probe], role: str) -> bool:
             move = int(probe.higher[role][first] == made) - int(probe.lower[role][first] == made)
             moves.setdefault(made, []).append(move)
     means = np.array([np.mean(own) for own in moves.values() if len(own) >= _FEWEST_MOVES])
-    return max(np.sum(means >= _CONSISTENT), np.sum(means <= -_CONSISTENT)) > 1
+    return bool(np.sum(means >= _CONSISTENT) > 1 or np.sum(means <= -_CONSISTENT) > 1)
 
 
 def _draws(problem: Problem, count: int, rng: np.random.Generator) -> np.ndarray:

@@ -7,6 +7,7 @@ import random
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from importlib import import_module
 
 import numpy as np
 
@@ -33,8 +34,7 @@ def _seed_interpreter(restoring: ExitStack, of_python: int, of_numpy: int) -> No
 
 def _seed_numba(restoring: ExitStack, of_python: int, of_numpy: int) -> None:
     # numba has no public way to read a state. Getting a pointer fills an unused one at random.
-    from numba import _helperlib as helpers
-
+    helpers = import_module("numba._helperlib")
     for pointer, seed in [
         (helpers.rnd_get_py_state_ptr(), of_python),
         (helpers.rnd_get_np_state_ptr(), of_numpy),
