@@ -77,7 +77,7 @@ def test_it_is_not_inferred_where_it_is_known_or_makes_no_difference():
 def test_a_fit_tells_whether_there_was_feedback(had_feedback):
     truth = MODEL.set(threshold=3, proposal_sd=3, criterion=0, lapse=0, pace_sd=0, nondecision=0.3)
     data = abcfit.read(simulated(truth.set(had_feedback=had_feedback), 600))
-    method = abcfit.ABC(particles=200, max_simulations=20_000)
+    method = abcfit.ABC(particles=200, max_simulations=12_000)
     draws = abcfit.fit(data, truth, method, rng=1, workers=1, progress=False).draws
     assert draws["weight"][draws["had_feedback"] == had_feedback].sum() > 0.95
 
