@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..datasets import TrialTable
+from ..datasets.order import order_problems
 from ..errors import FitError
 from ..summaries.numeric import numeric_summary
 from ..summaries.summary import Summary
@@ -36,7 +37,9 @@ class NumericTask(Task):
             for name in columns
             for rule in rules_about(table, name)
         )
-        return Coding(pd.DataFrame(columns, index=table.frame.index), warnings=warnings)
+        problems = order_problems(table, blocked_stimuli=True) if with_responses else {}
+        frame = pd.DataFrame(columns, index=table.frame.index)
+        return Coding(frame, problems=problems, warnings=warnings)
 
     def prepare(self, trials: Trials) -> Trials:
         if not trials.responses:

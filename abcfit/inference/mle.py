@@ -8,6 +8,7 @@ import numpy as np
 
 from ..errors import FitError, UsageError
 from ..findings import GOOD, Finding
+from ..likelihoods import NormalRegression
 from ..parameters import Range
 from ..problem import Free, Problem
 from . import verdict
@@ -84,6 +85,8 @@ class MLE:
         findings = verdict.about_checks(problem, checks)
         findings += [finding for caveat in caveats for finding in caveat.findings]
         findings += verdict.about_data(problem) + about_face_value(estimates, if_censored)
+        if isinstance(form := problem.model.log_likelihood, NormalRegression):
+            findings += form.findings(problem.trials)
         if self.bootstrap and member.units.kind == "contiguous blocks":
             template = (
                 f"There are too few sessions{' of some condition' if problem.model.varied else ''} "

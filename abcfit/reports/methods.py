@@ -58,6 +58,7 @@ def _fit(result: Any) -> list[str]:
         "misfit, which widens the intervals." * bool(tolerant),
         _statistics_left_out(fits),
         *_inferred(fits),
+        _clipping(fits),
         "Across participants, each statistic's mean predictive residual was tested against 0, with "
         "Bonferroni's correction."
         if _has_cohort_check(run)
@@ -91,6 +92,13 @@ def _inferred(fits: list[dict[str, Any]]) -> list[str]:
     ]
 
 
+def _clipping(fits: list[dict[str, Any]]) -> str:
+    findings = (found for fit in fits for found in fit.get("findings", ()))
+    how = next((found["subject"] for found in findings if found["code"] == "clipped"), None)
+    treatment = "treated as censored" if how == "censored" else "set to those limits"
+    return f"Estimates at or beyond 0.01 and 0.99 were {treatment}." if how else ""
+
+
 def _has_cohort_check(run: dict[str, Any]) -> bool:
     findings = run["cohort"]["findings"] if run.get("cohort") else []
     return any(found["code"] in ("shared_miss", "no_shared_miss") for found in findings)
@@ -119,9 +127,9 @@ def _comparison(result: Any) -> list[str]:
 
 def _differences(result: Any) -> list[str]:
     tests = [
-        (result.variance, "Each session was also fitted alone, and analyses of variance tested "
-         "whether people differ more than their sessions do, and whether they change over "
-         "sessions (after Khaw et al., 2021)."),
+        (result.variance, "Each session was also fitted alone. Differences between people were "
+         "measured by the intraclass correlation, ICC(1,1), with its 95% interval, and analyses of "
+         "variance tested change over sessions (after Khaw et al., 2021)."),
         (result.bias, "Signed-rank tests compared the estimates with their unbiased values."),
         (result.correlations, "Associations were measured by Pearson's r."),
     ]  # fmt: skip

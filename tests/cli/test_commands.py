@@ -81,6 +81,7 @@ def test_fit_passes_on_every_option(api):
         where=(),
         mask=(),
         keep_practice=False,
+        order=(),
         rt="RT",
     )
     api.read.return_value.select.assert_called_once_with(("007",))
