@@ -47,7 +47,6 @@ class OwnTask(Task):
     def code(self, table: TrialTable, settings: Mapping[str, Any], with_responses: bool) -> Coding:
         coding = self.base.code(table, settings, with_responses)
         unused = [role for role in self.writes if role in coding.frame and role not in self.returns]
-        notes = tuple(f"The {role} is left out, since a model predicts none." for role in unused)
         frame = coding.frame.drop(columns=unused)
         if added := [name for name in self.columns if name not in frame]:
             frame = frame.assign(**{n: design_column(table, n, self.writes) for n in added})
@@ -58,7 +57,7 @@ class OwnTask(Task):
                 f"{{cell}} leaves this trial with no {name}. Fill it in, or delete the row if it "
                 "is no trial.",
             )
-        return replace(coding, frame=frame, notes=coding.notes + notes)
+        return replace(coding, frame=frame)
 
     def prepare(self, trials: Trials) -> Trials:
         trials = self.base.prepare(trials)
