@@ -6,7 +6,7 @@ from typing import Any
 from .catalogue import model
 from .datasets import read
 from .fitting import fit
-from .results import FitResult
+from .results.fit import FitResult
 from .simulation import simulate
 from .streams import seed_from
 

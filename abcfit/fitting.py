@@ -15,7 +15,7 @@ from .inference.method import Context, Fitted, Method
 from .inference.mle import MLE
 from .modelling import Model, require_model, require_table
 from .problem import Problem
-from .results import FitResult
+from .results.fit import FitResult
 from .study import Study
 from .units import Execution, Folder, Part, Unit, identity_of, joined
 

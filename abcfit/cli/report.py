@@ -2,6 +2,8 @@ from pathlib import Path
 
 import click
 
+import abcfit
+
 from .command import Command
 from .options import ExpandedPath
 
@@ -10,6 +12,4 @@ from .options import ExpandedPath
 @click.argument("folder", metavar="DIR", type=ExpandedPath())
 def report(folder: Path) -> None:
     """Render the report of the result in DIR again."""
-    from abcfit import results
-
-    click.echo(f"Report: {results.report(folder)}")
+    click.echo(f"Report: {abcfit.report(folder)}")

@@ -13,7 +13,8 @@ from abcfit.fitting import fit
 from abcfit.inference.method import Method
 from abcfit.inference.mle import MLE
 from abcfit.modelling import Model, split_name
-from abcfit.results import DifferencesResult, FitResult
+from abcfit.results.differences import DifferencesResult
+from abcfit.results.fit import FitResult
 from abcfit.streams import Streams, seed_from
 from abcfit.study import Study
 

@@ -10,7 +10,9 @@ import pandas as pd
 
 from abcfit.errors import UsageError
 from abcfit.problem import Free, Problem
-from abcfit.results import ComparisonResult, FitResult, load
+from abcfit.results.comparison import ComparisonResult
+from abcfit.results.fit import FitResult
+from abcfit.results.loading import load
 from abcfit.streams import Streams
 
 from .designs import Templates

@@ -16,7 +16,8 @@ import abcfit
 from abcfit.cli import main
 from abcfit.datasets import DataError
 from abcfit.errors import FitError, UsageError
-from abcfit.results import FitResult, load
+from abcfit.results.fit import FitResult
+from abcfit.results.loading import load
 
 from ..results.examples import example_fit
 from ..results.test_saved_examples import SAVED

@@ -5,7 +5,7 @@ import pandas as pd
 
 from abcfit import runs
 from abcfit.inference.abc import ABC
-from abcfit.results import FitResult
+from abcfit.results.fit import FitResult
 
 PROBABILITIES = np.arange(1, 200) / 200
 # unit, prior, scale, the prior's quantiles, and draws from standard normal variates

@@ -8,7 +8,7 @@ from tqdm.auto import tqdm
 from abcfit.cohort.behaviour import behaviour_table
 from abcfit.cohort.tables import cohort_tables
 from abcfit.datasets import read
-from abcfit.results import Khaw2021Result
+from abcfit.results.replication import Khaw2021Result
 from abcfit.streams import Streams
 
 from ..agreement import value_table

@@ -11,7 +11,8 @@ from abcfit.fitting import fit
 from abcfit.inference.mle import MLE
 from abcfit.likelihoods import FACE_VALUE
 from abcfit.modelling import Model
-from abcfit.results import ComparisonResult, FitResult
+from abcfit.results.comparison import ComparisonResult
+from abcfit.results.fit import FitResult
 
 from .published import OWN, PARAMETERS, SHARED, VARIANTS
 

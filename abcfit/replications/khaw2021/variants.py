@@ -8,7 +8,8 @@ import pandas as pd
 
 from abcfit.inference.cross_validation import composite_score
 from abcfit.inference.ranking import POOL
-from abcfit.results import ComparisonResult, FitResult
+from abcfit.results.comparison import ComparisonResult
+from abcfit.results.fit import FitResult
 
 from ..agreement import Recomputed, Value
 from .published import FULL, N_SCORED, OWN, PARAMETERS, SHARED, TABLE_1, TABLE_2, VARIANTS
