@@ -11,7 +11,7 @@ import numpy as np
 from scipy import stats
 from ssms.basic_simulators.simulator import simulator
 
-from abcfit.simulators.ddm import simulate_ddm
+from abcfit.simulators.choice.ddm import simulate_ddm
 from abcfit.simulators.design import ChoiceDesign
 
 TRIALS = 100_000

@@ -8,7 +8,8 @@ from timing import timed
 
 import abcfit
 from abcfit.inference import regression, schedule
-from abcfit.simulators import abs_choice, decisions
+from abcfit.simulators.abs import choice as abs_choice
+from abcfit.simulators.abs import decisions
 from abcfit.summaries.summary import Summary
 
 STAGES = {

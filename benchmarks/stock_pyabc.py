@@ -7,7 +7,7 @@ import numpy as np
 import pyabc
 
 from abcfit.inference.scaling import Scaling, typical
-from abcfit.simulators.abs_choice_scalar import simulate_participant
+from abcfit.simulators.reference.abs_choice import simulate_participant
 
 logging.getLogger("ABC").setLevel(logging.ERROR)
 

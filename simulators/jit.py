@@ -11,7 +11,7 @@ import numba
 # NumPy's error model drops the division checks that would keep loops from vectorising.
 _OPTIONS = {"error_model": "numpy", "fastmath": {"contract", "nsz"}, "nogil": True}
 
-_SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+_SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
 _SOURCE_DIGEST = hashlib.sha256(_SOURCES).hexdigest()[:12]
 
 

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from abcfit.simulators.abs.choice import CARRY_OVER, simulate_choices
+
 from ..modelling import Model
 from ..parameters import NON_NEGATIVE, POSITIVE, Parameter, Range, ScaledPrior, Setting
-from ..simulators.abs_choice import CARRY_OVER, simulate_choices
 from ..simulators.lanes import TRIALS_AT_ONCE
 from ..summaries.summary import Responses
 from ..tasks.choice import CHOICE, design_of

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ..simulators.abs_multi import simulate_alternatives
+from abcfit.simulators.abs.alternatives import simulate_alternatives
+
 from ..summaries.summary import Responses
 from ..tasks.alternatives import ALTERNATIVES
 from ..tasks.choice import design_of

@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from abcfit.simulators.abs.anchor import simulate_anchoring
+
 from ..errors import FitError
 from ..modelling import Model
 from ..parameters import NON_NEGATIVE, POSITIVE, PROBABILITY, Parameter, ScaledPrior
-from ..simulators.abs_anchor import simulate_anchoring
 from ..simulators.lanes import TRIALS_AT_ONCE
 from ..summaries.summary import Responses
 from ..tasks.anchor import ANCHOR, anchor_design_of

@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from abcfit.simulators.abs.estimate import READOUTS, simulate_estimates
+from abcfit.simulators.abs.interval import evaluate_intervals, produce_intervals
+
 from ..errors import UsageError
 from ..modelling import Model
 from ..parameters import NON_NEGATIVE, Parameter, Range, Setting
-from ..simulators.abs_estimate import READOUTS, simulate_estimates
-from ..simulators.abs_interval import evaluate_intervals, produce_intervals
 from ..simulators.lanes import TRIALS_AT_ONCE
 from ..simulators.targets import Target
 from ..summaries.summary import Responses

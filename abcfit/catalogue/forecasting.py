@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from abcfit.simulators.forecast.design import ForecastDesign
+from abcfit.simulators.forecast.learners import delta_forecasts, ptn_forecasts, ptn_recalled
+from abcfit.simulators.forecast.observer import observer_forecasts
+from abcfit.simulators.forecast.reporting import report_estimates
+
 from ..likelihoods import CENSORED, FACE_VALUE, NormalRegression
 from ..modelling import Model
 from ..parameters import POSITIVE, PROBABILITY, Parameter, Range, ScaledPrior, Setting
-from ..simulators.forecast_design import ForecastDesign
-from ..simulators.learners import delta_forecasts, ptn_forecasts, ptn_recalled
-from ..simulators.observer import observer_forecasts
-from ..simulators.reporting import report_estimates
 from ..summaries.estimates import CLIP, is_clipped, log_odds
 from ..summaries.summary import Responses
 from ..tasks.forecast import FORECAST, RING_TASK_HAZARD, adjustments

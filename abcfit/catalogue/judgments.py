@@ -6,15 +6,16 @@ from typing import Any
 
 import numpy as np
 
+from abcfit.simulators.abs.judgment import sample_judgments
+from abcfit.simulators.judgment.beliefs import Beliefs
+from abcfit.simulators.judgment.design import JudgmentDesign
+from abcfit.simulators.judgment.ptn import ptn_judgments
+from abcfit.simulators.judgment.reporting import report_judgments
+
 from ..errors import UsageError
 from ..modelling import Model
 from ..parameters import NON_NEGATIVE, POSITIVE, PROBABILITY, Parameter, Range, ScaledPrior
-from ..simulators.abs_judgment import sample_judgments
-from ..simulators.beliefs import Beliefs
-from ..simulators.judgment_design import JudgmentDesign
-from ..simulators.judgment_reporting import report_judgments
 from ..simulators.lanes import TRIALS_AT_ONCE
-from ..simulators.ptn_judgment import ptn_judgments
 from ..summaries.summary import Responses
 from ..tasks.judgment import JUDGMENT
 from ..tasks.judgment_design import design_of, event_space, known_beliefs, questions_of

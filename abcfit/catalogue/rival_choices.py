@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from abcfit.simulators.choice.ddm import simulate_ddm
+from abcfit.simulators.choice.sprt import simulate_sprt
+
 from ..modelling import Model
 from ..parameters import NON_NEGATIVE, POSITIVE, PROBABILITY, Parameter, ScaledPrior, Setting
-from ..simulators.ddm import simulate_ddm
-from ..simulators.sprt import simulate_sprt
 from ..summaries.summary import Responses
 from ..tasks.choice import CHOICE, design_of
 from ..trials import Trials

@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from abcfit.simulators.abs.magnitudes import rounded
+from abcfit.simulators.choice.responding import respond
+
 from ..catalogue.responding import RESPONDING
 from ..errors import UsageError
-from ..simulators.magnitudes import rounded
-from ..simulators.responding import respond
 from ..tasks.choice import design_of
 from ..trials import Trials
 from .inputs import deadline_of

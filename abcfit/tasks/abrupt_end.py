@@ -9,7 +9,7 @@ import math
 import numpy as np
 from scipy import stats
 
-from ..simulators.responding import LAPSE_RT
+from abcfit.simulators.choice.responding import LAPSE_RT
 
 SIGNIFICANCE = 1e-3
 BEYOND_DOUBT = 1e-6

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from abcfit.simulators.abs.anchor import AnchorDesign
+
 from ..datasets import TrialTable
 from ..datasets.anchors import code_anchors
 from ..datasets.designs import anchor_design
 from ..errors import FitError
 from ..findings import Finding
-from ..simulators.abs_anchor import AnchorDesign
 from ..summaries import anchor_cells
 from ..summaries.cells import FEWEST_PER_CELL
 from ..summaries.summary import Summary, combine

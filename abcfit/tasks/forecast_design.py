@@ -3,10 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from abcfit.simulators.forecast.design import ForecastDesign
+from abcfit.simulators.forecast.learners import delta_forecasts, ptn_forecasts
+from abcfit.simulators.forecast.observer import observer_forecasts
+
 from ..datasets import TrialTable
-from ..simulators.forecast_design import ForecastDesign
-from ..simulators.learners import delta_forecasts, ptn_forecasts
-from ..simulators.observer import observer_forecasts
 from ..summaries.estimates import log_odds
 from ..trials import Trials
 

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from abcfit.simulators.judgment.design import UNPACKING
+
 from ..datasets import TrialTable
 from ..datasets.designs import judgment_design
 from ..datasets.judgments import code_judgments
 from ..errors import FitError
 from ..parameters import Range, Setting
-from ..simulators.judgment_design import UNPACKING
 from ..summaries.summary import Summary
 from ..trials import Trials
 from .judgment_design import event_space, questions_of

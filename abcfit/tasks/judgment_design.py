@@ -10,11 +10,12 @@ import numpy as np
 from scipy import sparse
 from scipy.cluster.hierarchy import DisjointSet
 
+from abcfit.simulators.judgment.beliefs import Beliefs, EventSpace
+from abcfit.simulators.judgment.design import UNPACKING, JudgmentDesign
+
 from ..datasets.errors import listing
 from ..datasets.queries import Clause, Query, parse_queries
 from ..errors import FitError
-from ..simulators.beliefs import Beliefs, EventSpace
-from ..simulators.judgment_design import UNPACKING, JudgmentDesign
 from ..trials import Trials
 
 # A family of k events has 2^k cells.

@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from abcfit.simulators.abs.magnitudes import MagnitudeDesign
+
 from ..datasets import TrialTable
 from ..datasets.coding import CodedTrials
 from ..datasets.errors import counted
 from ..datasets.magnitudes import resolution_of
 from ..errors import FitError
 from ..parameters import NON_NEGATIVE, Setting
-from ..simulators.magnitudes import MagnitudeDesign
 from ..summaries.magnitudes import MEDIAN_ERROR, SPREAD, MagnitudeLayout, trend
 from ..trials import Trials
 from .task import Coding, Gap

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from abcfit.simulators.abs_anchor import AnchorDesign, simulate_anchoring
-from abcfit.simulators.abs_anchor_scalar import simulate_participant
+from abcfit.simulators.abs.anchor import AnchorDesign, simulate_anchoring
+from abcfit.simulators.reference.abs_anchor import simulate_participant
 from abcfit.summaries.anchoring import pull, trough
 
 SAMPLING = {"target_sd": 4.0, "bias": 0.0, "gain": 1.0, "sd_growth": 0.0, "response_sd": 0.0}

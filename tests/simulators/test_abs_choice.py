@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from abcfit.simulators.abs_choice import simulate_choices
-from abcfit.simulators.abs_choice_scalar import simulate_participant
+from abcfit.simulators.abs.choice import simulate_choices
 from abcfit.simulators.design import ChoiceDesign
+from abcfit.simulators.reference.abs_choice import simulate_participant
 
 PARAMETERS = {
     "discriminability": 1.0,

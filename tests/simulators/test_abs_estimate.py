@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from abcfit.simulators.abs_estimate import simulate_estimates
-from abcfit.simulators.abs_estimate_scalar import sample_trials
-from abcfit.simulators.abs_interval import evaluate_intervals, produce_intervals
-from abcfit.simulators.magnitudes import STRAY_SD, MagnitudeDesign
+from abcfit.simulators.abs.estimate import simulate_estimates
+from abcfit.simulators.abs.interval import evaluate_intervals, produce_intervals
+from abcfit.simulators.abs.magnitudes import STRAY_SD, MagnitudeDesign
+from abcfit.simulators.reference.abs_estimate import sample_trials
 from abcfit.simulators.targets import from_log_density, mixture
 
 BELIEF = {"target_sd": 1, "bias": 0, "gain": 1, "lapse": 0, "n_samples": 5, "proposal_sd": 0.5}

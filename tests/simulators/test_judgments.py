@@ -6,12 +6,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from abcfit.simulators.abs_judgment import sample_judgments
-from abcfit.simulators.abs_judgment_scalar import judge
-from abcfit.simulators.beliefs import Beliefs
-from abcfit.simulators.judgment_design import UNPACKING, JudgmentDesign
-from abcfit.simulators.judgment_reporting import report_judgments
-from abcfit.simulators.ptn_judgment import ptn_judgments
+from abcfit.simulators.abs.judgment import sample_judgments
+from abcfit.simulators.judgment.beliefs import Beliefs
+from abcfit.simulators.judgment.design import UNPACKING, JudgmentDesign
+from abcfit.simulators.judgment.ptn import ptn_judgments
+from abcfit.simulators.judgment.reporting import report_judgments
+from abcfit.simulators.reference.abs_judgment import judge
 
 ROWS = 20
 TRIALS = 1000

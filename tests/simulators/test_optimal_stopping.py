@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from abcfit.simulators.abs_choice import simulate_choices
+from abcfit.simulators.abs.choice import simulate_choices
 from abcfit.simulators.design import ChoiceDesign
 from abcfit.simulators.optimal_stopping import policy_table, stopping_leads
 

@@ -6,12 +6,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import special, stats
 
-from abcfit.simulators.ddm import simulate_ddm
+from abcfit.simulators.choice.ddm import simulate_ddm
+from abcfit.simulators.choice.exit_times import exit_time, exit_time_table
+from abcfit.simulators.choice.sprt import simulate_sprt
 from abcfit.simulators.design import ChoiceDesign
-from abcfit.simulators.exit_times import exit_time, exit_time_table
 from abcfit.simulators.jit import kernel
-from abcfit.simulators.rivals_scalar import ddm_decisions, sprt_decisions
-from abcfit.simulators.sprt import simulate_sprt
+from abcfit.simulators.reference.rivals import ddm_decisions, sprt_decisions
 
 NO_NUISANCE = dict.fromkeys(
     ["nondecision", "nondecision_range", "lapse", "pace_sd", "confidence_noise"], 0.0

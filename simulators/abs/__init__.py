@@ -1,0 +1,1 @@
+"""The Autocorrelated Bayesian Sampler, in every task that it does."""

@@ -1,0 +1,64 @@
+"""Estimates and their response times from the Autocorrelated Bayesian Sampler.
+
+`abs_estimate_scalar` is the readable specification.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from abcfit.simulators.choice.responding import respond
+from abcfit.simulators.lanes import normals
+
+from .fixed_samples import LAST, MEAN, draw_samples
+from .magnitudes import STRAY_SD, MagnitudeDesign
+
+READOUTS = {"last": LAST, "mean": MEAN}
+
+
+def simulate_estimates(
+    design: MagnitudeDesign,
+    rng: np.random.Generator,
+    *,
+    target_sd: np.ndarray,
+    bias: np.ndarray,
+    gain: np.ndarray,
+    response_noise: np.ndarray,
+    lapse: np.ndarray,
+    rate: np.ndarray,
+    nondecision: np.ndarray,
+    nondecision_range: np.ndarray,
+    pace_sd: np.ndarray,
+    readout: str = "last",
+    with_rt: bool = True,
+    **sampler: Any,
+) -> dict[str, np.ndarray]:
+    """`estimate`, `rt` and `samples` for each row of the parameters (Zhu et al., Appendix E).
+
+    `sampler` goes to `draw_samples`.
+    """
+    centre, sd = design.belief(bias, gain, target_sd)
+    waits, distance = draw_samples(design, rng, centre, sd, READOUTS[readout], **sampler)
+    responses = {"samples": np.broadcast_to(design.per_trial(sampler["n_samples"]), centre.shape)}
+    if with_rt:
+        waits /= design.per_trial(rate)
+        timed = respond(
+            design,
+            rng,
+            np.zeros_like(waits),
+            waits,
+            None,
+            nondecision=nondecision,
+            nondecision_range=nondecision_range,
+            pace_sd=pace_sd,
+            lapse=lapse,
+            confidence_noise=np.zeros_like(lapse),
+            deadline=np.inf,
+        )
+        # There is no choice to make, so the only ones are the guesses of lapses.
+        responses["rt"], lapsed = timed["rt"], np.flatnonzero(timed["response"] != 0)
+    else:
+        lapsed = design.lapses(rng, lapse)
+    distance += normals(rng, centre.shape) * design.per_trial(response_noise)
+    distance.reshape(-1)[lapsed] += rng.normal(0, STRAY_SD, len(lapsed))
+    return responses | {"estimate": design.report(distance, centre, sd)}

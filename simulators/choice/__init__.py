@@ -1,0 +1,1 @@
+"""The ABS's rivals for choices, and the terms that all choice models share."""

@@ -1,0 +1,1 @@
+"""Probability judgments: beliefs, the PTN model, and reporting."""
