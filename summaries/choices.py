@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from .cells import Cell, ChoiceLayout
+from .choice.cells import Cell, ChoiceLayout
 from .quantiles import row_quantiles, sorted_quantiles
 from .summary import Responses, Statistic, Summary, combine
 

@@ -4,8 +4,8 @@ from functools import partial
 
 import numpy as np
 
-from .cells import difficulty_bins
-from .magnitudes import CLIP, MagnitudeLayout, accuracy_by_stimulus, trend
+from .choice.cells import difficulty_bins
+from .magnitude.errors import CLIP, MagnitudeLayout, accuracy_by_stimulus, trend
 from .names import in_condition
 from .quantiles import row_quantiles
 from .summary import Responses, Statistic, Summary, combine

@@ -9,8 +9,8 @@ from functools import partial
 import numpy as np
 from scipy import stats
 
-from .cells import Cell, ChoiceLayout
-from .confidence import percentile_ranks, row_means
+from .choice.cells import Cell, ChoiceLayout
+from .choice.confidence import percentile_ranks, row_means
 from .summary import Responses, Statistic, Summary
 
 MOST_RATINGS = 7

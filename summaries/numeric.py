@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from .estimates import trials_seen
+from .forecast.estimates import trials_seen
 from .names import in_condition
 from .summary import Responses, Statistic, Summary
 

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from abcfit.summaries.magnitude.errors import trend
+
 from ..parameters import POSITIVE, Parameter, ScaledPrior
-from ..summaries.magnitudes import trend
 from ..tasks.magnitude import layout_of
 from ..trials import Trials
 

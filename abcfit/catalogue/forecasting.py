@@ -11,11 +11,11 @@ from abcfit.simulators.forecast.design import ForecastDesign
 from abcfit.simulators.forecast.learners import delta_forecasts, ptn_forecasts, ptn_recalled
 from abcfit.simulators.forecast.observer import observer_forecasts
 from abcfit.simulators.forecast.reporting import report_estimates
+from abcfit.summaries.forecast.estimates import CLIP, is_clipped, log_odds
 
 from ..likelihoods import CENSORED, FACE_VALUE, NormalRegression
 from ..modelling import Model
 from ..parameters import POSITIVE, PROBABILITY, Parameter, Range, ScaledPrior, Setting
-from ..summaries.estimates import CLIP, is_clipped, log_odds
 from ..summaries.summary import Responses
 from ..tasks.forecast import FORECAST, RING_TASK_HAZARD, adjustments
 from ..tasks.forecast_design import OBSERVER_CLIP, answered, design_of

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from abcfit.summaries.choice.alternatives import ACCURACY, by_alternative, two_sided
+from abcfit.summaries.choice.cells import ChoiceLayout
+
 from ..datasets import TrialTable
 from ..datasets.alternatives import code_alternatives, parse_boundaries, region_of
 from ..findings import Finding
 from ..parameters import Setting
-from ..summaries.alternatives import ACCURACY, by_alternative, two_sided
-from ..summaries.cells import ChoiceLayout
 from ..summaries.summary import Responses, Summary, combine
 from ..trials import Trials
 from .by_distance import by_distance, gaps_in_decisions

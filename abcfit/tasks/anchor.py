@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 
 from abcfit.simulators.abs.anchor import AnchorDesign
+from abcfit.summaries.choice import anchor_cells
+from abcfit.summaries.choice.cells import FEWEST_PER_CELL
 
 from ..datasets import TrialTable
 from ..datasets.anchors import code_anchors
 from ..datasets.designs import anchor_design
 from ..errors import FitError
 from ..findings import Finding
-from ..summaries import anchor_cells
-from ..summaries.cells import FEWEST_PER_CELL
 from ..summaries.summary import Summary, combine
 from ..trials import Trials
 from .by_distance import by_distance, gaps_in_decisions

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import pandas as pd
 
-from ..summaries.anchor_cells import DISTANCE
+from abcfit.summaries.choice.anchor_cells import DISTANCE
+
 from ..summaries.summary import Summary
 from .choice import CHOICE
 from .task import Gap

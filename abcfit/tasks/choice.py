@@ -7,16 +7,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from abcfit.summaries.choice.cells import ChoiceLayout
+from abcfit.summaries.choice.confidence import confidence_ranks
+from abcfit.summaries.choice.sequential import sequential_effects
+
 from ..datasets import TrialTable, choice_design, code_choices
 from ..errors import FitError
 from ..findings import Finding
 from ..parameters import POSITIVE, Range, Setting
 from ..simulators.design import ChoiceDesign
-from ..summaries.cells import ChoiceLayout
 from ..summaries.choices import accuracy_and_rt, bias_and_tails, qq_lines
-from ..summaries.confidence import confidence_ranks
 from ..summaries.metacognition import metacognition
-from ..summaries.sequential import sequential_effects
 from ..summaries.summary import Summary, combine
 from ..trials import Trials
 from .chance import about_chance

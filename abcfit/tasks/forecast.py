@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from abcfit.summaries.forecast.estimates import successive
+
 from ..datasets import TrialTable, code_forecasts, ring_design
 from ..errors import FitError
 from ..parameters import PROBABILITY, Range, Setting
-from ..summaries.estimates import successive
 from ..summaries.summary import Responses, Summary
 from ..trials import Trials
 from .forecast_summary import forecast_gaps, forecast_summary

@@ -6,9 +6,9 @@ import pandas as pd
 from abcfit.simulators.forecast.design import ForecastDesign
 from abcfit.simulators.forecast.learners import delta_forecasts, ptn_forecasts
 from abcfit.simulators.forecast.observer import observer_forecasts
+from abcfit.summaries.forecast.estimates import log_odds
 
 from ..datasets import TrialTable
-from ..summaries.estimates import log_odds
 from ..trials import Trials
 
 # The paper does not clip the observer's forecasts. This only keeps their log odds finite.

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from ..summaries.estimates import recent_share, successive, trials_seen
-from ..summaries.forecast_cells import cell_summary
-from ..summaries.forecast_history import (
+from abcfit.summaries.forecast.cells import cell_summary
+from abcfit.summaries.forecast.estimates import recent_share, successive, trials_seen
+from abcfit.summaries.forecast.history import (
     LAGS,
     MEAN_ESTIMATE,
     RECENT,
@@ -13,7 +13,8 @@ from ..summaries.forecast_history import (
     lag_weights,
     response_curve,
 )
-from ..summaries.forecast_rules import closest_rule, observer_regression
+from abcfit.summaries.forecast.rules import closest_rule, observer_regression
+
 from ..summaries.summary import Summary, combine
 from ..trials import Trials
 from .forecast_design import (

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from abcfit.simulators.abs.magnitudes import MagnitudeDesign
+from abcfit.summaries.magnitude.errors import MEDIAN_ERROR, SPREAD, MagnitudeLayout, trend
 
 from ..datasets import TrialTable
 from ..datasets.coding import CodedTrials
@@ -15,7 +16,6 @@ from ..datasets.errors import counted
 from ..datasets.magnitudes import resolution_of
 from ..errors import FitError
 from ..parameters import NON_NEGATIVE, Setting
-from ..summaries.magnitudes import MEDIAN_ERROR, SPREAD, MagnitudeLayout, trend
 from ..trials import Trials
 from .task import Coding, Gap
 

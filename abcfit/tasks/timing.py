@@ -10,9 +10,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from abcfit.summaries.forecast.estimates import recent_share, successive, trials_seen
+
 from ..datasets import TrialTable
 from ..errors import FitError
-from ..summaries.estimates import recent_share, successive, trials_seen
 from ..trials import Trials
 from .forecast_design import series_of
 

@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from abcfit.summaries.anchor_cells import binned, estimates_after_decisions
 from abcfit.summaries.anchoring import anchoring_index, pull, trough
+from abcfit.summaries.choice.anchor_cells import binned, estimates_after_decisions
 
 STIMULUS = np.tile(np.r_[21:31, 71:81], 2).astype(float)
 BOUNDARY = np.repeat([25.5, 75.5], 20)

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from abcfit.summaries.cells import MOST_LEVELS, ChoiceLayout, difficulty_bins
+from abcfit.summaries.choice.cells import MOST_LEVELS, ChoiceLayout, difficulty_bins
+from abcfit.summaries.choice.confidence import confidence_ranks
+from abcfit.summaries.choice.sequential import sequential_effects
 from abcfit.summaries.choices import accuracy_and_rt, bias_and_tails
-from abcfit.summaries.confidence import confidence_ranks
 from abcfit.summaries.quantiles import row_quantiles
-from abcfit.summaries.sequential import sequential_effects
 
 
 @pytest.fixture

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.stats import rankdata
 
-from abcfit.summaries.cells import ChoiceLayout
-from abcfit.summaries.confidence import confidence_ranks
+from abcfit.summaries.choice.cells import ChoiceLayout
+from abcfit.summaries.choice.confidence import confidence_ranks
 
 
 def test_tied_simulated_confidence_has_one_rank_in_every_block():

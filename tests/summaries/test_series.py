@@ -6,7 +6,7 @@ from scipy import signal, stats
 
 from abcfit.summaries import series
 from abcfit.summaries.intervals import calibration_curve, hit_rates
-from abcfit.summaries.magnitudes import trend
+from abcfit.summaries.magnitude.errors import trend
 
 
 def coloured_noise(slope, rng, shape=(300, 1024)):

@@ -10,7 +10,7 @@ from abcfit.cohort.behaviour import trial_measures
 from abcfit.datasets import TrialTable
 from abcfit.likelihoods import NormalRegression
 from abcfit.study import Study
-from abcfit.summaries.estimates import log_odds
+from abcfit.summaries.forecast.estimates import log_odds
 
 from ..agreement import Value
 from .published import PARAMETERS, TABLE_3

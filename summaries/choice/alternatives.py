@@ -4,10 +4,11 @@ from functools import partial
 
 import numpy as np
 
+from abcfit.summaries.names import in_condition
+from abcfit.summaries.quantiles import row_quantiles
+from abcfit.summaries.summary import Responses, Statistic, Summary, combine
+
 from .cells import Cell
-from .names import in_condition
-from .quantiles import row_quantiles
-from .summary import Responses, Statistic, Summary, combine
 
 AXIS = "alternative"
 ACCURACY = "share correct, by alternative"

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .judgment_cells import Judged, JudgmentCell, Measure
-from .mean_variance import implied_sampler, mean_variance_curve
-from .summary import Statistic
+from abcfit.summaries.mean_variance import implied_sampler, mean_variance_curve
+from abcfit.summaries.summary import Statistic
+
+from .cells import Judged, JudgmentCell, Measure
 
 REPEAT_SD, SHARES, CALIBRATION = "SD of repeats", "share of estimates", "mean estimate"
 _BINS = 5

@@ -6,8 +6,9 @@ that fits best says nearly all that the data can about the parameter that it sta
 
 import numpy as np
 
-from .forecast_cells import Batch, Part
-from .summary import Statistic
+from abcfit.summaries.summary import Statistic
+
+from .cells import Batch, Part
 
 PERSISTENCE = "persistence of errors"
 _SMALLEST_VARIANCE = 1e-6  # below this, float32 sums are rounding error

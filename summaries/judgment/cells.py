@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .mean_variance import item_moments
-from .names import in_condition
-from .summary import Responses, Statistic, Summary
+from abcfit.summaries.mean_variance import item_moments
+from abcfit.summaries.names import in_condition
+from abcfit.summaries.summary import Responses, Statistic, Summary
 
 
 @dataclass(frozen=True)

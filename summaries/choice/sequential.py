@@ -8,9 +8,10 @@ from functools import partial
 
 import numpy as np
 
+from abcfit.summaries.quantiles import row_quantiles
+from abcfit.summaries.summary import Responses, Statistic, Summary, combine
+
 from .cells import Cell, ChoiceLayout
-from .quantiles import row_quantiles
-from .summary import Responses, Statistic, Summary, combine
 
 RUN_LENGTHS = (8, 32)
 FEWEST_PER_HISTORY = 5

@@ -4,11 +4,12 @@ from functools import partial
 
 import numpy as np
 
-from . import series
-from .magnitudes import CLIP, MagnitudeLayout, accuracy_by_stimulus, trend
-from .names import in_condition
-from .quantiles import row_quantiles
-from .summary import Responses, Statistic, Summary, combine
+from abcfit.summaries import series
+from abcfit.summaries.names import in_condition
+from abcfit.summaries.quantiles import row_quantiles
+from abcfit.summaries.summary import Responses, Statistic, Summary, combine
+
+from .errors import CLIP, MagnitudeLayout, accuracy_by_stimulus, trend
 
 AUTOCORRELATION, RT = "autocorrelation of errors", "RT (s)"
 LAGS = (1, 2, 3, 5, 8, 16, 32, 64)

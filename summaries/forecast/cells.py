@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from abcfit.summaries.summary import Responses, Statistic, Summary
+
 from .estimates import log_odds
-from .summary import Responses, Statistic, Summary
 
 FEWEST_COUNTED = 5
 

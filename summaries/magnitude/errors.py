@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .cells import difficulty_bins
-from .names import in_condition
-from .quantiles import row_quantiles
-from .summary import Responses, Statistic, Summary
+from abcfit.summaries.choice.cells import difficulty_bins
+from abcfit.summaries.names import in_condition
+from abcfit.summaries.quantiles import row_quantiles
+from abcfit.summaries.summary import Responses, Statistic, Summary
 
 CLIP = 3.0
 """Errors are pulled in to this many spreads."""

@@ -5,11 +5,12 @@ from functools import partial
 
 import numpy as np
 
-from .anchoring import anchoring_index, centre_and_iqr, pull, trough
+from abcfit.summaries.anchoring import anchoring_index, centre_and_iqr, pull, trough
+from abcfit.summaries.names import in_condition
+from abcfit.summaries.quantiles import row_quantiles
+from abcfit.summaries.summary import Responses, Statistic, Summary, combine
+
 from .cells import MOST_LEVELS
-from .names import in_condition
-from .quantiles import row_quantiles
-from .summary import Responses, Statistic, Summary, combine
 
 DISTANCE = "distance from the boundary"
 PULL = "pull toward the boundary"

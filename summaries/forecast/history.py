@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from .forecast_cells import FEWEST_COUNTED, Batch, Part
-from .forecast_rules import PERSISTENCE
-from .summary import Statistic
+from abcfit.summaries.summary import Statistic
+
+from .cells import FEWEST_COUNTED, Batch, Part
+from .rules import PERSISTENCE
 
 LAGS = ((1, 1), (2, 2), (3, 4), (5, 8), (9, 16), (17, 32), (33, 64), (65, 128))
 RECENT = 20

@@ -11,9 +11,10 @@ from functools import partial
 import numpy as np
 from scipy.stats import rankdata
 
+from abcfit.summaries.quantiles import row_quantiles
+from abcfit.summaries.summary import Responses, Statistic, Summary
+
 from .cells import Cell, ChoiceLayout
-from .quantiles import row_quantiles
-from .summary import Responses, Statistic, Summary
 
 FEWEST_PER_MEAN = 5
 _OUTLYING = (0.02, 0.98)

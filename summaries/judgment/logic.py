@@ -4,9 +4,10 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
+from abcfit.summaries.summary import Statistic
+
+from .cells import Judged, JudgmentCell, Measure
 from .coherence import fallacy_rate, identities, identity_value, subadditivity, terms_of
-from .judgment_cells import Judged, JudgmentCell, Measure
-from .summary import Statistic
 
 INCOHERENCE = "departure from probability theory"
 # Once pooled over the labellings of two events, the other identities repeat these or vanish.

@@ -1,0 +1,1 @@
+"""Statistics of choices, response times and confidence."""
