@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from abcfit.datasets.parse.roles import ROLES
+
 from .datasets import TrialTable
-from .datasets.roles import ROLES
 from .errors import UsageError
 from .likelihoods import LogLikelihood
 from .parameters import Parameter, Setting

@@ -4,10 +4,11 @@ from dataclasses import asdict, replace
 from importlib.metadata import version
 from typing import Any
 
+from abcfit.datasets.public.sources import PUBLIC_DATA
+
 from . import catalogue
 from .custom.probing import require_sound
 from .datasets import DataError, TrialTable
-from .datasets.public import PUBLIC_DATA
 from .errors import FitError, UsageError
 from .inference.abc import ABC
 from .inference.method import Method

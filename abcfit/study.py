@@ -8,9 +8,10 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from abcfit.datasets.parse.roles import ID_ROLES
+
 from .datasets import TrialTable
 from .datasets.errors import counted, listing
-from .datasets.roles import ID_ROLES
 from .errors import FitError, UsageError
 from .modelling import Model, split_name
 from .problem import Problem

@@ -1,9 +1,9 @@
 """The input layer: users' files become a validated trial table, and a table becomes numbers."""
 
-from .choices import code_choices
+from .coding.choices import code_choices
+from .coding.forecasts import code_forecasts
 from .designs import choice_design, ring_design
 from .errors import DataError
-from .forecasts import code_forecasts
 from .reading import read
 from .table import TrialTable
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from .cells import cell_text
 from .errors import DataError
+from .parse.cells import cell_text
 
 
 @dataclass(frozen=True)

@@ -7,22 +7,22 @@ from pathlib import Path
 
 import pandas as pd
 
-from .downloads import sheet_from_public
+from .checks.order import in_presentation_order
+from .checks.participants import require_distinct_trials, with_joined_files_noted
+from .checks.strays import refuse_totals, with_practice_checked
 from .errors import DataError, counted
-from .estimates import estimate_unit_of, require_known_estimate_unit
-from .files import list_files
-from .formats import sheets_from_file
-from .joining import joined_table
-from .limits import require_within
+from .io.files import list_files
+from .io.formats import sheets_from_file
+from .io.limits import require_within
+from .io.sheets import Sheet, sheet_from_frame
 from .options import ReadOptions, several, tidy_labels
-from .order import in_presentation_order
-from .participants import require_distinct_trials, with_joined_files_noted
-from .public import public_data_named
-from .response_times import in_seconds, require_known_unit
-from .roles import ROLES, wanted_columns
-from .selection import with_masks, with_selected_rows
-from .sheets import Sheet, sheet_from_frame
-from .strays import refuse_totals, with_practice_checked
+from .parse.estimates import estimate_unit_of, require_known_estimate_unit
+from .parse.joining import joined_table
+from .parse.response_times import in_seconds, require_known_unit
+from .parse.roles import ROLES, wanted_columns
+from .parse.selection import with_masks, with_selected_rows
+from .public.downloads import sheet_from_public
+from .public.sources import public_data_named
 from .table import TrialTable
 
 FilePath = str | os.PathLike[str]

@@ -7,11 +7,11 @@ from functools import cached_property
 
 import pandas as pd
 
-from .cells import cell_text, is_missing
-from .columns import Column, parse_labels
 from .errors import DataError, counted, listing
 from .options import ReadOptions, several
-from .roles import ID_ROLES, RESPONSE_ROLES, find_column
+from .parse.cells import cell_text, is_missing
+from .parse.columns import Column, parse_labels
+from .parse.roles import ID_ROLES, RESPONSE_ROLES, find_column
 
 
 @dataclass(frozen=True, eq=False)

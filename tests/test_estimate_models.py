@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import abcfit
 from abcfit.catalogue.estimates import MODELS, with_target
-from abcfit.datasets.magnitudes import resolution_of
+from abcfit.datasets.coding.magnitudes import resolution_of
 from abcfit.simulators.targets import Target, mixture
 from abcfit.study import Study
 

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from abcfit.datasets.checks.order import order_problems
+
 from ..datasets import TrialTable
-from ..datasets.order import order_problems
 from ..errors import FitError
 from ..summaries.numeric import numeric_summary
 from ..summaries.summary import Summary

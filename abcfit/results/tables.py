@@ -10,7 +10,7 @@ from typing import Any, TypedDict
 import numpy as np
 import pandas as pd
 
-from abcfit.datasets.formulas import escape, unescape
+from abcfit.datasets.io.formulas import escape, unescape
 
 _TYPE_OF_KIND = {"b": "boolean", "i": "integer", "u": "integer", "f": "number"}
 _DTYPES = {"boolean": bool, "integer": np.int64, "number": np.float64, "text": str}

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from abcfit.datasets.coding.alternatives import code_alternatives, parse_boundaries, region_of
 from abcfit.summaries.choice.alternatives import ACCURACY, by_alternative, two_sided
 from abcfit.summaries.choice.cells import ChoiceLayout
 
 from ..datasets import TrialTable
-from ..datasets.alternatives import code_alternatives, parse_boundaries, region_of
 from ..findings import Finding
 from ..parameters import Setting
 from ..summaries.summary import Responses, Summary, combine

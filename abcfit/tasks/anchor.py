@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from abcfit.datasets.coding.anchors import code_anchors
 from abcfit.simulators.abs.anchor import AnchorDesign
 from abcfit.summaries.choice import anchor_cells
 from abcfit.summaries.choice.cells import FEWEST_PER_CELL
 
 from ..datasets import TrialTable
-from ..datasets.anchors import code_anchors
 from ..datasets.designs import anchor_design
 from ..errors import FitError
 from ..findings import Finding

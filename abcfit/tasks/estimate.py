@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from abcfit.datasets.coding.magnitudes import code_estimates
 from abcfit.summaries.magnitude import estimates as statistics
 from abcfit.summaries.magnitude.errors import MagnitudeLayout
 
 from ..datasets import TrialTable
 from ..datasets.designs import repeated_design
-from ..datasets.magnitudes import code_estimates
 from ..errors import FitError
 from ..summaries.series import LONGEST_GAP, SHORTEST_STRETCH, stretches
 from ..summaries.summary import Summary, combine

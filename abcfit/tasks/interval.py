@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from abcfit.datasets.coding.intervals import BOUNDS, code_evaluation, code_production
+
 from ..datasets import TrialTable
 from ..datasets.designs import evaluation_design, production_design
-from ..datasets.intervals import BOUNDS, code_evaluation, code_production
 from ..errors import FitError
 from ..summaries.intervals import HIT_RATE, JUDGED, WIDTH, evaluation_summary, production_summary
 from ..summaries.summary import Summary

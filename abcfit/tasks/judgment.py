@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from abcfit.datasets.coding.judgments import code_judgments
 from abcfit.simulators.judgment.design import UNPACKING
 
 from ..datasets import TrialTable
 from ..datasets.designs import judgment_design
-from ..datasets.judgments import code_judgments
 from ..errors import FitError
 from ..parameters import Range, Setting
 from ..summaries.summary import Summary

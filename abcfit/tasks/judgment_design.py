@@ -10,11 +10,11 @@ import numpy as np
 from scipy import sparse
 from scipy.cluster.hierarchy import DisjointSet
 
+from abcfit.datasets.parse.queries import Clause, Query, parse_queries
 from abcfit.simulators.judgment.beliefs import Beliefs, EventSpace
 from abcfit.simulators.judgment.design import UNPACKING, JudgmentDesign
 
 from ..datasets.errors import listing
-from ..datasets.queries import Clause, Query, parse_queries
 from ..errors import FitError
 from ..trials import Trials
 

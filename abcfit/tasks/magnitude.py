@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from abcfit.datasets.coding.magnitudes import resolution_of
+from abcfit.datasets.coding.trials import CodedTrials
 from abcfit.simulators.abs.magnitudes import MagnitudeDesign
 from abcfit.summaries.magnitude.errors import MEDIAN_ERROR, SPREAD, MagnitudeLayout, trend
 
 from ..datasets import TrialTable
-from ..datasets.coding import CodedTrials
 from ..datasets.errors import counted
-from ..datasets.magnitudes import resolution_of
 from ..errors import FitError
 from ..parameters import NON_NEGATIVE, Setting
 from ..trials import Trials

@@ -7,11 +7,11 @@ import pandas as pd
 import pytest
 
 from abcfit.datasets import DataError, code_choices, code_forecasts, read
-from abcfit.datasets.alternatives import code_alternatives
-from abcfit.datasets.anchors import code_anchors
-from abcfit.datasets.intervals import code_evaluation, code_production
-from abcfit.datasets.judgments import code_judgments
-from abcfit.datasets.magnitudes import code_estimates
+from abcfit.datasets.coding.alternatives import code_alternatives
+from abcfit.datasets.coding.anchors import code_anchors
+from abcfit.datasets.coding.intervals import code_evaluation, code_production
+from abcfit.datasets.coding.judgments import code_judgments
+from abcfit.datasets.coding.magnitudes import code_estimates
 
 CHOICES = {"stimulus": [-1, 1, -1, 1], "response": [-1, 1, -1, 1], "rt": 0.5}
 ALTERNATIVES = {"stimulus": [1, 2, 3, 1], "response": [1, 2, 3, 1], "rt": 0.5}

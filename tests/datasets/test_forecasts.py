@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from abcfit.datasets import DataError, code_forecasts, read, ring_design
-from abcfit.datasets.evidence import estimates_track
+from abcfit.datasets.checks.evidence import estimates_track
 
 # Blocks of 20 trials at a probability of 0.8, then 0.2, which the estimates match.
 OUTCOMES = np.tile([1, 1, 0, 1, 1] * 4 + [0, 0, 1, 0, 0] * 4, 5)

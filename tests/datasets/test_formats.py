@@ -14,7 +14,7 @@ import rdata
 import xlwt
 
 from abcfit.datasets import DataError, code_choices, code_forecasts, read
-from abcfit.datasets.limits import LIMITS
+from abcfit.datasets.io.limits import LIMITS
 
 CHOICES = pd.DataFrame(
     {

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from abcfit.datasets import DataError, read
-from abcfit.datasets.judgments import code_judgments
-from abcfit.datasets.queries import parse_queries
+from abcfit.datasets.coding.judgments import code_judgments
+from abcfit.datasets.parse.queries import parse_queries
 
 
 @pytest.mark.parametrize(

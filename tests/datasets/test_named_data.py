@@ -9,8 +9,9 @@ import pandas as pd
 import pooch
 import pytest
 
-from abcfit.datasets import DataError, code_choices, code_forecasts, downloads, read
-from abcfit.datasets.public import PUBLIC_DATA, public_data_named
+from abcfit.datasets import DataError, code_choices, code_forecasts, read
+from abcfit.datasets.public import downloads
+from abcfit.datasets.public.sources import PUBLIC_DATA, public_data_named
 
 
 @pytest.fixture(autouse=True)

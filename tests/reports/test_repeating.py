@@ -170,6 +170,6 @@ def test_a_prior_for_one_of_two_models_gets_no_command(data):
 
 def test_every_model_and_public_data_set_has_its_reference():
     assert set(OF_MODELS) == {model.name.partition(":")[0] for model in abcfit.models()}
-    assert set(OF_DATA) == {public.name for public in abcfit.datasets.public.PUBLIC_DATA}
+    assert set(OF_DATA) == {public.name for public in abcfit.datasets.public.sources.PUBLIC_DATA}
     for citations in (*OF_MODELS.values(), *OF_DATA.values()):
         assert len(references_in(citations)) == 1 + citations.count(";")

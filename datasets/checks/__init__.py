@@ -1,0 +1,1 @@
+"""What the data themselves show about how they were gathered and stored."""

@@ -1,0 +1,95 @@
+"""The unit of estimates, and the check that they are probabilities."""
+
+import pandas as pd
+
+from abcfit.datasets.errors import DataError, listing
+from abcfit.datasets.table import TrialTable
+
+from .columns import Column
+
+# Fewer estimates than this could all be tiny percentages by chance.
+_TELLING_SESSION_LENGTH = 20
+
+
+def estimate_unit_of(column: Column, stated: str | None) -> str | None:
+    """The stated unit, or percent where the cells say so themselves."""
+    if stated == "percent":
+        return stated
+    signed = column.percent_signs()
+    if stated is None and signed.any() and signed.all():
+        return "percent"
+    column.refuse(
+        signed,
+        "{cell} is in percent. Give --estimate-unit percent if all estimates are, "
+        "or else convert them to one unit.",
+    )
+    return stated
+
+
+def require_known_estimate_unit(unit: str | None) -> None:
+    if unit not in (None, "percent", "probability"):
+        raise DataError(
+            f"'{unit}' is no unit of estimates. "
+            "Give --estimate-unit percent or --estimate-unit probability."
+        )
+
+
+def is_stimulus_in_percent(table: TrialTable, stimulus: pd.Series) -> bool:
+    """By its own signs, or by its size beside estimates in percent."""
+    signed = table.column("stimulus").percent_signs().any()
+    return bool(signed or (table.estimate_unit == "percent" and stimulus.abs().max() > 1))
+
+
+def probability_estimates(table: TrialTable) -> pd.Series:
+    """The table's estimates in [0, 1], NaN where missed. Refuses any other scale."""
+    table.require("estimate")
+    estimates, column = table.frame["estimate"], table.column("estimate")
+    in_percent = table.estimate_unit == "percent"
+    if in_percent:
+        _refuse_probabilities_as_percent(table)
+    else:
+        _refuse_undeclared_percent(table)
+    column.refuse(
+        (estimates < 0) | (estimates > 1),
+        f"the estimate {{cell}} is outside 0 to {100 if in_percent else 1}. Correct it, empty the "
+        "cell if the trial was missed, or choose another column with --column estimate=NAME.",
+    )
+    return estimates
+
+
+def _refuse_undeclared_percent(table: TrialTable) -> None:
+    answered = table.frame[table.frame["estimate"].between(0, 100)]
+    above_one = answered["estimate"] > 1
+    # A few large values are slips, or codes for a missed trial.
+    in_percent = above_one.groupby(answered["participant"]).transform("mean") >= 0.5
+    if not in_percent.any():
+        return
+    if in_percent.all():
+        remedy = "Give --estimate-unit percent, or rescale them if they are on another scale."
+    else:
+        remedy = (
+            f"Only those of participant {listing(answered['participant'][in_percent].unique())} "
+            "do. Convert them to probabilities, or fit them apart with --estimate-unit percent, "
+            "in a file of their own."
+        )
+    raise table.column("estimate").error(
+        in_percent & above_one, f"estimates such as {{cell}} look like percent. {remedy}"
+    )
+
+
+def _refuse_probabilities_as_percent(table: TrialTable) -> None:
+    answered = table.frame.dropna(subset="estimate")
+    estimates = answered["estimate"]
+    people = estimates.groupby(answered["participant"])
+    sessions = answered.groupby(list(answered.filter(["participant", "session"])), dropna=False)
+    tiny = (people.transform("max") <= 0.01) | (
+        (sessions["estimate"].transform("max") <= 0.01)
+        & (sessions["estimate"].transform("size") >= _TELLING_SESSION_LENGTH)
+    )
+    suspect = tiny & estimates.between(0, 0.01, inclusive="neither")
+    table.column("estimate").refuse(
+        suspect,
+        "estimates such as {cell} look like probabilities, not percent, for participant "
+        f"{listing(answered['participant'][suspect].unique())}. Leave out --estimate-unit percent, "
+        "or convert all estimates to one unit.",
+    )
