@@ -3,12 +3,13 @@
 from dataclasses import replace
 from typing import Any
 
+from abcfit.core.rng import seed_from
+
 from .catalogue import model
 from .datasets import read
 from .fitting import fit
 from .results.fit import FitResult
 from .simulation import simulate
-from .streams import seed_from
 
 TRIALS = 1000
 TRUTH = {

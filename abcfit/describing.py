@@ -4,10 +4,11 @@ from dataclasses import replace
 
 import pandas as pd
 
+from abcfit.core.errors import FitError
+from abcfit.core.model import Model, require_model, require_table
+
 from . import runs
 from .datasets import DataError, TrialTable
-from .errors import FitError
-from .modelling import Model, require_model, require_table
 from .study import Study
 
 

@@ -6,15 +6,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from abcfit.core.errors import FitError, UsageError
+from abcfit.core.model import Model, require_model, require_table
+from abcfit.core.problem import Problem
+
 from . import runs
 from .datasets import TrialTable
-from .errors import FitError, UsageError
 from .inference.cohort_verdict import judge_cohort
 from .inference.group import pooled_criteria
 from .inference.method import Context, Fitted, Method
 from .inference.mle import MLE
-from .modelling import Model, require_model, require_table
-from .problem import Problem
 from .results.fit import FitResult
 from .study import Study
 from .units import Execution, Folder, Part, Unit, identity_of, joined

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from .errors import UsageError
-from .priors import Prior, as_prior
-from .trials import Trials
+from abcfit.core.errors import UsageError
+from abcfit.core.priors import Prior, as_prior
+from abcfit.core.trials import Trials
 
 _SWITCH = {"1": True, "true": True, "yes": True, "on": True}
 _SWITCH |= {"0": False, "false": False, "no": False, "off": False}

@@ -4,18 +4,18 @@ from dataclasses import asdict, replace
 from importlib.metadata import version
 from typing import Any
 
+from abcfit.core.errors import FitError, UsageError
+from abcfit.core.model import Model, split_name
+from abcfit.core.priors import Prior
+from abcfit.core.problem import Problem
 from abcfit.datasets.public.sources import PUBLIC_DATA
 
 from . import catalogue
 from .custom.probing import require_sound
 from .datasets import DataError, TrialTable
-from .errors import FitError, UsageError
 from .inference.abc import ABC
 from .inference.method import Method
 from .inference.mle import MLE
-from .modelling import Model, split_name
-from .priors import Prior
-from .problem import Problem
 from .simulation import is_simulated
 from .study import Study
 

@@ -5,13 +5,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from abcfit.core.errors import FitError, UsageError
+from abcfit.core.model import Model, require_model, require_table
+from abcfit.core.priors import Prior
+from abcfit.core.problem import Problem
+from abcfit.core.rng import Streams, seed_from
+
 from .datasets import TrialTable, read
-from .errors import FitError, UsageError
-from .modelling import Model, require_model, require_table
 from .parameters import Range
-from .priors import Prior
-from .problem import Problem
-from .streams import Streams, seed_from
 from .study import Study
 
 MOST_TRIALS = 5_000_000

@@ -8,17 +8,17 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from abcfit.core.errors import FitError, UsageError
+from abcfit.core.model import Model, split_name
+from abcfit.core.problem import Problem
+from abcfit.core.task import Coding
+from abcfit.core.trials import Trials
 from abcfit.datasets.parse.roles import ID_ROLES
 
 from .datasets import TrialTable
 from .datasets.errors import counted, listing
-from .errors import FitError, UsageError
-from .modelling import Model, split_name
-from .problem import Problem
 from .tasks.deadline import FOUND, find_deadlines
 from .tasks.masking import allow_for_masks, masked_sentence
-from .tasks.task import Coding
-from .trials import Trials
 
 MOST_CONDITIONS = 12
 

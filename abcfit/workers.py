@@ -8,9 +8,10 @@ from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
-from .problem import Problem
+from abcfit.core.problem import Problem
+from abcfit.core.rng import Streams
+
 from .simulators.lanes import GROUP, LANES
-from .streams import Streams
 
 # A comparison visits its models in turn, so with fewer it would simulate each one's table anew.
 _DESIGNS_REMEMBERED = 16

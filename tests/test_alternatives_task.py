@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 import abcfit
+from abcfit.core.errors import FitError
 from abcfit.datasets import DataError
-from abcfit.errors import FitError
 from abcfit.reports.predictions import MEASURES
 from abcfit.study import Study
 

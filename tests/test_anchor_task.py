@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 import abcfit
+from abcfit.core.errors import FitError
 from abcfit.datasets import DataError
-from abcfit.errors import FitError
 from abcfit.study import Study
 from abcfit.summaries.anchoring import anchoring_index
 

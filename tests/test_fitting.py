@@ -9,9 +9,9 @@ from click.testing import CliRunner
 
 import abcfit
 from abcfit.cli import main
+from abcfit.core.rng import seed_from
 from abcfit.demonstration import TRUTH
 from abcfit.inference import weighted
-from abcfit.streams import seed_from
 
 MODEL = abcfit.model("abs-choice")
 SMALL = "--model abs-choice --particles 200 --max-simulations 8000 --quiet"

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import abcfit
-from abcfit.errors import FitError, UsageError
+from abcfit.core.errors import FitError, UsageError
 from abcfit.study import Study
 from abcfit.tasks.timing import evident_timing
 

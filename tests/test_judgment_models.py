@@ -7,8 +7,8 @@ from scipy import stats
 
 import abcfit
 from abcfit import runs
+from abcfit.core.errors import FitError
 from abcfit.datasets.designs import judgment_design
-from abcfit.errors import FitError
 from abcfit.study import Study
 from abcfit.tasks.judgment_design import event_space, known_beliefs, questions_of
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import abcfit
-from abcfit.priors import as_prior
+from abcfit.core.priors import as_prior
 
 MODEL = abcfit.model("abs-choice")
 

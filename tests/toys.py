@@ -7,15 +7,15 @@ from types import SimpleNamespace
 import numpy as np
 from scipy import stats
 
+from abcfit.core.model import Model
+from abcfit.core.problem import Problem
+from abcfit.core.rng import Streams
+from abcfit.core.task import Task
+from abcfit.core.trials import Trials
 from abcfit.inference.abc import ABC
 from abcfit.inference.method import Context
-from abcfit.modelling import Model
 from abcfit.parameters import Parameter, Range
-from abcfit.problem import Problem
-from abcfit.streams import Streams
 from abcfit.summaries.summary import Statistic, Summary
-from abcfit.tasks.task import Task
-from abcfit.trials import Trials
 from abcfit.workers import Simulations
 
 SERIAL = SimpleNamespace(map=map, start=lambda work: work, idle=nullcontext)

@@ -2,8 +2,9 @@
 
 from difflib import get_close_matches
 
-from ..errors import UsageError
-from ..modelling import Model
+from abcfit.core.errors import UsageError
+from abcfit.core.model import Model
+
 from . import abs_choice, alternatives, anchoring, estimates, forecasting, judgments, rival_choices
 from .files import IN_A_FILE, model_in_file
 

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from abcfit.core.trials import Trials
 from abcfit.simulators.abs.alternatives import simulate_alternatives
 
 from ..summaries.summary import Responses
 from ..tasks.alternatives import ALTERNATIVES
 from ..tasks.choice import design_of
-from ..trials import Trials
 from .abs_choice import ABS_CHOICE
 from .responding import is_wanted
 

@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
+from abcfit.core.errors import FitError
+from abcfit.core.model import Model
+from abcfit.core.trials import Trials
 from abcfit.simulators.abs.anchor import simulate_anchoring
 
-from ..errors import FitError
-from ..modelling import Model
 from ..parameters import NON_NEGATIVE, POSITIVE, PROBABILITY, Parameter, ScaledPrior
 from ..simulators.lanes import TRIALS_AT_ONCE
 from ..summaries.summary import Responses
 from ..tasks.anchor import ANCHOR, anchor_design_of
-from ..trials import Trials
 from .abs_choice import (
     ADAPTIVE_PRIOR,
     HAD_FEEDBACK,

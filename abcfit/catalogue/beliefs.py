@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from abcfit.core.trials import Trials
 from abcfit.summaries.magnitude.errors import trend
 
 from ..parameters import POSITIVE, Parameter, ScaledPrior
 from ..tasks.magnitude import layout_of
-from ..trials import Trials
 
 
 class _Errors(NamedTuple):

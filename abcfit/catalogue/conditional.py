@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 
+from abcfit.core.trials import Trials
+
 from ..parameters import ScaledPrior
-from ..trials import Trials
 
 
 def prior_if(

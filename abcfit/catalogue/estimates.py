@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from abcfit.core.errors import UsageError
+from abcfit.core.model import Model
+from abcfit.core.trials import Trials
 from abcfit.simulators.abs.estimate import READOUTS, simulate_estimates
 from abcfit.simulators.abs.interval import evaluate_intervals, produce_intervals
 
-from ..errors import UsageError
-from ..modelling import Model
 from ..parameters import NON_NEGATIVE, Parameter, Range, Setting
 from ..simulators.lanes import TRIALS_AT_ONCE
 from ..simulators.targets import Target
@@ -18,7 +19,6 @@ from ..summaries.summary import Responses
 from ..tasks.estimate import ESTIMATE
 from ..tasks.interval import EVALUATION, PRODUCTION
 from ..tasks.magnitude import design_of
-from ..trials import Trials
 from .abs_choice import CHAINS_CARRY_OVER, N_CHAINS, N_SAMPLES, PROPOSAL_SD, RATE
 from .beliefs import BIAS, GAIN, TARGET_SD
 from .conditional import prior_if

@@ -7,8 +7,8 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from ..errors import UsageError
-from ..modelling import Model
+from abcfit.core.errors import UsageError
+from abcfit.core.model import Model
 
 # The path may hold a colon of its own, after a Windows drive.
 IN_A_FILE = re.compile(r"(.+\.py)(?::(\w+))?", re.IGNORECASE)

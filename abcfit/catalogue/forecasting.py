@@ -7,19 +7,19 @@ from typing import Any
 
 import numpy as np
 
+from abcfit.core.likelihood import CENSORED, FACE_VALUE, NormalRegression
+from abcfit.core.model import Model
+from abcfit.core.trials import Trials
 from abcfit.simulators.forecast.design import ForecastDesign
 from abcfit.simulators.forecast.learners import delta_forecasts, ptn_forecasts, ptn_recalled
 from abcfit.simulators.forecast.observer import observer_forecasts
 from abcfit.simulators.forecast.reporting import report_estimates
 from abcfit.summaries.forecast.estimates import CLIP, is_clipped, log_odds
 
-from ..likelihoods import CENSORED, FACE_VALUE, NormalRegression
-from ..modelling import Model
 from ..parameters import POSITIVE, PROBABILITY, Parameter, Range, ScaledPrior, Setting
 from ..summaries.summary import Responses
 from ..tasks.forecast import FORECAST, RING_TASK_HAZARD, adjustments
 from ..tasks.forecast_design import OBSERVER_CLIP, answered, design_of
-from ..trials import Trials
 
 
 def _hold_rate(trials: Trials) -> float:

@@ -6,20 +6,20 @@ from typing import Any
 
 import numpy as np
 
+from abcfit.core.errors import UsageError
+from abcfit.core.model import Model
+from abcfit.core.trials import Trials
 from abcfit.simulators.abs.judgment import sample_judgments
 from abcfit.simulators.judgment.beliefs import Beliefs
 from abcfit.simulators.judgment.design import JudgmentDesign
 from abcfit.simulators.judgment.ptn import ptn_judgments
 from abcfit.simulators.judgment.reporting import report_judgments
 
-from ..errors import UsageError
-from ..modelling import Model
 from ..parameters import NON_NEGATIVE, POSITIVE, PROBABILITY, Parameter, Range, ScaledPrior
 from ..simulators.lanes import TRIALS_AT_ONCE
 from ..summaries.summary import Responses
 from ..tasks.judgment import JUDGMENT
 from ..tasks.judgment_design import design_of, event_space, known_beliefs, questions_of
-from ..trials import Trials
 from .abs_choice import N_CHAINS, N_SAMPLES, PRIOR_COUNT, PROPOSAL_SD
 from .conditional import prior_if
 

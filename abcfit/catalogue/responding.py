@@ -4,8 +4,9 @@ import math
 
 import numpy as np
 
+from abcfit.core.trials import Trials
+
 from ..parameters import NON_NEGATIVE, PROBABILITY, Parameter, ScaledPrior
-from ..trials import Trials
 from .conditional import prior_if
 
 

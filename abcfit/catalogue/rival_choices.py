@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from abcfit.core.model import Model
+from abcfit.core.trials import Trials
 from abcfit.simulators.choice.ddm import simulate_ddm
 from abcfit.simulators.choice.sprt import simulate_sprt
 
-from ..modelling import Model
 from ..parameters import NON_NEGATIVE, POSITIVE, PROBABILITY, Parameter, ScaledPrior, Setting
 from ..summaries.summary import Responses
 from ..tasks.choice import CHOICE, design_of
-from ..trials import Trials
 from .responding import RESPONDING, if_rated, is_wanted, per_strength, slowness
 
 

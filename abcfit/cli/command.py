@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 import abcfit
-from abcfit.errors import FitError, UsageError
+from abcfit.core.errors import FitError, UsageError
 from abcfit.reports.wording import printable
 
 _INTERRUPTED, _SECONDS_TO_EXIT = 130, 2

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from abcfit.errors import UsageError
+from abcfit.core.errors import UsageError
 from abcfit.reports import PAGE_FILE
 from abcfit.reports.wording import printable
 

@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 import abcfit
-from abcfit.errors import UsageError
+from abcfit.core.errors import UsageError
 
 from . import options
 from .command import DesignCommand

@@ -7,15 +7,15 @@ from typing import Any
 
 import pandas as pd
 
+from abcfit.core.errors import FitError, UsageError
+from abcfit.core.model import Model, split_name
+from abcfit.core.rng import Streams, seed_from
 from abcfit.datasets import DataError, TrialTable
-from abcfit.errors import FitError, UsageError
 from abcfit.fitting import fit
 from abcfit.inference.method import Method
 from abcfit.inference.mle import MLE
-from abcfit.modelling import Model, split_name
 from abcfit.results.differences import DifferencesResult
 from abcfit.results.fit import FitResult
-from abcfit.streams import Streams, seed_from
 from abcfit.study import Study
 
 from .association import FEWEST_PARTICIPANTS

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from abcfit.core.trials import Trials
 from abcfit.study import Study
 from abcfit.tasks.forecast import FORECAST, adjustments
-from abcfit.trials import Trials
 
 _COLUMNS = ["participant", "position", "measure", "value"]
 

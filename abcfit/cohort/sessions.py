@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import pandas as pd
 
+from abcfit.core.model import Model, split_name
+from abcfit.core.trials import Trials
 from abcfit.datasets import TrialTable
-from abcfit.modelling import Model, split_name
 from abcfit.study import Study
-from abcfit.trials import Trials
 
 from .behaviour import session_positions
 

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from statsmodels.stats.multitest import multipletests
 
+from abcfit.core.rng import Streams
 from abcfit.results.reliability import session_grid, with_intraclass
-from abcfit.streams import Streams
 
 from . import stability
 from .association import correlation, session_correlation, signed_rank

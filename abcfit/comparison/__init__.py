@@ -6,11 +6,11 @@ from typing import Any
 import pandas as pd
 
 from abcfit import runs
+from abcfit.core.model import Model, require_table
 from abcfit.datasets import DataError, TrialTable
 from abcfit.inference.method import Method
 from abcfit.inference.mle import MLE
 from abcfit.inference.ranking import POOL
-from abcfit.modelling import Model, require_table
 from abcfit.results.comparison import COLUMNS, ComparisonResult
 from abcfit.units import Execution, Folder, identity_of, joined
 

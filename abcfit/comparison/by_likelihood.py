@@ -5,14 +5,14 @@ from functools import partial
 import pandas as pd
 
 from abcfit import runs
-from abcfit.errors import FitError, UsageError
-from abcfit.findings import GOOD, Finding
+from abcfit.core.errors import FitError, UsageError
+from abcfit.core.findings import GOOD, Finding
+from abcfit.core.likelihood import CENSORED, FACE_VALUE
+from abcfit.core.problem import Problem
 from abcfit.inference.cross_validation import Score, cross_validate
 from abcfit.inference.method import Context
 from abcfit.inference.mle import MLE
 from abcfit.inference.ranking import POOL, pool, rank
-from abcfit.likelihoods import CENSORED, FACE_VALUE
-from abcfit.problem import Problem
 from abcfit.units import Execution, Part, Unit
 
 from .doubts import personal_verdict

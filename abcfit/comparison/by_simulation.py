@@ -9,13 +9,13 @@ import pandas as pd
 from scipy import special
 
 from abcfit import runs
-from abcfit.errors import FitError
+from abcfit.core.errors import FitError
+from abcfit.core.problem import Problem
 from abcfit.inference.amortized import Amortized
 from abcfit.inference.method import Context, Fitted
 from abcfit.inference.model_choice import Choice, choose
 from abcfit.inference.random_effects import random_effects
 from abcfit.inference.ranking import POOL, ranked
-from abcfit.problem import Problem
 from abcfit.reports.comparison_data import (
     ABC_EVIDENCE,
     SUMMARY_SCORE,

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from abcfit.findings import CAUTION, POOR, Finding, worst_first
+from abcfit.core.findings import CAUTION, POOR, Finding, worst_first
 
 _ALL_MISS = (
     "Every model misses the data. A Bayes factor then shows only which model is least wrong, and "

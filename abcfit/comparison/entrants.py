@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 
 from abcfit import runs
+from abcfit.core.errors import UsageError
+from abcfit.core.model import Model, require_model, split_name
+from abcfit.core.problem import Problem
 from abcfit.custom.simulator import OwnLikelihood
 from abcfit.custom.task import shared_tasks
 from abcfit.datasets import TrialTable
-from abcfit.errors import UsageError
 from abcfit.inference.abc import ABC
 from abcfit.inference.method import Method
 from abcfit.inference.mle import MLE
-from abcfit.modelling import Model, require_model, split_name
-from abcfit.problem import Problem
 from abcfit.study import Study
 
 Models = Model | Sequence[Model] | Mapping[str, Model]

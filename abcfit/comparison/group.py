@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from abcfit.findings import CAUTION, GOOD, Finding
+from abcfit.core.findings import CAUTION, GOOD, Finding
 from abcfit.inference.random_effects import random_effects
 from abcfit.inference.ranking import ranked
 from abcfit.reports.comparison_data import group_sentence

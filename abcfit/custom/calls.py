@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import UsageError
+from abcfit.core.errors import UsageError
+
 from .functions import UserFunction
 from .seeding import seeded
 

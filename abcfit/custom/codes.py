@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..errors import UsageError
-from ..problem import Problem
+from abcfit.core.errors import UsageError
+from abcfit.core.problem import Problem
+
 from ..reports.wording import listed
 from .numeric import NumericTask
 from .simulator import OwnSimulator

@@ -12,8 +12,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import stats
 
-from ..errors import UsageError
-from ..problem import Problem
+from abcfit.core.errors import UsageError
+from abcfit.core.problem import Problem
+
 from .dependence import dependence
 from .simulator import OwnSimulator
 

@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import UsageError
-from ..modelling import Model
+from abcfit.core.errors import UsageError
+from abcfit.core.model import Model
+from abcfit.core.priors import as_prior
+from abcfit.core.task import Task
+
 from ..parameters import Parameter, Range
-from ..priors import as_prior
-from ..tasks.task import Task
 from .dry_run import DryRun
 from .functions import UserFunction
 from .inputs import SETTINGS, Binding

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 from scipy import signal
 
-from ..trials import Trials
+from abcfit.core.trials import Trials
 
 _FEWEST_TRIALS, _MOST_LEVELS = 30, 8
 _RATES = (1, 0.3, 0.1, 0.03)

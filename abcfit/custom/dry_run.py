@@ -4,9 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..errors import UsageError
+from abcfit.core.errors import UsageError
+from abcfit.core.trials import Trials
+
 from ..parameters import Parameter
-from ..trials import Trials
 from .codes import shown
 from .simulator import OwnLikelihood, OwnSimulator
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
-from ..errors import UsageError
+from abcfit.core.errors import UsageError
 
 
 @dataclass(frozen=True, eq=False)

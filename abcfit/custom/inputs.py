@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ..trials import Trials
+from abcfit.core.trials import Trials
+
 from .calls import Session
 from .functions import UserFunction
 

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from abcfit.core.errors import FitError
+from abcfit.core.task import Coding, Gap, Task
+from abcfit.core.trials import Trials
 from abcfit.datasets.checks.order import order_problems
 
 from ..datasets import TrialTable
-from ..errors import FitError
 from ..summaries.numeric import numeric_summary
 from ..summaries.summary import Summary
-from ..tasks.task import Coding, Gap, Task
-from ..trials import Trials
 from .columns import response_column, rules_about
 
 LARGE_GAP = 3.0

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..errors import UsageError
-from ..problem import Problem
+from abcfit.core.errors import UsageError
+from abcfit.core.problem import Problem
+
 from .codes import require_known_codes
 from .consequences import require_fixed_design
 from .inputs import deadline_of

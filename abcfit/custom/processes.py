@@ -13,7 +13,8 @@ from typing import Any
 import cloudpickle
 from joblib.externals.loky import ProcessPoolExecutor
 
-from ..errors import UsageError
+from abcfit.core.errors import UsageError
+
 from .calls import SummaryCalls, TrialCalls
 
 _FEWEST_TO_SEND = 16

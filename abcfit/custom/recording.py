@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from abcfit.core.errors import UsageError
+from abcfit.core.trials import Trials
 from abcfit.simulators.abs.magnitudes import rounded
 from abcfit.simulators.choice.responding import respond
 
 from ..catalogue.responding import RESPONDING
-from ..errors import UsageError
 from ..tasks.choice import design_of
-from ..trials import Trials
 from .inputs import deadline_of
 
 NUISANCE = tuple(one for one in RESPONDING if one.name in ("lapse", "pace_sd"))

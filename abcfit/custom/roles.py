@@ -2,14 +2,15 @@
 
 from collections.abc import Collection, Sequence
 
-from ..errors import UsageError
+from abcfit.core.errors import UsageError
+from abcfit.core.task import Task
+
 from ..tasks.anchor import ANCHOR
 from ..tasks.choice import CHOICE
 from ..tasks.estimate import ESTIMATE
 from ..tasks.forecast import FORECAST
 from ..tasks.interval import EVALUATION, PRODUCTION
 from ..tasks.judgment import JUDGMENT
-from ..tasks.task import Task
 from .functions import UserFunction
 from .numeric import NumericTask
 

@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import FitError, UsageError
+from abcfit.core.errors import FitError, UsageError
+from abcfit.core.trials import Trials
+
 from ..summaries.summary import Responses
-from ..trials import Trials
 from .calls import TrialCalls
 from .functions import UserFunction
 from .inputs import Binding, deadline_of, session_rows

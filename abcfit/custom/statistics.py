@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..errors import FitError, UsageError
+from abcfit.core.errors import FitError, UsageError
+from abcfit.core.trials import Trials
+
 from ..summaries.summary import Responses, Statistic, Summary
-from ..trials import Trials
 from .calls import SummaryCalls
 from .functions import UserFunction
 from .inputs import design_arrays

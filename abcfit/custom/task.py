@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from abcfit.core.errors import UsageError
+from abcfit.core.findings import Finding
+from abcfit.core.task import Coding, Gap, Task
+from abcfit.core.trials import Trials
+
 from ..datasets import TrialTable
-from ..errors import UsageError
-from ..findings import Finding
 from ..summaries.summary import Responses, Summary, combine
-from ..tasks.task import Coding, Gap, Task
-from ..trials import Trials
 from .columns import design_column, source_of
 from .functions import UserFunction
 from .numeric import NumericTask

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
-from ..errors import FitError, UsageError
+from abcfit.core.errors import FitError, UsageError
+from abcfit.core.problem import Problem
+
 from ..parameters import POSITIVE, Range
-from ..problem import Problem
 from ..workers import Simulations
 from .checks import PREDICTIVE_SIMULATIONS
 from .distances import AdaptiveDistance, Distance, LearnedDistance

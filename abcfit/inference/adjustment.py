@@ -13,7 +13,8 @@ from scipy import special
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
-from ..priors import Prior
+from abcfit.core.priors import Prior
+
 from .latent import LatentSpace
 
 

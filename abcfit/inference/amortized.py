@@ -6,9 +6,10 @@ from typing import ClassVar
 
 import numpy as np
 
-from ..errors import FitError
+from abcfit.core.errors import FitError
+from abcfit.core.problem import Problem
+
 from ..parameters import Range
-from ..problem import Problem
 from ..workers import Simulations
 from .adjustment import adjust
 from .latent import LatentSpace

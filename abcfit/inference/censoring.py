@@ -11,7 +11,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import special
 
-from ..likelihoods import inverse_mills
+from abcfit.core.likelihood import inverse_mills
+
 from .least_squares import Bounds, Cell, Values, solve, value_of
 
 _MOST_STEPS, _PRECISION = 40, 1e-9

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy import special, stats
 
-from ..problem import Problem
+from abcfit.core.problem import Problem
+
 from ..summaries.summary import Statistic
 from ..workers import Simulations
 from . import weighted

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from ..findings import CAUTION, GOOD, Finding
+from abcfit.core.findings import CAUTION, GOOD, Finding
 
 FEWEST_PEOPLE = 3
 # For each of the two tests, over all the statistics.

@@ -7,9 +7,10 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from ..errors import FitError
-from ..problem import Problem
-from ..streams import Streams
+from abcfit.core.errors import FitError
+from abcfit.core.problem import Problem
+from abcfit.core.rng import Streams
+
 from .group import Group, information_criteria
 from .mle import MLE, at_edge
 from .resampling import Units, varying_levels

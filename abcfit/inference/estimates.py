@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from ..findings import CAUTION, GOOD, Finding
-from ..problem import Free
+from abcfit.core.findings import CAUTION, GOOD, Finding
+from abcfit.core.problem import Free
+
 from . import weighted
 
 # A pile: this much of the posterior, in an outer strip that holds this much of the prior.

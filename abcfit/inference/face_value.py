@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from ..errors import FitError
-from ..findings import CAUTION, POOR, Finding
-from ..likelihoods import CENSORED, NormalRegression, with_clipping
+from abcfit.core.errors import FitError
+from abcfit.core.findings import CAUTION, POOR, Finding
+from abcfit.core.likelihood import CENSORED, NormalRegression, with_clipping
+
 from .group import Group
 
 # As a share of a 95% interval's width, which is about four standard errors.

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..errors import FitError
+from abcfit.core.errors import FitError
+
 from ..summaries.summary import Statistic
 from .regression import quadratic_terms
 from .scaling import Scaling

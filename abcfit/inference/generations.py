@@ -9,7 +9,8 @@ from typing import Self
 import numpy as np
 from scipy import special
 
-from ..errors import FitError
+from abcfit.core.errors import FitError
+
 from ..workers import Simulations
 from .adjustment import adjust
 from .distances import Distance

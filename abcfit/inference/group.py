@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ..errors import FitError
-from ..problem import Free, Problem
+from abcfit.core.errors import FitError
+from abcfit.core.problem import Free, Problem
+
 from ..summaries.stretches import FEWEST_UNITS
 from .resampling import Units, varying_levels
 from .search import Search

@@ -10,9 +10,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import special
 
-from ..problem import Problem
+from abcfit.core.problem import Problem
+from abcfit.core.trials import Trials
+
 from ..summaries.summary import Summary, combine
-from ..trials import Trials
 from ..workers import Simulations
 from . import weighted
 from .adjustment import adjust

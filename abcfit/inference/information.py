@@ -9,7 +9,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import special
 
-from ..priors import Prior
+from abcfit.core.priors import Prior
+
 from . import weighted
 
 _TINY = 1e-12

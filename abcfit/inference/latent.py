@@ -9,8 +9,8 @@ from typing import Self
 
 import numpy as np
 
-from ..priors import Prior
-from ..problem import Problem
+from abcfit.core.priors import Prior
+from abcfit.core.problem import Problem
 
 
 class LatentSpace:

@@ -7,8 +7,9 @@ from typing import Any, ClassVar, Protocol
 import numpy as np
 import pandas as pd
 
-from ..problem import Problem
-from ..streams import Streams
+from abcfit.core.problem import Problem
+from abcfit.core.rng import Streams
+
 from ..workers import Pool, Simulations
 from . import weighted
 from .resampling import bootstrap_interval

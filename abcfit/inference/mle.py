@@ -6,11 +6,12 @@ from typing import ClassVar
 
 import numpy as np
 
-from ..errors import FitError, UsageError
-from ..findings import GOOD, Finding
-from ..likelihoods import NormalRegression
+from abcfit.core.errors import FitError, UsageError
+from abcfit.core.findings import GOOD, Finding
+from abcfit.core.likelihood import NormalRegression
+from abcfit.core.problem import Free, Problem
+
 from ..parameters import Range
-from ..problem import Free, Problem
 from . import verdict
 from .checks import no_checks, predictions, predictive_check
 from .estimates import Caveat, at_possible_limit, at_prior_edge, estimate_table, uninformed

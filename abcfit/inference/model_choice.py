@@ -15,8 +15,9 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from ..errors import FitError
-from ..problem import Problem
+from abcfit.core.errors import FitError
+from abcfit.core.problem import Problem
+
 from ..workers import Simulations
 from .abc import ABC
 from .amortized import Amortized, OutOfRangeError, usable_prior_rows

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..findings import CAUTION, GOOD, POOR, Finding
-from ..problem import Free
+from abcfit.core.findings import CAUTION, GOOD, POOR, Finding
+from abcfit.core.problem import Free
+
 from ..summaries.summary import Statistic
 from ..workers import Simulations
 from . import verdict, weighted

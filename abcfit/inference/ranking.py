@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..findings import GOOD, Finding
+from abcfit.core.findings import GOOD, Finding
+
 from .cross_validation import Score, composite_score
 from .group import pooled_criteria
 

@@ -11,10 +11,11 @@ from typing import Self
 import numpy as np
 from scipy import stats
 
-from ..errors import FitError
-from ..problem import Problem
+from abcfit.core.errors import FitError
+from abcfit.core.problem import Problem
+from abcfit.core.trials import Trials
+
 from ..summaries.stretches import BLOCKS, FEWEST_UNITS, blocks, sessions_or_blocks
-from ..trials import Trials
 
 Levels = Mapping[str, np.ndarray]
 """For names such as `beta[late]`, the scored trials that they apply to."""

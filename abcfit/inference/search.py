@@ -13,7 +13,8 @@ import numpy as np
 from scipy import optimize
 from scipy.stats import qmc
 
-from ..priors import Prior
+from abcfit.core.priors import Prior
+
 from .surface import Surface
 
 _MOST_ENUMERATED = 512

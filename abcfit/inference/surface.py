@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..likelihoods import NormalRegression
-from ..problem import Free, Problem
+from abcfit.core.likelihood import NormalRegression
+from abcfit.core.problem import Free, Problem
+
 from .censoring import Tail, solve_censored
 from .least_squares import Bounds, Cell, Term, Values, solve
 from .resampling import Units

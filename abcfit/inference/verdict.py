@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..findings import CAUTION, GOOD, POOR, Finding, severity_of, worst_first
-from ..problem import Problem
+from abcfit.core.findings import CAUTION, GOOD, POOR, Finding, severity_of, worst_first
+from abcfit.core.problem import Problem
+from abcfit.core.task import Gap
+
 from ..summaries.summary import Statistic
-from ..tasks.task import Gap
 
 _VERDICTS = {
     GOOD: "The model reproduces these data, and the estimates are stable. Other models may fit as "

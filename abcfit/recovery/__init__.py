@@ -8,15 +8,15 @@ import numpy as np
 
 from abcfit import runs
 from abcfit.comparison.entrants import Models, by_label, labelled, method_for
+from abcfit.core.errors import FitError, UsageError
+from abcfit.core.model import Model, require_table
+from abcfit.core.rng import Streams
 from abcfit.datasets import TrialTable
-from abcfit.errors import FitError, UsageError
 from abcfit.inference.amortized import Amortized
 from abcfit.inference.method import Method
 from abcfit.inference.mle import MLE
-from abcfit.modelling import Model, require_table
 from abcfit.parameters import Range
 from abcfit.results.recovery import RecoveryResult
-from abcfit.streams import Streams
 from abcfit.units import Execution, Folder, Part, Unit, identity_of
 
 from .attempts import Dataset, attempt, require_independence

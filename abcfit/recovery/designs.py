@@ -8,17 +8,17 @@ import numpy as np
 import pandas as pd
 
 from abcfit.comparison.entrants import bind_all, conditions_of
+from abcfit.core.errors import FitError, UsageError
+from abcfit.core.model import Model
+from abcfit.core.priors import Prior
+from abcfit.core.problem import Problem
+from abcfit.core.rng import Streams
 from abcfit.custom.columns import is_recorded
 from abcfit.datasets import DataError, TrialTable, read
-from abcfit.errors import FitError, UsageError
 from abcfit.inference.method import Method
-from abcfit.modelling import Model
 from abcfit.parameters import ScaledPrior
-from abcfit.priors import Prior
-from abcfit.problem import Problem
 from abcfit.runs import all_failed
 from abcfit.simulation import generated_design, simulate
-from abcfit.streams import Streams
 from abcfit.study import Study
 
 Templates = dict[str, Problem]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from abcfit.errors import FitError
+from abcfit.core.errors import FitError
 from abcfit.inference.method import Method
 from abcfit.inference.mle import MLE
 from abcfit.reports.recovery_data import LEVELS

@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from abcfit.errors import UsageError
-from abcfit.problem import Free, Problem
+from abcfit.core.errors import UsageError
+from abcfit.core.problem import Free, Problem
+from abcfit.core.rng import Streams
 from abcfit.results.comparison import ComparisonResult
 from abcfit.results.fit import FitResult
 from abcfit.results.loading import load
-from abcfit.streams import Streams
 
 from .designs import Templates
 

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
-from abcfit.errors import UsageError
+from abcfit.core.errors import UsageError
+from abcfit.core.rng import seed_from
 from abcfit.results.outlined import OutlinedResult
-from abcfit.streams import seed_from
 
 from .khaw2021 import replicate_khaw2021
 from .zhu2024 import replicate_zhu2024

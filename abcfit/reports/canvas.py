@@ -11,7 +11,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from abcfit.errors import UsageError
+from abcfit.core.errors import UsageError
 
 from .drawing import LITERAL, MUTED
 

@@ -7,7 +7,8 @@ from typing import Any, Protocol
 
 import pandas as pd
 
-from ..findings import CAUTION, Finding
+from abcfit.core.findings import CAUTION, Finding
+
 from .wording import chance
 
 ABC_EVIDENCE, LOG_K = "abc_log_bayes_factor", "log_k"

@@ -3,7 +3,8 @@
 from collections import Counter
 from typing import Any
 
-from ..findings import CAUTION, GOOD, POOR, Severity
+from abcfit.core.findings import CAUTION, GOOD, POOR, Severity
+
 from .comparison_data import Standing
 from .wording import counted, listed, percent
 

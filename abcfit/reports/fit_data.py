@@ -7,7 +7,7 @@ from typing import Any, Protocol, Self
 import numpy as np
 import pandas as pd
 
-from abcfit.errors import UsageError
+from abcfit.core.errors import UsageError
 
 Names = str | Sequence[str] | None
 

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from abcfit.findings import CAUTION, Finding
+from abcfit.core.findings import CAUTION, Finding
 from abcfit.reports.comparison_data import group_sentence
 from abcfit.reports.outline import Outline
 

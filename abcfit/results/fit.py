@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 
-from abcfit.errors import UsageError
+from abcfit.core.errors import UsageError
 from abcfit.reports.fit_data import Names, ParticipantFit
 from abcfit.reports.fit_summary import text_summary
 from abcfit.reports.outline import Outline

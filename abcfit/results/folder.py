@@ -11,7 +11,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from abcfit.errors import UsageError
+from abcfit.core.errors import UsageError
 
 LOCK, UNFINISHED = ".abcfit-lock", ".abcfit-unfinished"
 

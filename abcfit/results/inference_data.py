@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from abcfit.errors import UsageError
+from abcfit.core.errors import UsageError
 from abcfit.reports.fit_data import FitData, participant_fits
 
 

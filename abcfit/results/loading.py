@@ -10,7 +10,7 @@ from typing import Any, get_args
 
 import pandas as pd
 
-from abcfit.errors import UsageError
+from abcfit.core.errors import UsageError
 from abcfit.reports import PAGE_FILE
 
 from .comparison import ComparisonResult

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from abcfit.errors import UsageError
+from abcfit.core.errors import UsageError
 from abcfit.reports.outline import Outline
 
 from .result import Result

@@ -7,19 +7,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from abcfit.core.findings import Finding
+from abcfit.core.task import Coding, Gap, Task
+from abcfit.core.trials import Trials
 from abcfit.datasets.coding.alternatives import code_alternatives, parse_boundaries, region_of
 from abcfit.summaries.choice.alternatives import ACCURACY, by_alternative, two_sided
 from abcfit.summaries.choice.cells import ChoiceLayout
 
 from ..datasets import TrialTable
-from ..findings import Finding
 from ..parameters import Setting
 from ..summaries.summary import Responses, Summary, combine
-from ..trials import Trials
 from .by_distance import by_distance, gaps_in_decisions
 from .chance import about_chance
 from .choice import CHOICE
-from .task import Coding, Gap, Task
 
 _ONLY_FOR_TWO = ("overall share of upper responses", "share of repeated responses")
 

@@ -7,6 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from abcfit.core.errors import FitError
+from abcfit.core.findings import Finding
+from abcfit.core.task import Coding, Gap, Task
+from abcfit.core.trials import Trials
 from abcfit.datasets.coding.anchors import code_anchors
 from abcfit.simulators.abs.anchor import AnchorDesign
 from abcfit.summaries.choice import anchor_cells
@@ -14,14 +18,10 @@ from abcfit.summaries.choice.cells import FEWEST_PER_CELL
 
 from ..datasets import TrialTable
 from ..datasets.designs import anchor_design
-from ..errors import FitError
-from ..findings import Finding
 from ..summaries.summary import Summary, combine
-from ..trials import Trials
 from .by_distance import by_distance, gaps_in_decisions
 from .choice import CHOICE
 from .magnitude import RESOLUTION, settle_resolution
-from .task import Coding, Gap, Task
 
 FEWEST_ESTIMATES = 12
 ESTIMATE_TOLERANCE = 0.5

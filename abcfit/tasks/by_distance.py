@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import pandas as pd
 
+from abcfit.core.task import Gap
 from abcfit.summaries.choice.anchor_cells import DISTANCE
 
 from ..summaries.summary import Summary
 from .choice import CHOICE
-from .task import Gap
 
 # Under their usual names these measures would get the whole figure to themselves.
 _PANELS = {

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..findings import CAUTION, Finding
+from abcfit.core.findings import CAUTION, Finding
 
 # The one-sided 5% point of the normal distribution.
 _ABOVE_CHANCE = 1.645

@@ -7,22 +7,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from abcfit.core.errors import FitError
+from abcfit.core.findings import Finding
+from abcfit.core.task import Coding, Gap, Task
+from abcfit.core.trials import Trials
 from abcfit.summaries.choice.cells import ChoiceLayout
 from abcfit.summaries.choice.confidence import confidence_ranks
 from abcfit.summaries.choice.sequential import sequential_effects
 
 from ..datasets import TrialTable, choice_design, code_choices
-from ..errors import FitError
-from ..findings import Finding
 from ..parameters import POSITIVE, Range, Setting
 from ..simulators.design import ChoiceDesign
 from ..summaries.choices import accuracy_and_rt, bias_and_tails, qq_lines
 from ..summaries.metacognition import metacognition
 from ..summaries.summary import Summary, combine
-from ..trials import Trials
 from .chance import about_chance
 from .deadline import settle_deadline
-from .task import Coding, Gap, Task
 
 FEWEST_TRIALS = 30
 _IN_STIMULUS = ("intensity", "boundary")

@@ -10,8 +10,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ..errors import FitError
-from ..trials import Trials
+from abcfit.core.errors import FitError
+from abcfit.core.trials import Trials
+
 from .abrupt_end import BEYOND_DOUBT, SIGNIFICANCE, abrupt_end
 
 FOUND = "deadline found"

@@ -7,19 +7,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from abcfit.core.errors import FitError
+from abcfit.core.task import Coding, Gap, Task
+from abcfit.core.trials import Trials
 from abcfit.datasets.coding.magnitudes import code_estimates
 from abcfit.summaries.magnitude import estimates as statistics
 from abcfit.summaries.magnitude.errors import MagnitudeLayout
 
 from ..datasets import TrialTable
 from ..datasets.designs import repeated_design
-from ..errors import FitError
 from ..summaries.series import LONGEST_GAP, SHORTEST_STRETCH, stretches
 from ..summaries.summary import Summary, combine
-from ..trials import Trials
 from . import magnitude
 from .choice import RT_TOLERANCE
-from .task import Coding, Gap, Task
 
 SHORTEST_SERIES = 64
 AUTOCORRELATION_TOLERANCE = 0.15

@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from abcfit.core.errors import FitError
+from abcfit.core.task import Coding, Gap, Task
+from abcfit.core.trials import Trials
 from abcfit.summaries.forecast.estimates import successive
 
 from ..datasets import TrialTable, code_forecasts, ring_design
-from ..errors import FitError
 from ..parameters import PROBABILITY, Range, Setting
 from ..summaries.summary import Responses, Summary
-from ..trials import Trials
 from .forecast_summary import forecast_gaps, forecast_summary
-from .task import Coding, Gap, Task
 from .timing import settle_timing, table_timing
 
 FEWEST_ADJUSTMENTS = 20

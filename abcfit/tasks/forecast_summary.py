@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from abcfit.core.task import Gap
+from abcfit.core.trials import Trials
 from abcfit.summaries.forecast.cells import cell_summary
 from abcfit.summaries.forecast.estimates import recent_share, successive, trials_seen
 from abcfit.summaries.forecast.history import (
@@ -16,7 +18,6 @@ from abcfit.summaries.forecast.history import (
 from abcfit.summaries.forecast.rules import closest_rule, observer_regression
 
 from ..summaries.summary import Summary, combine
-from ..trials import Trials
 from .forecast_design import (
     HAZARDS,
     LEARNING_RATES,
@@ -25,7 +26,6 @@ from .forecast_design import (
     design_of,
     reference_forecasts,
 )
-from .task import Gap
 
 ESTIMATE_TOLERANCE = 0.1
 

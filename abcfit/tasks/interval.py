@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from abcfit.core.errors import FitError
+from abcfit.core.task import Coding, Gap, Task
+from abcfit.core.trials import Trials
 from abcfit.datasets.coding.intervals import BOUNDS, code_evaluation, code_production
 
 from ..datasets import TrialTable
 from ..datasets.designs import evaluation_design, production_design
-from ..errors import FitError
 from ..summaries.intervals import HIT_RATE, JUDGED, WIDTH, evaluation_summary, production_summary
 from ..summaries.summary import Summary
-from ..trials import Trials
 from . import magnitude
-from .task import Coding, Gap, Task
 
 PROBABILITY_TOLERANCE = 0.1
 WIDTH_TOLERANCE = 0.25

@@ -7,18 +7,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from abcfit.core.errors import FitError
+from abcfit.core.task import Coding, Gap, Task
+from abcfit.core.trials import Trials
 from abcfit.datasets.coding.judgments import code_judgments
 from abcfit.simulators.judgment.design import UNPACKING
 
 from ..datasets import TrialTable
 from ..datasets.designs import judgment_design
-from ..errors import FitError
 from ..parameters import Range, Setting
 from ..summaries.summary import Summary
-from ..trials import Trials
 from .judgment_design import event_space, questions_of
 from .judgment_summary import DESCRIBED, FITTED, cells_of, judgment_gaps, summarise_judgments
-from .task import Coding, Gap, Task
 
 FEWEST_REPEATS = 10
 

@@ -10,13 +10,13 @@ import numpy as np
 from scipy import sparse
 from scipy.cluster.hierarchy import DisjointSet
 
+from abcfit.core.errors import FitError
+from abcfit.core.trials import Trials
 from abcfit.datasets.parse.queries import Clause, Query, parse_queries
 from abcfit.simulators.judgment.beliefs import Beliefs, EventSpace
 from abcfit.simulators.judgment.design import UNPACKING, JudgmentDesign
 
 from ..datasets.errors import listing
-from ..errors import FitError
-from ..trials import Trials
 
 # A family of k events has 2^k cells.
 MOST_LINKED_EVENTS = 12

@@ -6,15 +6,15 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
+from abcfit.core.task import Gap
+from abcfit.core.trials import Trials
 from abcfit.datasets.parse.queries import Clause, Literal, Query, all_of
 from abcfit.summaries.judgment import logic as logic
 from abcfit.summaries.judgment import spread as spread
 from abcfit.summaries.judgment.cells import JudgmentCell, Measure, judgment_summary
 
 from ..summaries.summary import Summary, combine
-from ..trials import Trials
 from .judgment_design import fixed_probabilities, questions_of
-from .task import Gap
 
 SD_TOLERANCE = 0.05
 MEAN_TOLERANCE = 0.1

@@ -7,6 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from abcfit.core.errors import FitError
+from abcfit.core.task import Coding, Gap
+from abcfit.core.trials import Trials
 from abcfit.datasets.coding.magnitudes import resolution_of
 from abcfit.datasets.coding.trials import CodedTrials
 from abcfit.simulators.abs.magnitudes import MagnitudeDesign
@@ -14,10 +17,7 @@ from abcfit.summaries.magnitude.errors import MEDIAN_ERROR, SPREAD, MagnitudeLay
 
 from ..datasets import TrialTable
 from ..datasets.errors import counted
-from ..errors import FitError
 from ..parameters import NON_NEGATIVE, Setting
-from ..trials import Trials
-from .task import Coding, Gap
 
 FEWEST_TRIALS = 30
 FEWEST_PER_CONDITION = 10

@@ -10,9 +10,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from abcfit.core.trials import Trials
+
 from ..datasets.errors import counted
 from ..datasets.table import Mask
-from ..trials import Trials
 
 _NEGLIGIBLE_SHARE = 0.01
 

@@ -10,11 +10,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from abcfit.core.errors import FitError
+from abcfit.core.trials import Trials
 from abcfit.summaries.forecast.estimates import recent_share, successive, trials_seen
 
 from ..datasets import TrialTable
-from ..errors import FitError
-from ..trials import Trials
 from .forecast_design import series_of
 
 CLEAR = 3.5

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from abcfit.errors import UsageError
+from abcfit.core.errors import UsageError
 from abcfit.results.folder import Claim
 
 from .identity import Identity, changes

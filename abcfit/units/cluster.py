@@ -18,9 +18,9 @@ import cloudpickle
 import dask
 from distributed import Client, KilledWorker, Security, connect
 
-from abcfit.errors import UsageError
+from abcfit.core.errors import UsageError
+from abcfit.core.rng import Streams
 from abcfit.inference.method import Context
-from abcfit.streams import Streams
 
 from .identity import Identity, changes, versions
 from .threads import NUMERICAL_SETTINGS

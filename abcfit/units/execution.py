@@ -9,10 +9,10 @@ from typing import Any, Self, TypeVar
 
 from tqdm.auto import tqdm
 
-from abcfit.errors import FitError, UsageError
+from abcfit.core.errors import FitError, UsageError
+from abcfit.core.rng import seed_from
 from abcfit.results.folder import claimed
 from abcfit.results.result import Result
-from abcfit.streams import seed_from
 
 from .checkpoint import Checkpoint
 from .identity import Identity

@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
+from abcfit.core.problem import Problem
 from abcfit.custom.probing import behaviour
 from abcfit.datasets import TrialTable
-from abcfit.problem import Problem
 
 Identity = dict[str, str]
 

@@ -12,8 +12,8 @@ from typing import Any, TypeVar
 from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
 
+from abcfit.core.rng import Streams
 from abcfit.inference.method import Context
-from abcfit.streams import Streams
 
 from .unit import Unit
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from abcfit.errors import FitError
+from abcfit.core.errors import FitError
 from abcfit.inference.method import Context
 
 

@@ -14,8 +14,8 @@ from click.testing import CliRunner
 
 import abcfit
 from abcfit.cli import main
+from abcfit.core.errors import FitError, UsageError
 from abcfit.datasets import DataError
-from abcfit.errors import FitError, UsageError
 from abcfit.results.fit import FitResult
 from abcfit.results.loading import load
 

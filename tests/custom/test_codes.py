@@ -99,7 +99,7 @@ def test_one_persons_code_for_no_response_is_refused_until_it_is_emptied():
 @pytest.mark.parametrize("trials", [8, 200])
 def test_a_models_own_data_pass(draw, prior, rounded, trials):
     model, rng = returning(draw, prior), np.random.default_rng(1)
-    truths = abcfit.priors.as_prior(prior).quantile(np.linspace(0.001, 0.999, 8))
+    truths = abcfit.core.priors.as_prior(prior).quantile(np.linspace(0.001, 0.999, 8))
     people = [np.round(draw(rng, p, trials), rounded) for p in truths]
     assert len(bound(model, *people)) == len(people)
 

@@ -5,10 +5,10 @@ import pyabc
 import pytest
 from scipy import stats
 
+from abcfit.core.rng import Streams
 from abcfit.inference import weighted
 from abcfit.inference.generations import Budget, Generations
 from abcfit.inference.smc import run_smc
-from abcfit.streams import Streams
 from abcfit.workers import Simulations
 
 from ..toys import MEAN, SERIAL, gaussian, posterior_of, problem_of, with_integer

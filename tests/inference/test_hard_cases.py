@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from abcfit.errors import FitError, UsageError
+from abcfit.core.errors import FitError, UsageError
 from abcfit.inference import generations, schedule, second_run, weighted
 from abcfit.inference.abc import ABC
 from abcfit.inference.estimates import posterior_caveats

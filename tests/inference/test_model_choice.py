@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import special, stats
 
+from abcfit.core.priors import as_prior
 from abcfit.inference import held_out
 from abcfit.inference.abc import ABC
 from abcfit.inference.amortized import Amortized
@@ -14,7 +15,6 @@ from abcfit.inference.information import information_gain
 from abcfit.inference.model_choice import choose
 from abcfit.inference.random_effects import random_effects
 from abcfit.parameters import Parameter
-from abcfit.priors import as_prior
 
 from ..toys import context_of, problem_of
 

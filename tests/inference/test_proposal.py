@@ -3,10 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
+from abcfit.core.priors import as_prior
 from abcfit.inference import weighted
 from abcfit.inference.latent import LatentSpace
 from abcfit.inference.proposal import Proposal
-from abcfit.priors import as_prior
 
 
 def test_weighted_proposals_give_back_the_prior():

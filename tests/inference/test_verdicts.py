@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import abcfit
-from abcfit.findings import Finding, Severity
+from abcfit.core.findings import Finding, Severity
 from abcfit.inference import verdict
 from abcfit.inference.checks import predictive_check
 from abcfit.inference.cohort_verdict import shared_misses

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 import abcfit
+from abcfit.core.task import Coding, Task
 from abcfit.inference import weighted
 from abcfit.inference.method import Fitted
 from abcfit.parameters import POSITIVE, Parameter, Range
 from abcfit.summaries.summary import Statistic, Summary
-from abcfit.tasks.task import Coding, Task
 
 
 class Readings(Task):

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 import abcfit
+from abcfit.core.rng import Streams
 from abcfit.recovery.attempts import require_independence
 from abcfit.recovery.designs import Binder
-from abcfit.streams import Streams
 from abcfit.study import Study
 
 from .readings import MODEL, read_off, recovered

@@ -9,10 +9,10 @@ import abcfit
 from abcfit.cli import main
 from abcfit.cohort.behaviour import behaviour_table
 from abcfit.cohort.tables import cohort_tables
+from abcfit.core.rng import Streams
 from abcfit.replications.agreement import value_table
 from abcfit.replications.khaw2021 import published, stability, subjects
 from abcfit.replications.khaw2021.setting import Fitter, paper_model
-from abcfit.streams import Streams
 from abcfit.study import Study
 
 TABLE_3 = pd.Series({key: row[0] for key, row in published.TABLE_3.items()})

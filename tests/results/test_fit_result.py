@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from abcfit.errors import UsageError
+from abcfit.core.errors import UsageError
 from abcfit.results.loading import load, report
 
 from .examples import example_fit

@@ -4,7 +4,7 @@ from threading import Barrier
 
 import pytest
 
-from abcfit.errors import UsageError
+from abcfit.core.errors import UsageError
 from abcfit.results.folder import UNFINISHED, check_available, claimed, write_new
 
 FILES = {"a.csv": b"a", "figures/b.svg": b"b", "run.json": b"c"}

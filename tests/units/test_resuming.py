@@ -22,7 +22,7 @@ from scipy import stats
 import abcfit
 from abcfit import FitError, UsageError, fitting
 from abcfit.cli import main
-from abcfit.priors import Prior
+from abcfit.core.priors import Prior
 from abcfit.results.folder import UNFINISHED
 from abcfit.results.outlined import OutlinedResult
 from abcfit.units import Execution, Part, Unit, identity

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 import abcfit
-from abcfit.errors import UsageError
+from abcfit.core.errors import UsageError
 
 if TYPE_CHECKING:
     from abcfit import Model

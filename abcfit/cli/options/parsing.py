@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from abcfit.errors import UsageError
+from abcfit.core.errors import UsageError
 
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 Assignments = dict[str, str]

@@ -7,9 +7,9 @@ from tqdm.auto import tqdm
 
 from abcfit.cohort.behaviour import behaviour_table
 from abcfit.cohort.tables import cohort_tables
+from abcfit.core.rng import Streams
 from abcfit.datasets import read
 from abcfit.results.replication import Khaw2021Result
-from abcfit.streams import Streams
 
 from ..agreement import value_table
 from . import alternatives, stability, subjects, variants

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from abcfit.likelihoods import NormalRegression
-from abcfit.problem import Problem
+from abcfit.core.likelihood import NormalRegression
+from abcfit.core.problem import Problem
 from abcfit.study import Study
 
 from ..agreement import Recomputed, Value

@@ -5,12 +5,12 @@ from typing import Any
 
 import abcfit.catalogue
 from abcfit.comparison import compare
+from abcfit.core.errors import FitError
+from abcfit.core.likelihood import FACE_VALUE
+from abcfit.core.model import Model
 from abcfit.datasets import TrialTable
-from abcfit.errors import FitError
 from abcfit.fitting import fit
 from abcfit.inference.mle import MLE
-from abcfit.likelihoods import FACE_VALUE
-from abcfit.modelling import Model
 from abcfit.results.comparison import ComparisonResult
 from abcfit.results.fit import FitResult
 

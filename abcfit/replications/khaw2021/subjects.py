@@ -7,8 +7,8 @@ import pandas as pd
 from statsmodels.regression.linear_model import OLS
 
 from abcfit.cohort.behaviour import trial_measures
+from abcfit.core.likelihood import NormalRegression
 from abcfit.datasets import TrialTable
-from abcfit.likelihoods import NormalRegression
 from abcfit.study import Study
 from abcfit.summaries.forecast.estimates import log_odds
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from abcfit.errors import FitError
+from abcfit.core.errors import FitError
 from abcfit.inference.method import Context
 from abcfit.results.replication import Zhu2024Result
 from abcfit.units import Execution, Part, Unit, joined

@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 
 from abcfit import catalogue
+from abcfit.core.model import Model
+from abcfit.core.problem import Problem
+from abcfit.core.rng import Streams
+from abcfit.core.trials import Trials
 from abcfit.datasets import read
-from abcfit.modelling import Model
-from abcfit.problem import Problem
-from abcfit.streams import Streams
 from abcfit.study import Study
 from abcfit.summaries.summary import Responses
-from abcfit.trials import Trials
 
 EXPERIMENTS, PARTICIPANTS, TRIALS = 32, 16, 512
 

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..datasets import TrialTable
-from ..findings import Finding
-from ..parameters import Setting
-from ..summaries.summary import Responses, Summary
-from ..trials import Trials
+from abcfit.datasets import TrialTable
+from abcfit.parameters import Setting
+from abcfit.summaries.summary import Responses, Summary
+
+from .findings import Finding
+from .trials import Trials
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from .modelling import Model
-from .parameters import Parameter
+from abcfit.parameters import Parameter
+from abcfit.summaries.summary import Responses, Summary
+
+from .model import Model
 from .priors import Prior
-from .summaries.summary import Responses, Summary
 from .trials import Trials
 
 _PROBE_SIZE = 32

@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
+from abcfit.datasets import TrialTable
 from abcfit.datasets.parse.roles import ROLES
+from abcfit.parameters import Parameter, Setting
+from abcfit.summaries.summary import Responses
 
-from .datasets import TrialTable
 from .errors import UsageError
-from .likelihoods import LogLikelihood
-from .parameters import Parameter, Setting
+from .likelihood import LogLikelihood
 from .priors import Prior
-from .summaries.summary import Responses
-from .tasks.task import Task
+from .task import Task
 from .trials import Trials
 
 Simulator = Callable[[Trials, dict[str, Any], np.random.Generator], Responses]

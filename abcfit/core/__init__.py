@@ -1,0 +1,1 @@
+"""What every layer speaks of: models, priors, trials, tasks and findings."""
