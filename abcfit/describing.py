@@ -6,10 +6,10 @@ import pandas as pd
 
 from abcfit.core.errors import FitError
 from abcfit.core.model import Model, require_model, require_table
+from abcfit.tasks.study import Study
 
 from . import runs
 from .datasets import DataError, TrialTable
-from .study import Study
 
 
 def summarise(data: TrialTable, model: Model) -> pd.DataFrame:

@@ -9,6 +9,7 @@ import pandas as pd
 from abcfit.core.errors import FitError, UsageError
 from abcfit.core.model import Model, require_model, require_table
 from abcfit.core.problem import Problem
+from abcfit.tasks.study import Study
 
 from . import runs
 from .datasets import TrialTable
@@ -17,7 +18,6 @@ from .inference.group import pooled_criteria
 from .inference.method import Context, Fitted, Method
 from .inference.mle import MLE
 from .results.fit import FitResult
-from .study import Study
 from .units import Execution, Folder, Part, Unit, identity_of, joined
 
 _PRIOR_QUANTILES = np.arange(1, 200) / 200

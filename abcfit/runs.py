@@ -9,6 +9,7 @@ from abcfit.core.model import Model, split_name
 from abcfit.core.priors import Prior
 from abcfit.core.problem import Problem
 from abcfit.datasets.public.sources import PUBLIC_DATA
+from abcfit.tasks.study import Study
 
 from . import catalogue
 from .custom.probing import require_sound
@@ -17,7 +18,6 @@ from .inference.abc import ABC
 from .inference.method import Method
 from .inference.mle import MLE
 from .simulation import is_simulated
-from .study import Study
 
 _LIBRARIES = ("abcfit", "matplotlib", "numba", "numpy", "pandas", "pyabc", "scikit-learn", "scipy")
 

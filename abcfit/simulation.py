@@ -10,10 +10,10 @@ from abcfit.core.model import Model, require_model, require_table
 from abcfit.core.priors import Prior
 from abcfit.core.problem import Problem
 from abcfit.core.rng import Streams, seed_from
+from abcfit.tasks.study import Study
 
 from .datasets import TrialTable, read
 from .parameters import Range
-from .study import Study
 
 MOST_TRIALS = 5_000_000
 _BEHAVIOUR = ("response", "rt", "confidence", "estimate", "lower", "upper")

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 import abcfit
-from abcfit.study import Study
-from abcfit.tasks.abrupt_end import abrupt_end
+from abcfit.tasks.choice.abrupt_end import abrupt_end
+from abcfit.tasks.study import Study
 
 TRIALS, POPULATION = 400, 4000
 SIZES, TICKS, CUTS = (1, 5, 30, 271), (0.001, 1 / 60, 0.1), (0, 0.01, 0.03, 0.1)

@@ -13,7 +13,7 @@ import pandas as pd
 
 import abcfit
 from abcfit.inference import weighted
-from abcfit.study import Study
+from abcfit.tasks.study import Study
 
 MODEL, TRIALS = abcfit.model("abs-choice"), 400
 GROUPS = {"without-feedback": 0, "with-feedback": 1}

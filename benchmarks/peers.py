@@ -21,7 +21,7 @@ from timing import timed
 
 import abcfit
 from abcfit.inference import weighted
-from abcfit.study import Study
+from abcfit.tasks.study import Study
 
 CORES = os.cpu_count()
 # pyabc manages a few thousand simulations, so more particles would leave it too few generations.

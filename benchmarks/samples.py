@@ -11,7 +11,7 @@ import numpy as np
 import abcfit
 from abcfit.catalogue.estimates import with_target
 from abcfit.simulators.targets import from_log_density, mixture
-from abcfit.study import Study
+from abcfit.tasks.study import Study
 
 SIMULATIONS, TRIALS, ROUNDS = 256, 1000, 15
 LIMIT = 2

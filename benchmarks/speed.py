@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 from timing import timed
 
 import abcfit
-from abcfit.study import Study
+from abcfit.tasks.study import Study
 from abcfit.workers import _shelves
 
 ROUNDS = 5

@@ -6,7 +6,7 @@ import abcfit
 from abcfit.core.errors import FitError
 from abcfit.datasets import DataError
 from abcfit.reports.predictions import MEASURES
-from abcfit.study import Study
+from abcfit.tasks.study import Study
 
 MODEL = abcfit.model("abs-choice:multi")
 KEYS = {1: "z", 2: "b", 3: "m"}

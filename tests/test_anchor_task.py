@@ -5,8 +5,8 @@ import pytest
 import abcfit
 from abcfit.core.errors import FitError
 from abcfit.datasets import DataError
-from abcfit.study import Study
 from abcfit.summaries.anchoring import anchoring_index
+from abcfit.tasks.study import Study
 
 MODEL = abcfit.model("abs-anchor")
 TRUTH = {"target_sd": 8, "proposal_sd": 2, "threshold": 4, "rate": 15, "bias": -3, "gain": 0.9}

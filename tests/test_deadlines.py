@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 import abcfit
-from abcfit.study import Study
-from abcfit.tasks.abrupt_end import abrupt_end
+from abcfit.tasks.choice.abrupt_end import abrupt_end
+from abcfit.tasks.study import Study
 
 from .test_study import MODEL, problem_of, simulated
 

@@ -10,7 +10,7 @@ import abcfit
 from abcfit.catalogue.estimates import MODELS, with_target
 from abcfit.datasets.coding.magnitudes import resolution_of
 from abcfit.simulators.targets import Target, mixture
-from abcfit.study import Study
+from abcfit.tasks.study import Study
 
 ESTIMATE, PRODUCTION = abcfit.model("abs-estimate"), abcfit.model("abs-interval")
 EVALUATION = abcfit.model("abs-interval:evaluation")

@@ -7,7 +7,7 @@ import pytest
 import abcfit
 from abcfit.comparison.entrants import bind_all, labelled
 from abcfit.recovery.truths import People
-from abcfit.study import Study
+from abcfit.tasks.study import Study
 
 MODEL = abcfit.model("abs-choice")
 ADAPTIVE = [model for model in abcfit.models() if model.settings.get("adaptive_prior")]

@@ -3,7 +3,7 @@ import pytest
 from scipy import signal, special, stats
 
 import abcfit
-from abcfit.study import Study
+from abcfit.tasks.study import Study
 
 # Table 3 of Khaw, Stevens and Woodford (2021): alpha, beta and sigma of each subject.
 TABLE_3 = [

@@ -4,8 +4,8 @@ import pytest
 
 import abcfit
 from abcfit.core.errors import FitError, UsageError
-from abcfit.study import Study
-from abcfit.tasks.timing import evident_timing
+from abcfit.tasks.forecast.timing import evident_timing
+from abcfit.tasks.study import Study
 
 DELTA = abcfit.model("delta-rule")
 

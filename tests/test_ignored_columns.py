@@ -6,7 +6,7 @@ import pytest
 import abcfit
 from abcfit import runs
 from abcfit.comparison.entrants import bind_all, labelled
-from abcfit.study import Study
+from abcfit.tasks.study import Study
 
 ABS, DDM = abcfit.model("abs-choice"), abcfit.model("ddm")
 

@@ -9,8 +9,8 @@ import abcfit
 from abcfit import runs
 from abcfit.core.errors import FitError
 from abcfit.datasets.designs import judgment_design
-from abcfit.study import Study
-from abcfit.tasks.judgment_design import event_space, known_beliefs, questions_of
+from abcfit.tasks.judgment.design import event_space, known_beliefs, questions_of
+from abcfit.tasks.study import Study
 
 SAMPLER = abcfit.model("bayesian-sampler")
 DESIGN = judgment_design(120, np.random.default_rng(1))

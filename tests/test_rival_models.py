@@ -9,7 +9,7 @@ import pytest
 from scipy import stats
 
 import abcfit
-from abcfit.study import Study
+from abcfit.tasks.study import Study
 
 RIVALS = pytest.mark.parametrize("name", ["ddm", "sprt"])
 

@@ -6,7 +6,7 @@ import pytest
 
 import abcfit
 from abcfit.inference import verdict
-from abcfit.study import Study
+from abcfit.tasks.study import Study
 
 MODEL = abcfit.model("abs-choice")
 

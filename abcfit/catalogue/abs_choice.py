@@ -8,11 +8,11 @@ import numpy as np
 from abcfit.core.model import Model
 from abcfit.core.trials import Trials
 from abcfit.simulators.abs.choice import CARRY_OVER, simulate_choices
+from abcfit.tasks.choice.task import CHOICE, design_of
 
 from ..parameters import NON_NEGATIVE, POSITIVE, Parameter, Range, ScaledPrior, Setting
 from ..simulators.lanes import TRIALS_AT_ONCE
 from ..summaries.summary import Responses
-from ..tasks.choice import CHOICE, design_of
 from .conditional import prior_if
 from .responding import RESPONDING, is_wanted, per_strength, slowness
 

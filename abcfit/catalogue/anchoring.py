@@ -10,11 +10,11 @@ from abcfit.core.errors import FitError
 from abcfit.core.model import Model
 from abcfit.core.trials import Trials
 from abcfit.simulators.abs.anchor import simulate_anchoring
+from abcfit.tasks.choice.anchor import ANCHOR, anchor_design_of
 
 from ..parameters import NON_NEGATIVE, POSITIVE, PROBABILITY, Parameter, ScaledPrior
 from ..simulators.lanes import TRIALS_AT_ONCE
 from ..summaries.summary import Responses
-from ..tasks.anchor import ANCHOR, anchor_design_of
 from .abs_choice import (
     ADAPTIVE_PRIOR,
     HAD_FEEDBACK,

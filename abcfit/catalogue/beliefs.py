@@ -10,9 +10,9 @@ import numpy as np
 
 from abcfit.core.trials import Trials
 from abcfit.summaries.magnitude.errors import trend
+from abcfit.tasks.magnitude.shared import layout_of
 
 from ..parameters import POSITIVE, Parameter, ScaledPrior
-from ..tasks.magnitude import layout_of
 
 
 class _Errors(NamedTuple):

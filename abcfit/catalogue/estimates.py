@@ -11,14 +11,14 @@ from abcfit.core.model import Model
 from abcfit.core.trials import Trials
 from abcfit.simulators.abs.estimate import READOUTS, simulate_estimates
 from abcfit.simulators.abs.interval import evaluate_intervals, produce_intervals
+from abcfit.tasks.magnitude.estimate import ESTIMATE
+from abcfit.tasks.magnitude.interval import EVALUATION, PRODUCTION
+from abcfit.tasks.magnitude.shared import design_of
 
 from ..parameters import NON_NEGATIVE, Parameter, Range, Setting
 from ..simulators.lanes import TRIALS_AT_ONCE
 from ..simulators.targets import Target
 from ..summaries.summary import Responses
-from ..tasks.estimate import ESTIMATE
-from ..tasks.interval import EVALUATION, PRODUCTION
-from ..tasks.magnitude import design_of
 from .abs_choice import CHAINS_CARRY_OVER, N_CHAINS, N_SAMPLES, PROPOSAL_SD, RATE
 from .beliefs import BIAS, GAIN, TARGET_SD
 from .conditional import prior_if

@@ -15,11 +15,11 @@ from abcfit.simulators.forecast.learners import delta_forecasts, ptn_forecasts, 
 from abcfit.simulators.forecast.observer import observer_forecasts
 from abcfit.simulators.forecast.reporting import report_estimates
 from abcfit.summaries.forecast.estimates import CLIP, is_clipped, log_odds
+from abcfit.tasks.forecast.design import OBSERVER_CLIP, answered, design_of
+from abcfit.tasks.forecast.task import FORECAST, RING_TASK_HAZARD, adjustments
 
 from ..parameters import POSITIVE, PROBABILITY, Parameter, Range, ScaledPrior, Setting
 from ..summaries.summary import Responses
-from ..tasks.forecast import FORECAST, RING_TASK_HAZARD, adjustments
-from ..tasks.forecast_design import OBSERVER_CLIP, answered, design_of
 
 
 def _hold_rate(trials: Trials) -> float:

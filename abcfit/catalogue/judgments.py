@@ -14,12 +14,12 @@ from abcfit.simulators.judgment.beliefs import Beliefs
 from abcfit.simulators.judgment.design import JudgmentDesign
 from abcfit.simulators.judgment.ptn import ptn_judgments
 from abcfit.simulators.judgment.reporting import report_judgments
+from abcfit.tasks.judgment.design import design_of, event_space, known_beliefs, questions_of
+from abcfit.tasks.judgment.task import JUDGMENT
 
 from ..parameters import NON_NEGATIVE, POSITIVE, PROBABILITY, Parameter, Range, ScaledPrior
 from ..simulators.lanes import TRIALS_AT_ONCE
 from ..summaries.summary import Responses
-from ..tasks.judgment import JUDGMENT
-from ..tasks.judgment_design import design_of, event_space, known_beliefs, questions_of
 from .abs_choice import N_CHAINS, N_SAMPLES, PRIOR_COUNT, PROPOSAL_SD
 from .conditional import prior_if
 

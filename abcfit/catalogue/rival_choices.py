@@ -11,10 +11,10 @@ from abcfit.core.model import Model
 from abcfit.core.trials import Trials
 from abcfit.simulators.choice.ddm import simulate_ddm
 from abcfit.simulators.choice.sprt import simulate_sprt
+from abcfit.tasks.choice.task import CHOICE, design_of
 
 from ..parameters import NON_NEGATIVE, POSITIVE, PROBABILITY, Parameter, ScaledPrior, Setting
 from ..summaries.summary import Responses
-from ..tasks.choice import CHOICE, design_of
 from .responding import RESPONDING, if_rated, is_wanted, per_strength, slowness
 
 

@@ -16,7 +16,7 @@ from abcfit.inference.method import Method
 from abcfit.inference.mle import MLE
 from abcfit.results.differences import DifferencesResult
 from abcfit.results.fit import FitResult
-from abcfit.study import Study
+from abcfit.tasks.study import Study
 
 from .association import FEWEST_PARTICIPANTS
 from .behaviour import behaviour_table, trial_measures

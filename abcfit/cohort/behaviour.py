@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from abcfit.core.trials import Trials
-from abcfit.study import Study
-from abcfit.tasks.forecast import FORECAST, adjustments
+from abcfit.tasks.forecast.task import FORECAST, adjustments
+from abcfit.tasks.study import Study
 
 _COLUMNS = ["participant", "position", "measure", "value"]
 

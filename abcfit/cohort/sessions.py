@@ -8,7 +8,7 @@ import pandas as pd
 from abcfit.core.model import Model, split_name
 from abcfit.core.trials import Trials
 from abcfit.datasets import TrialTable
-from abcfit.study import Study
+from abcfit.tasks.study import Study
 
 from .behaviour import session_positions
 

@@ -16,7 +16,7 @@ from abcfit.datasets import TrialTable
 from abcfit.inference.abc import ABC
 from abcfit.inference.method import Method
 from abcfit.inference.mle import MLE
-from abcfit.study import Study
+from abcfit.tasks.study import Study
 
 Models = Model | Sequence[Model] | Mapping[str, Model]
 Problems = dict[str, dict[str, Problem]]

@@ -9,9 +9,9 @@ from abcfit.core.errors import UsageError
 from abcfit.core.trials import Trials
 from abcfit.simulators.abs.magnitudes import rounded
 from abcfit.simulators.choice.responding import respond
+from abcfit.tasks.choice.task import design_of
 
 from ..catalogue.responding import RESPONDING
-from ..tasks.choice import design_of
 from .inputs import deadline_of
 
 NUISANCE = tuple(one for one in RESPONDING if one.name in ("lapse", "pace_sd"))

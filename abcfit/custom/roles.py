@@ -4,13 +4,13 @@ from collections.abc import Collection, Sequence
 
 from abcfit.core.errors import UsageError
 from abcfit.core.task import Task
+from abcfit.tasks.choice.anchor import ANCHOR
+from abcfit.tasks.choice.task import CHOICE
+from abcfit.tasks.forecast.task import FORECAST
+from abcfit.tasks.judgment.task import JUDGMENT
+from abcfit.tasks.magnitude.estimate import ESTIMATE
+from abcfit.tasks.magnitude.interval import EVALUATION, PRODUCTION
 
-from ..tasks.anchor import ANCHOR
-from ..tasks.choice import CHOICE
-from ..tasks.estimate import ESTIMATE
-from ..tasks.forecast import FORECAST
-from ..tasks.interval import EVALUATION, PRODUCTION
-from ..tasks.judgment import JUDGMENT
 from .functions import UserFunction
 from .numeric import NumericTask
 

@@ -19,7 +19,7 @@ from abcfit.inference.method import Method
 from abcfit.parameters import ScaledPrior
 from abcfit.runs import all_failed
 from abcfit.simulation import generated_design, simulate
-from abcfit.study import Study
+from abcfit.tasks.study import Study
 
 Templates = dict[str, Problem]
 """By model label."""

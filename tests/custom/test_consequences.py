@@ -7,7 +7,7 @@ from scipy import special
 
 import abcfit
 from abcfit import UsageError, define_model, runs
-from abcfit.study import Study
+from abcfit.tasks.study import Study
 
 PRIORS = {"rate": "uniform(0, 1)", "gain": "uniform(0, 8)"}
 

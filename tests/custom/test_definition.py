@@ -12,7 +12,7 @@ from scipy import stats
 
 import abcfit
 from abcfit import DataError, UsageError, define_model
-from abcfit.study import Study
+from abcfit.tasks.study import Study
 
 MEAN = {"mean": "normal(0, 1)"}
 RACE = {"drift": "uniform(0, 3)"}

@@ -6,7 +6,7 @@ from scipy import stats
 
 import abcfit
 from abcfit import UsageError, runs
-from abcfit.study import Study
+from abcfit.tasks.study import Study
 
 from .test_verbs import DATA, density, gaussian, noisy
 

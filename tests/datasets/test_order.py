@@ -6,7 +6,7 @@ import pytest
 
 import abcfit
 from abcfit.datasets import DataError, read
-from abcfit.study import Study
+from abcfit.tasks.study import Study
 
 N = 120
 

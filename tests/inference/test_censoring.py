@@ -11,7 +11,7 @@ import abcfit
 from abcfit.inference.group import Group
 from abcfit.inference.resampling import Units
 from abcfit.inference.verdict import about_data
-from abcfit.study import Study
+from abcfit.tasks.study import Study
 
 from ..forecasters import DELTA, LOG_ODDS, cohort
 from .test_mle import by_name, fitted, regression_data

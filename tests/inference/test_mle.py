@@ -11,7 +11,7 @@ from scipy import optimize, stats
 import abcfit
 from abcfit.inference.group import Group
 from abcfit.inference.resampling import Units, tail_probability
-from abcfit.study import Study
+from abcfit.tasks.study import Study
 
 from .. import forecasters
 from ..forecasters import cohort

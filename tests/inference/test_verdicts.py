@@ -11,7 +11,7 @@ from abcfit.inference import verdict
 from abcfit.inference.checks import predictive_check
 from abcfit.inference.cohort_verdict import shared_misses
 from abcfit.reports.methods import methods_paragraph
-from abcfit.study import Study
+from abcfit.tasks.study import Study
 
 from ..toys import MEAN, found, noisy_mean, problem_of
 

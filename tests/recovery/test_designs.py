@@ -8,7 +8,7 @@ import abcfit
 from abcfit.core.rng import Streams
 from abcfit.recovery.attempts import require_independence
 from abcfit.recovery.designs import Binder
-from abcfit.study import Study
+from abcfit.tasks.study import Study
 
 from .readings import MODEL, read_off, recovered
 

@@ -13,7 +13,7 @@ from abcfit.core.rng import Streams
 from abcfit.replications.agreement import value_table
 from abcfit.replications.khaw2021 import published, stability, subjects
 from abcfit.replications.khaw2021.setting import Fitter, paper_model
-from abcfit.study import Study
+from abcfit.tasks.study import Study
 
 TABLE_3 = pd.Series({key: row[0] for key, row in published.TABLE_3.items()})
 DENSE = {

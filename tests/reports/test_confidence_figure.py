@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 import abcfit
-from abcfit.study import Study
+from abcfit.tasks.study import Study
 
 from ..results.examples import example_fit
 

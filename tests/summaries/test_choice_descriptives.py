@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import abcfit
-from abcfit.study import Study
 from abcfit.summaries.choices import qq_line
 from abcfit.summaries.metacognition import confidence_resolution, d_prime, meta_d_ratio
+from abcfit.tasks.study import Study
 
 EVEN = (np.arange(20_000) + 0.5) / 20_000
 

@@ -6,7 +6,7 @@ import pytest
 from scipy import special
 
 import abcfit
-from abcfit.study import Study
+from abcfit.tasks.study import Study
 
 
 def bound(name, trials=1500, **values):

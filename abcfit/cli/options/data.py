@@ -117,7 +117,7 @@ class _FirstOverview(logging.Handler):
 @contextmanager
 def showing_what_was_read(given: Given) -> Iterator[None]:
     """On standard error, as soon as the data are coded, and so before any long work."""
-    log, handler = logging.getLogger("abcfit.study"), _FirstOverview()
+    log, handler = logging.getLogger("abcfit.tasks.study"), _FirstOverview()
     level = log.level
     log.setLevel(logging.WARNING if given["quiet"] else logging.INFO)
     log.addHandler(handler)

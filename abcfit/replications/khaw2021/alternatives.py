@@ -8,7 +8,7 @@ import pandas as pd
 
 from abcfit.core.likelihood import NormalRegression
 from abcfit.core.problem import Problem
-from abcfit.study import Study
+from abcfit.tasks.study import Study
 
 from ..agreement import Recomputed, Value
 from .published import FIGURE_9, SUBJECTS, TABLE_5, TABLE_5_CORRELATIONS

@@ -9,8 +9,8 @@ from statsmodels.regression.linear_model import OLS
 from abcfit.cohort.behaviour import trial_measures
 from abcfit.core.likelihood import NormalRegression
 from abcfit.datasets import TrialTable
-from abcfit.study import Study
 from abcfit.summaries.forecast.estimates import log_odds
+from abcfit.tasks.study import Study
 
 from ..agreement import Value
 from .published import PARAMETERS, TABLE_3

@@ -14,8 +14,8 @@ from abcfit.core.problem import Problem
 from abcfit.core.rng import Streams
 from abcfit.core.trials import Trials
 from abcfit.datasets import read
-from abcfit.study import Study
 from abcfit.summaries.summary import Responses
+from abcfit.tasks.study import Study
 
 EXPERIMENTS, PARTICIPANTS, TRIALS = 32, 16, 512
 

@@ -11,17 +11,17 @@ from abcfit.core.errors import FitError
 from abcfit.core.findings import Finding
 from abcfit.core.task import Coding, Gap, Task
 from abcfit.core.trials import Trials
+from abcfit.datasets import TrialTable
 from abcfit.datasets.coding.anchors import code_anchors
+from abcfit.datasets.designs import anchor_design
 from abcfit.simulators.abs.anchor import AnchorDesign
 from abcfit.summaries.choice import anchor_cells
 from abcfit.summaries.choice.cells import FEWEST_PER_CELL
+from abcfit.summaries.summary import Summary, combine
+from abcfit.tasks.magnitude.shared import RESOLUTION, settle_resolution
 
-from ..datasets import TrialTable
-from ..datasets.designs import anchor_design
-from ..summaries.summary import Summary, combine
 from .by_distance import by_distance, gaps_in_decisions
-from .choice import CHOICE
-from .magnitude import RESOLUTION, settle_resolution
+from .task import CHOICE
 
 FEWEST_ESTIMATES = 12
 ESTIMATE_TOLERANCE = 0.5

@@ -4,12 +4,11 @@ import numpy as np
 import pandas as pd
 
 from abcfit.core.trials import Trials
+from abcfit.datasets import TrialTable
 from abcfit.simulators.forecast.design import ForecastDesign
 from abcfit.simulators.forecast.learners import delta_forecasts, ptn_forecasts
 from abcfit.simulators.forecast.observer import observer_forecasts
 from abcfit.summaries.forecast.estimates import log_odds
-
-from ..datasets import TrialTable
 
 # The paper does not clip the observer's forecasts. This only keeps their log odds finite.
 OBSERVER_CLIP = 1e-6

@@ -12,10 +12,10 @@ import pandas as pd
 
 from abcfit.core.errors import FitError
 from abcfit.core.trials import Trials
+from abcfit.datasets import TrialTable
 from abcfit.summaries.forecast.estimates import recent_share, successive, trials_seen
 
-from ..datasets import TrialTable
-from .forecast_design import series_of
+from .design import series_of
 
 CLEAR = 3.5
 """A step of this many standard errors is not chance."""

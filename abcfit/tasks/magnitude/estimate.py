@@ -10,16 +10,16 @@ import pandas as pd
 from abcfit.core.errors import FitError
 from abcfit.core.task import Coding, Gap, Task
 from abcfit.core.trials import Trials
+from abcfit.datasets import TrialTable
 from abcfit.datasets.coding.magnitudes import code_estimates
+from abcfit.datasets.designs import repeated_design
 from abcfit.summaries.magnitude import estimates as statistics
 from abcfit.summaries.magnitude.errors import MagnitudeLayout
+from abcfit.summaries.series import LONGEST_GAP, SHORTEST_STRETCH, stretches
+from abcfit.summaries.summary import Summary, combine
+from abcfit.tasks.choice.task import RT_TOLERANCE
 
-from ..datasets import TrialTable
-from ..datasets.designs import repeated_design
-from ..summaries.series import LONGEST_GAP, SHORTEST_STRETCH, stretches
-from ..summaries.summary import Summary, combine
-from . import magnitude
-from .choice import RT_TOLERANCE
+from . import shared as magnitude
 
 SHORTEST_SERIES = 64
 AUTOCORRELATION_TOLERANCE = 0.15

@@ -13,12 +13,12 @@ from abcfit.core.model import Model, split_name
 from abcfit.core.problem import Problem
 from abcfit.core.task import Coding
 from abcfit.core.trials import Trials
+from abcfit.datasets import TrialTable
+from abcfit.datasets.errors import counted, listing
 from abcfit.datasets.parse.roles import ID_ROLES
 
-from .datasets import TrialTable
-from .datasets.errors import counted, listing
-from .tasks.deadline import FOUND, find_deadlines
-from .tasks.masking import allow_for_masks, masked_sentence
+from .choice.deadline import FOUND, find_deadlines
+from .masking import allow_for_masks, masked_sentence
 
 MOST_CONDITIONS = 12
 

@@ -10,14 +10,13 @@ import pandas as pd
 from abcfit.core.errors import FitError
 from abcfit.core.task import Coding, Gap
 from abcfit.core.trials import Trials
+from abcfit.datasets import TrialTable
 from abcfit.datasets.coding.magnitudes import resolution_of
 from abcfit.datasets.coding.trials import CodedTrials
+from abcfit.datasets.errors import counted
+from abcfit.parameters import NON_NEGATIVE, Setting
 from abcfit.simulators.abs.magnitudes import MagnitudeDesign
 from abcfit.summaries.magnitude.errors import MEDIAN_ERROR, SPREAD, MagnitudeLayout, trend
-
-from ..datasets import TrialTable
-from ..datasets.errors import counted
-from ..parameters import NON_NEGATIVE, Setting
 
 FEWEST_TRIALS = 30
 FEWEST_PER_CONDITION = 10

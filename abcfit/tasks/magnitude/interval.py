@@ -9,13 +9,19 @@ import pandas as pd
 from abcfit.core.errors import FitError
 from abcfit.core.task import Coding, Gap, Task
 from abcfit.core.trials import Trials
+from abcfit.datasets import TrialTable
 from abcfit.datasets.coding.intervals import BOUNDS, code_evaluation, code_production
+from abcfit.datasets.designs import evaluation_design, production_design
+from abcfit.summaries.intervals import (
+    HIT_RATE,
+    JUDGED,
+    WIDTH,
+    evaluation_summary,
+    production_summary,
+)
+from abcfit.summaries.summary import Summary
 
-from ..datasets import TrialTable
-from ..datasets.designs import evaluation_design, production_design
-from ..summaries.intervals import HIT_RATE, JUDGED, WIDTH, evaluation_summary, production_summary
-from ..summaries.summary import Summary
-from . import magnitude
+from . import shared as magnitude
 
 PROBABILITY_TOLERANCE = 0.1
 WIDTH_TOLERANCE = 0.25

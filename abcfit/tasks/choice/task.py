@@ -11,16 +11,16 @@ from abcfit.core.errors import FitError
 from abcfit.core.findings import Finding
 from abcfit.core.task import Coding, Gap, Task
 from abcfit.core.trials import Trials
+from abcfit.datasets import TrialTable, choice_design, code_choices
+from abcfit.parameters import POSITIVE, Range, Setting
+from abcfit.simulators.design import ChoiceDesign
 from abcfit.summaries.choice.cells import ChoiceLayout
 from abcfit.summaries.choice.confidence import confidence_ranks
 from abcfit.summaries.choice.sequential import sequential_effects
+from abcfit.summaries.choices import accuracy_and_rt, bias_and_tails, qq_lines
+from abcfit.summaries.metacognition import metacognition
+from abcfit.summaries.summary import Summary, combine
 
-from ..datasets import TrialTable, choice_design, code_choices
-from ..parameters import POSITIVE, Range, Setting
-from ..simulators.design import ChoiceDesign
-from ..summaries.choices import accuracy_and_rt, bias_and_tails, qq_lines
-from ..summaries.metacognition import metacognition
-from ..summaries.summary import Summary, combine
 from .chance import about_chance
 from .deadline import settle_deadline
 

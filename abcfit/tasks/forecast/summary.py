@@ -16,16 +16,9 @@ from abcfit.summaries.forecast.history import (
     response_curve,
 )
 from abcfit.summaries.forecast.rules import closest_rule, observer_regression
+from abcfit.summaries.summary import Summary, combine
 
-from ..summaries.summary import Summary, combine
-from .forecast_design import (
-    HAZARDS,
-    LEARNING_RATES,
-    WINDOWS,
-    answered,
-    design_of,
-    reference_forecasts,
-)
+from .design import HAZARDS, LEARNING_RATES, WINDOWS, answered, design_of, reference_forecasts
 
 ESTIMATE_TOLERANCE = 0.1
 

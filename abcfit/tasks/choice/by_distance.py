@@ -6,9 +6,9 @@ import pandas as pd
 
 from abcfit.core.task import Gap
 from abcfit.summaries.choice.anchor_cells import DISTANCE
+from abcfit.summaries.summary import Summary
 
-from ..summaries.summary import Summary
-from .choice import CHOICE
+from .task import CHOICE
 
 # Under their usual names these measures would get the whole figure to themselves.
 _PANELS = {

@@ -10,16 +10,16 @@ import pandas as pd
 from abcfit.core.findings import Finding
 from abcfit.core.task import Coding, Gap, Task
 from abcfit.core.trials import Trials
+from abcfit.datasets import TrialTable
 from abcfit.datasets.coding.alternatives import code_alternatives, parse_boundaries, region_of
+from abcfit.parameters import Setting
 from abcfit.summaries.choice.alternatives import ACCURACY, by_alternative, two_sided
 from abcfit.summaries.choice.cells import ChoiceLayout
+from abcfit.summaries.summary import Responses, Summary, combine
 
-from ..datasets import TrialTable
-from ..parameters import Setting
-from ..summaries.summary import Responses, Summary, combine
 from .by_distance import by_distance, gaps_in_decisions
 from .chance import about_chance
-from .choice import CHOICE
+from .task import CHOICE
 
 _ONLY_FOR_TWO = ("overall share of upper responses", "share of repeated responses")
 

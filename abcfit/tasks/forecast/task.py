@@ -10,12 +10,12 @@ import pandas as pd
 from abcfit.core.errors import FitError
 from abcfit.core.task import Coding, Gap, Task
 from abcfit.core.trials import Trials
+from abcfit.datasets import TrialTable, code_forecasts, ring_design
+from abcfit.parameters import PROBABILITY, Range, Setting
 from abcfit.summaries.forecast.estimates import successive
+from abcfit.summaries.summary import Responses, Summary
 
-from ..datasets import TrialTable, code_forecasts, ring_design
-from ..parameters import PROBABILITY, Range, Setting
-from ..summaries.summary import Responses, Summary
-from .forecast_summary import forecast_gaps, forecast_summary
+from .summary import forecast_gaps, forecast_summary
 from .timing import settle_timing, table_timing
 
 FEWEST_ADJUSTMENTS = 20

@@ -12,11 +12,10 @@ from scipy.cluster.hierarchy import DisjointSet
 
 from abcfit.core.errors import FitError
 from abcfit.core.trials import Trials
+from abcfit.datasets.errors import listing
 from abcfit.datasets.parse.queries import Clause, Query, parse_queries
 from abcfit.simulators.judgment.beliefs import Beliefs, EventSpace
 from abcfit.simulators.judgment.design import UNPACKING, JudgmentDesign
-
-from ..datasets.errors import listing
 
 # A family of k events has 2^k cells.
 MOST_LINKED_EVENTS = 12

@@ -12,9 +12,9 @@ from abcfit.datasets.parse.queries import Clause, Literal, Query, all_of
 from abcfit.summaries.judgment import logic as logic
 from abcfit.summaries.judgment import spread as spread
 from abcfit.summaries.judgment.cells import JudgmentCell, Measure, judgment_summary
+from abcfit.summaries.summary import Summary, combine
 
-from ..summaries.summary import Summary, combine
-from .judgment_design import fixed_probabilities, questions_of
+from .design import fixed_probabilities, questions_of
 
 SD_TOLERANCE = 0.05
 MEAN_TOLERANCE = 0.1

@@ -10,15 +10,15 @@ import pandas as pd
 from abcfit.core.errors import FitError
 from abcfit.core.task import Coding, Gap, Task
 from abcfit.core.trials import Trials
+from abcfit.datasets import TrialTable
 from abcfit.datasets.coding.judgments import code_judgments
+from abcfit.datasets.designs import judgment_design
+from abcfit.parameters import Range, Setting
 from abcfit.simulators.judgment.design import UNPACKING
+from abcfit.summaries.summary import Summary
 
-from ..datasets import TrialTable
-from ..datasets.designs import judgment_design
-from ..parameters import Range, Setting
-from ..summaries.summary import Summary
-from .judgment_design import event_space, questions_of
-from .judgment_summary import DESCRIBED, FITTED, cells_of, judgment_gaps, summarise_judgments
+from .design import event_space, questions_of
+from .summary import DESCRIBED, FITTED, cells_of, judgment_gaps, summarise_judgments
 
 FEWEST_REPEATS = 10
 

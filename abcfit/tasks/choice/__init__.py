@@ -1,0 +1,1 @@
+"""Choices between two or more alternatives, and decisions against an anchor."""

@@ -1,0 +1,1 @@
+"""Forecasts of a changing probability."""

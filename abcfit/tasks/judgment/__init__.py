@@ -1,0 +1,1 @@
+"""Judgments of the probabilities of events."""

@@ -1,0 +1,1 @@
+"""Estimates of a magnitude, and confidence intervals."""
