@@ -5,10 +5,10 @@ from .comparison import compare as compare
 from .core.errors import FitError as FitError
 from .core.errors import UsageError as UsageError
 from .core.model import Model as Model
-from .custom.definition import define_model as define_model
 from .datasets import DataError as DataError
 from .datasets import TrialTable as TrialTable
 from .datasets import read as read
+from .define.definition import define_model as define_model
 from .demonstration import demo as demo
 from .describing import summarise as summarise
 from .fitting import fit as fit

@@ -9,10 +9,10 @@ from abcfit.core.model import Model, split_name
 from abcfit.core.priors import Prior
 from abcfit.core.problem import Problem
 from abcfit.datasets.public.sources import PUBLIC_DATA
+from abcfit.define.checks.probing import require_sound
 from abcfit.tasks.study import Study
 
 from . import catalogue
-from .custom.probing import require_sound
 from .datasets import DataError, TrialTable
 from .inference.abc import ABC
 from .inference.method import Method

@@ -10,9 +10,9 @@ from abcfit import runs
 from abcfit.core.errors import UsageError
 from abcfit.core.model import Model, require_model, split_name
 from abcfit.core.problem import Problem
-from abcfit.custom.simulator import OwnLikelihood
-from abcfit.custom.task import shared_tasks
 from abcfit.datasets import TrialTable
+from abcfit.define.simulator import OwnLikelihood
+from abcfit.define.task import shared_tasks
 from abcfit.inference.abc import ABC
 from abcfit.inference.method import Method
 from abcfit.inference.mle import MLE

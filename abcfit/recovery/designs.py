@@ -13,8 +13,8 @@ from abcfit.core.model import Model
 from abcfit.core.priors import Prior
 from abcfit.core.problem import Problem
 from abcfit.core.rng import Streams
-from abcfit.custom.columns import is_recorded
 from abcfit.datasets import DataError, TrialTable, read
+from abcfit.define.columns import is_recorded
 from abcfit.inference.method import Method
 from abcfit.parameters import ScaledPrior
 from abcfit.runs import all_failed

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from abcfit.core.problem import Problem
-from abcfit.custom.probing import behaviour
 from abcfit.datasets import TrialTable
+from abcfit.define.checks.probing import behaviour
 
 Identity = dict[str, str]
 

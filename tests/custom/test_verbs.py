@@ -11,7 +11,7 @@ from scipy import stats
 import abcfit
 from abcfit import UsageError, define_model
 from abcfit.comparison.entrants import bind_all, labelled, method_for
-from abcfit.custom import processes
+from abcfit.define import processes
 
 QUICK = abcfit.ABC(particles=500, max_simulations=12_000)
 QUIET = {"rng": 1, "workers": 1, "progress": False}

@@ -12,9 +12,9 @@ from abcfit.core.errors import UsageError
 from abcfit.core.model import Model
 from abcfit.core.priors import as_prior
 from abcfit.core.task import Task
+from abcfit.parameters import Parameter, Range
 
-from ..parameters import Parameter, Range
-from .dry_run import DryRun
+from .checks.dry_run import DryRun
 from .functions import UserFunction
 from .inputs import SETTINGS, Binding
 from .recording import NUISANCE

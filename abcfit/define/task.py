@@ -11,9 +11,9 @@ from abcfit.core.errors import UsageError
 from abcfit.core.findings import Finding
 from abcfit.core.task import Coding, Gap, Task
 from abcfit.core.trials import Trials
+from abcfit.datasets import TrialTable
+from abcfit.summaries.summary import Responses, Summary, combine
 
-from ..datasets import TrialTable
-from ..summaries.summary import Responses, Summary, combine
 from .columns import design_column, source_of
 from .functions import UserFunction
 from .numeric import NumericTask

@@ -5,13 +5,12 @@ from collections.abc import Collection
 
 import pandas as pd
 
+from abcfit.datasets import DataError, TrialTable
+from abcfit.datasets.errors import listing
 from abcfit.datasets.parse.cells import is_missing, is_missing_number, label_key, to_number
 from abcfit.datasets.parse.columns import Column, parse_labels, parse_numbers
 from abcfit.datasets.parse.roles import ROLES, find_column
 from abcfit.datasets.parse.rules import parse_rule
-
-from ..datasets import DataError, TrialTable
-from ..datasets.errors import listing
 
 
 def design_column(table: TrialTable, name: str, responses: Collection[str]) -> pd.Series:

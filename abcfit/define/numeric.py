@@ -10,11 +10,11 @@ import pandas as pd
 from abcfit.core.errors import FitError
 from abcfit.core.task import Coding, Gap, Task
 from abcfit.core.trials import Trials
+from abcfit.datasets import TrialTable
 from abcfit.datasets.checks.order import order_problems
+from abcfit.summaries.numeric import numeric_summary
+from abcfit.summaries.summary import Summary
 
-from ..datasets import TrialTable
-from ..summaries.numeric import numeric_summary
-from ..summaries.summary import Summary
 from .columns import response_column, rules_about
 
 LARGE_GAP = 3.0

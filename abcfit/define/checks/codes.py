@@ -6,11 +6,10 @@ import numpy as np
 
 from abcfit.core.errors import UsageError
 from abcfit.core.problem import Problem
-
-from ..reports.wording import listed
-from .numeric import NumericTask
-from .simulator import OwnSimulator
-from .task import OwnTask
+from abcfit.define.numeric import NumericTask
+from abcfit.define.simulator import OwnSimulator
+from abcfit.define.task import OwnTask
+from abcfit.reports.wording import listed
 
 _GLANCE, _LOOK = 12, 200
 # Most of a model's codes are in this share of its data sets. Most of its measurements are not.

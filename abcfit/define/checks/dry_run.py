@@ -6,10 +6,10 @@ import numpy as np
 
 from abcfit.core.errors import UsageError
 from abcfit.core.trials import Trials
+from abcfit.define.simulator import OwnLikelihood, OwnSimulator
+from abcfit.parameters import Parameter
 
-from ..parameters import Parameter
 from .codes import shown
-from .simulator import OwnLikelihood, OwnSimulator
 
 _REPEATS = 2
 _WRONG_UNIT = 200

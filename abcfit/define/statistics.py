@@ -6,8 +6,8 @@ import numpy as np
 
 from abcfit.core.errors import FitError, UsageError
 from abcfit.core.trials import Trials
+from abcfit.summaries.summary import Responses, Statistic, Summary
 
-from ..summaries.summary import Responses, Statistic, Summary
 from .calls import SummaryCalls
 from .functions import UserFunction
 from .inputs import design_arrays

@@ -8,8 +8,8 @@ import numpy as np
 
 from abcfit.core.errors import FitError, UsageError
 from abcfit.core.trials import Trials
+from abcfit.summaries.summary import Responses
 
-from ..summaries.summary import Responses
 from .calls import TrialCalls
 from .functions import UserFunction
 from .inputs import Binding, deadline_of, session_rows

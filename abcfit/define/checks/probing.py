@@ -7,12 +7,12 @@ import numpy as np
 
 from abcfit.core.errors import UsageError
 from abcfit.core.problem import Problem
+from abcfit.define.inputs import deadline_of
+from abcfit.define.simulator import OwnLikelihood, OwnSimulator
+from abcfit.define.task import OwnTask
 
 from .codes import require_known_codes
 from .consequences import require_fixed_design
-from .inputs import deadline_of
-from .simulator import OwnLikelihood, OwnSimulator
-from .task import OwnTask
 
 _DRAWS = 12
 # By Markov's inequality, a right likelihood gives other values such a lead once in e^20 tries.

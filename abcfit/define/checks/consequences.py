@@ -14,9 +14,9 @@ from scipy import stats
 
 from abcfit.core.errors import UsageError
 from abcfit.core.problem import Problem
+from abcfit.define.simulator import OwnSimulator
 
 from .dependence import dependence
-from .simulator import OwnSimulator
 
 _MOST_PEOPLE, _PROBES, _DRAWS = 30, 150, 20
 _SHOWN, _RULED_OUT = 1e-3, 0.05

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from abcfit.catalogue.responding import RESPONDING
 from abcfit.core.errors import UsageError
 from abcfit.core.trials import Trials
 from abcfit.simulators.abs.magnitudes import rounded
 from abcfit.simulators.choice.responding import respond
 from abcfit.tasks.choice.task import design_of
 
-from ..catalogue.responding import RESPONDING
 from .inputs import deadline_of
 
 NUISANCE = tuple(one for one in RESPONDING if one.name in ("lapse", "pace_sd"))

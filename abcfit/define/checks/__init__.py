@@ -1,0 +1,1 @@
+"""Mistakes in a user's functions that would run, and give a wrong fit."""
