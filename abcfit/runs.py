@@ -10,13 +10,13 @@ from abcfit.core.priors import Prior
 from abcfit.core.problem import Problem
 from abcfit.datasets.public.sources import PUBLIC_DATA
 from abcfit.define.checks.probing import require_sound
+from abcfit.inference.abc.smc.method import ABC
+from abcfit.inference.mle.method import MLE
 from abcfit.tasks.study import Study
 
 from . import catalogue
 from .datasets import DataError, TrialTable
-from .inference.abc import ABC
 from .inference.method import Method
-from .inference.mle import MLE
 from .simulation import is_simulated
 
 _LIBRARIES = ("abcfit", "matplotlib", "numba", "numpy", "pandas", "pyabc", "scikit-learn", "scipy")

@@ -12,7 +12,7 @@ from sbi.inference import NPE
 from sbi.utils.tracking import TensorBoardTracker
 from torch.utils.tensorboard import SummaryWriter
 
-from abcfit.inference.scaling import Scaling, failed, typical
+from abcfit.inference.abc.scaling import Scaling, failed, typical
 from abcfit.simulators.lanes import LANES
 
 # Of 16 settings tried, these gave the least error in five seconds. sbi's own learn more slowly.

@@ -12,8 +12,8 @@ from threadpoolctl import threadpool_limits
 from timing import timed
 
 import abcfit
+from abcfit.inference.simulations import _shelves
 from abcfit.tasks.study import Study
-from abcfit.workers import _shelves
 
 ROUNDS = 5
 MODEL = abcfit.model("abs-choice").set(had_feedback=1)

@@ -7,7 +7,8 @@ from speed import DATA, MODEL
 from timing import timed
 
 import abcfit
-from abcfit.inference import regression, schedule
+from abcfit.inference.abc import regression
+from abcfit.inference.abc.smc import schedule
 from abcfit.simulators.abs import choice as abs_choice
 from abcfit.simulators.abs import decisions
 from abcfit.summaries.summary import Summary

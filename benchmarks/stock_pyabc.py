@@ -6,7 +6,7 @@ from datetime import timedelta
 import numpy as np
 import pyabc
 
-from abcfit.inference.scaling import Scaling, typical
+from abcfit.inference.abc.scaling import Scaling, typical
 from abcfit.simulators.reference.abs_choice import simulate_participant
 
 logging.getLogger("ABC").setLevel(logging.ERROR)

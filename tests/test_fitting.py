@@ -10,7 +10,7 @@ from click.testing import CliRunner
 import abcfit
 from abcfit.cli import main
 from abcfit.core.rng import seed_from
-from abcfit.demonstration import TRUTH
+from abcfit.fitting.demo import TRUTH
 from abcfit.inference import weighted
 
 MODEL = abcfit.model("abs-choice")

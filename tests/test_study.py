@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import abcfit
-from abcfit.inference import verdict
+from abcfit.inference.diagnostics import verdict
 from abcfit.tasks.study import Study
 
 MODEL = abcfit.model("abs-choice")

@@ -12,11 +12,11 @@ from abcfit.core.problem import Problem
 from abcfit.core.rng import Streams
 from abcfit.core.task import Task
 from abcfit.core.trials import Trials
-from abcfit.inference.abc import ABC
+from abcfit.inference.abc.smc.method import ABC
 from abcfit.inference.method import Context
+from abcfit.inference.simulations import Simulations
 from abcfit.parameters import Parameter, Range
 from abcfit.summaries.summary import Statistic, Summary
-from abcfit.workers import Simulations
 
 SERIAL = SimpleNamespace(map=map, start=lambda work: work, idle=nullcontext)
 

@@ -11,9 +11,9 @@ from abcfit.core.errors import FitError, UsageError
 from abcfit.core.model import Model, split_name
 from abcfit.core.rng import Streams, seed_from
 from abcfit.datasets import DataError, TrialTable
-from abcfit.fitting import fit
+from abcfit.fitting.run import fit
 from abcfit.inference.method import Method
-from abcfit.inference.mle import MLE
+from abcfit.inference.mle.method import MLE
 from abcfit.results.differences import DifferencesResult
 from abcfit.results.fit import FitResult
 from abcfit.tasks.study import Study

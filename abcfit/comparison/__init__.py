@@ -9,14 +9,14 @@ from abcfit import runs
 from abcfit.core.model import Model, require_table
 from abcfit.datasets import DataError, TrialTable
 from abcfit.inference.method import Method
-from abcfit.inference.mle import MLE
-from abcfit.inference.ranking import POOL
+from abcfit.inference.mle.method import MLE
 from abcfit.results.comparison import COLUMNS, ComparisonResult
 from abcfit.units import Execution, Folder, identity_of, joined
 
 from .by_likelihood import by_likelihood
 from .by_simulation import by_simulation
 from .entrants import bind_all, labelled, method_for
+from .ranking import POOL
 
 
 def compare(

@@ -9,15 +9,15 @@ from abcfit.core.errors import FitError, UsageError
 from abcfit.core.findings import GOOD, Finding
 from abcfit.core.likelihood import CENSORED, FACE_VALUE
 from abcfit.core.problem import Problem
-from abcfit.inference.cross_validation import Score, cross_validate
 from abcfit.inference.method import Context
-from abcfit.inference.mle import MLE
-from abcfit.inference.ranking import POOL, pool, rank
+from abcfit.inference.mle.cross_validation import Score, cross_validate
+from abcfit.inference.mle.method import MLE
 from abcfit.units import Execution, Part, Unit
 
 from .doubts import personal_verdict
 from .entrants import Problems
 from .group import Group
+from .ranking import POOL, pool, rank
 
 
 def by_likelihood(

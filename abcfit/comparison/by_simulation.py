@@ -11,11 +11,9 @@ from scipy import special
 from abcfit import runs
 from abcfit.core.errors import FitError
 from abcfit.core.problem import Problem
-from abcfit.inference.amortized import Amortized
+from abcfit.inference.abc.amortized.method import Amortized
+from abcfit.inference.abc.model_choice import Choice, choose
 from abcfit.inference.method import Context, Fitted
-from abcfit.inference.model_choice import Choice, choose
-from abcfit.inference.random_effects import random_effects
-from abcfit.inference.ranking import POOL, ranked
 from abcfit.reports.comparison_data import (
     ABC_EVIDENCE,
     SUMMARY_SCORE,
@@ -28,6 +26,8 @@ from abcfit.units import Execution, Part, Unit, joined
 from .doubts import personal_verdict
 from .entrants import Problems
 from .group import Group
+from .random_effects import random_effects
+from .ranking import POOL, ranked
 from .simulated_evidence import at_worst, group_doubts, margin, personal_doubts
 
 

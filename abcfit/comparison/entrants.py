@@ -13,9 +13,9 @@ from abcfit.core.problem import Problem
 from abcfit.datasets import TrialTable
 from abcfit.define.simulator import OwnLikelihood
 from abcfit.define.task import shared_tasks
-from abcfit.inference.abc import ABC
+from abcfit.inference.abc.smc.method import ABC
 from abcfit.inference.method import Method
-from abcfit.inference.mle import MLE
+from abcfit.inference.mle.method import MLE
 from abcfit.tasks.study import Study
 
 Models = Model | Sequence[Model] | Mapping[str, Model]

@@ -11,12 +11,12 @@ import numpy as np
 import pandas as pd
 
 from abcfit.core.findings import CAUTION, GOOD, Finding
-from abcfit.inference.random_effects import random_effects
-from abcfit.inference.ranking import ranked
 from abcfit.reports.comparison_data import group_sentence
 from abcfit.units import Part
 
 from .doubts import about_fits, concluded
+from .random_effects import random_effects
+from .ranking import ranked
 
 _CLEAR = 0.95
 _ABOUT_FITS = {

@@ -10,9 +10,9 @@ import pandas as pd
 from abcfit.core.problem import Problem
 from abcfit.core.rng import Streams
 
-from ..workers import Pool, Simulations
 from . import weighted
-from .resampling import bootstrap_interval
+from .mle.resampling import bootstrap_interval
+from .simulations import Pool, Simulations
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,9 @@ from abcfit.core.errors import FitError, UsageError
 from abcfit.core.model import Model, require_table
 from abcfit.core.rng import Streams
 from abcfit.datasets import TrialTable
-from abcfit.inference.amortized import Amortized
+from abcfit.inference.abc.amortized.method import Amortized
 from abcfit.inference.method import Method
-from abcfit.inference.mle import MLE
+from abcfit.inference.mle.method import MLE
 from abcfit.parameters import Range
 from abcfit.results.recovery import RecoveryResult
 from abcfit.units import Execution, Folder, Part, Unit, identity_of

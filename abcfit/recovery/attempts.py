@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from abcfit.comparison.ranking import rank
 from abcfit.core.errors import FitError, UsageError
 from abcfit.core.problem import Free, Problem
-from abcfit.inference.amortized import OutOfRangeError
-from abcfit.inference.cross_validation import cross_validate
+from abcfit.inference.abc.amortized.method import OutOfRangeError
+from abcfit.inference.abc.model_choice import choose
 from abcfit.inference.method import Context, Fitted
-from abcfit.inference.mle import MLE
-from abcfit.inference.model_choice import choose
-from abcfit.inference.ranking import rank
+from abcfit.inference.mle.cross_validation import cross_validate
+from abcfit.inference.mle.method import MLE
 from abcfit.reports.recovery_data import LEVELS
 from abcfit.summaries.summary import Responses
 from abcfit.units import Part

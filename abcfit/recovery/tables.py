@@ -6,7 +6,7 @@ import pandas as pd
 
 from abcfit.core.errors import FitError
 from abcfit.inference.method import Method
-from abcfit.inference.mle import MLE
+from abcfit.inference.mle.method import MLE
 from abcfit.reports.recovery_data import LEVELS
 from abcfit.units import Part
 

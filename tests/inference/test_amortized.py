@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from abcfit.inference import weighted
-from abcfit.inference.amortized import Amortized, OutOfRangeError
+from abcfit.inference.abc.amortized.method import Amortized, OutOfRangeError
 from abcfit.parameters import Parameter
 
 from ..toys import MEAN, OBSERVED, context_of, gaussian, noisy_mean, problem_of, with_integer

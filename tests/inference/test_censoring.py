@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from scipy import optimize, special, stats
 
 import abcfit
-from abcfit.inference.group import Group
-from abcfit.inference.resampling import Units
-from abcfit.inference.verdict import about_data
+from abcfit.inference.diagnostics.verdict import about_data
+from abcfit.inference.mle.group import Group
+from abcfit.inference.mle.resampling import Units
 from abcfit.tasks.study import Study
 
 from ..forecasters import DELTA, LOG_ODDS, cohort

@@ -7,9 +7,9 @@ from scipy import stats
 
 from abcfit.core.rng import Streams
 from abcfit.inference import weighted
-from abcfit.inference.generations import Budget, Generations
-from abcfit.inference.smc import run_smc
-from abcfit.workers import Simulations
+from abcfit.inference.abc.smc.generations import Budget, Generations
+from abcfit.inference.abc.smc.loop import run_smc
+from abcfit.inference.simulations import Simulations
 
 from ..toys import MEAN, SERIAL, gaussian, posterior_of, problem_of, with_integer
 

@@ -5,10 +5,11 @@ import numpy as np
 import pytest
 
 from abcfit.core.errors import FitError, UsageError
-from abcfit.inference import generations, schedule, second_run, weighted
-from abcfit.inference.abc import ABC
-from abcfit.inference.estimates import posterior_caveats
-from abcfit.inference.posterior import assess
+from abcfit.inference import weighted
+from abcfit.inference.abc.posterior import assess
+from abcfit.inference.abc.smc import generations, schedule, second_run
+from abcfit.inference.abc.smc.method import ABC
+from abcfit.inference.diagnostics.estimates import posterior_caveats
 from abcfit.parameters import PROBABILITY, Parameter
 
 from ..toys import (

@@ -9,8 +9,8 @@ import statsmodels.api as sm
 from scipy import optimize, stats
 
 import abcfit
-from abcfit.inference.group import Group
-from abcfit.inference.resampling import Units, tail_probability
+from abcfit.inference.mle.group import Group
+from abcfit.inference.mle.resampling import Units, tail_probability
 from abcfit.tasks.study import Study
 
 from .. import forecasters

@@ -6,14 +6,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import special, stats
 
+from abcfit.comparison.random_effects import random_effects
 from abcfit.core.priors import as_prior
-from abcfit.inference import held_out
-from abcfit.inference.abc import ABC
-from abcfit.inference.amortized import Amortized
-from abcfit.inference.held_out import crps
-from abcfit.inference.information import information_gain
-from abcfit.inference.model_choice import choose
-from abcfit.inference.random_effects import random_effects
+from abcfit.inference.abc.amortized.method import Amortized
+from abcfit.inference.abc.information import information_gain
+from abcfit.inference.abc.model_choice import choose
+from abcfit.inference.abc.smc import held_out
+from abcfit.inference.abc.smc.held_out import crps
+from abcfit.inference.abc.smc.method import ABC
 from abcfit.parameters import Parameter
 
 from ..toys import context_of, problem_of

@@ -5,8 +5,8 @@ from scipy import stats
 
 from abcfit.core.priors import as_prior
 from abcfit.inference import weighted
-from abcfit.inference.latent import LatentSpace
-from abcfit.inference.proposal import Proposal
+from abcfit.inference.abc.latent import LatentSpace
+from abcfit.inference.abc.smc.proposal import Proposal
 
 
 def test_weighted_proposals_give_back_the_prior():

@@ -7,9 +7,9 @@ from scipy import stats
 
 import abcfit
 from abcfit.core.findings import Finding, Severity
-from abcfit.inference import verdict
-from abcfit.inference.checks import predictive_check
-from abcfit.inference.cohort_verdict import shared_misses
+from abcfit.fitting.cohort_verdict import shared_misses
+from abcfit.inference.diagnostics import verdict
+from abcfit.inference.diagnostics.checks import predictive_check
 from abcfit.reports.methods import methods_paragraph
 from abcfit.tasks.study import Study
 

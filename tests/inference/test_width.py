@@ -3,9 +3,9 @@ import pytest
 from scipy import stats
 
 import abcfit
-from abcfit.inference import schedule
-from abcfit.inference.estimates import posterior_caveats
-from abcfit.inference.width import excess_width
+from abcfit.inference.abc.smc import schedule
+from abcfit.inference.abc.width import excess_width
+from abcfit.inference.diagnostics.estimates import posterior_caveats
 from abcfit.parameters import Parameter, Range
 
 from ..toys import OBSERVED, context_of, found, noisy_mean, problem_of
@@ -58,7 +58,7 @@ def test_generations_that_learn_nothing_have_not_converged(monkeypatch):
         def norm(self, deviations):
             return np.abs(deviations[:, 0])
 
-    monkeypatch.setitem(abcfit.inference.abc.DISTANCES, "learned", Blind)
+    monkeypatch.setitem(abcfit.inference.abc.smc.method.DISTANCES, "learned", Blind)
     problem = problem_of(noisy_mean, OBSERVED, Parameter("mean", "", 0, "normal(0, 10)"))
     _, record = fitted(problem, abcfit.ABC(particles=200))
     assert (record["converged"], record["generations"]) == (False, schedule.MOST_GENERATIONS)

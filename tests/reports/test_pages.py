@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 import pytest
 
 from abcfit import runs
-from abcfit.inference.amortized import Amortized
+from abcfit.inference.abc.amortized.method import Amortized
 from abcfit.reports.fit_page import fit_outline
 from abcfit.reports.methods import methods_paragraph
 from abcfit.reports.wording import number, percent, with_interval

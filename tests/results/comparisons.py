@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 import abcfit
-from abcfit.inference.model_choice import Choice
+from abcfit.inference.abc.model_choice import Choice
 
 from .examples import example_fit
 

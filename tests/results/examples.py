@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from abcfit import runs
-from abcfit.inference.abc import ABC
+from abcfit.inference.abc.smc.method import ABC
 from abcfit.results.fit import FitResult
 
 PROBABILITIES = np.arange(1, 200) / 200

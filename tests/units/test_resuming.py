@@ -20,9 +20,10 @@ from click.testing import CliRunner
 from scipy import stats
 
 import abcfit
-from abcfit import FitError, UsageError, fitting
+from abcfit import FitError, UsageError
 from abcfit.cli import main
 from abcfit.core.priors import Prior
+from abcfit.fitting import run as fitting
 from abcfit.results.folder import UNFINISHED
 from abcfit.results.outlined import OutlinedResult
 from abcfit.units import Execution, Part, Unit, identity

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from abcfit.inference.ranking import POOL
+from abcfit.comparison.ranking import POOL
 
 _BINS = 20
 # One subject meets few true probabilities, so finer bins would hold single episodes.

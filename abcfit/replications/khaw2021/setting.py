@@ -9,8 +9,8 @@ from abcfit.core.errors import FitError
 from abcfit.core.likelihood import FACE_VALUE
 from abcfit.core.model import Model
 from abcfit.datasets import TrialTable
-from abcfit.fitting import fit
-from abcfit.inference.mle import MLE
+from abcfit.fitting.run import fit
+from abcfit.inference.mle.method import MLE
 from abcfit.results.comparison import ComparisonResult
 from abcfit.results.fit import FitResult
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from abcfit.inference.cross_validation import composite_score
-from abcfit.inference.ranking import POOL
+from abcfit.comparison.ranking import POOL
+from abcfit.inference.mle.cross_validation import composite_score
 from abcfit.results.comparison import ComparisonResult
 from abcfit.results.fit import FitResult
 

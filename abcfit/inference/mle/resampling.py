@@ -14,8 +14,7 @@ from scipy import stats
 from abcfit.core.errors import FitError
 from abcfit.core.problem import Problem
 from abcfit.core.trials import Trials
-
-from ..summaries.stretches import BLOCKS, FEWEST_UNITS, blocks, sessions_or_blocks
+from abcfit.summaries.stretches import BLOCKS, FEWEST_UNITS, blocks, sessions_or_blocks
 
 Levels = Mapping[str, np.ndarray]
 """For names such as `beta[late]`, the scored trials that they apply to."""

@@ -5,9 +5,10 @@ This is never an estimate. It tells a model that misses from one that its prior 
 
 import numpy as np
 
-from ..workers import Simulations
-from .adjustment import adjust
-from .amortized import Amortized, ReferenceTable
+from abcfit.inference.abc.adjustment import adjust
+from abcfit.inference.simulations import Simulations
+
+from .method import Amortized, ReferenceTable
 
 
 class _Table(ReferenceTable):

@@ -12,16 +12,16 @@ from scipy import special
 
 from abcfit.core.problem import Problem
 from abcfit.core.trials import Trials
+from abcfit.inference import weighted
+from abcfit.inference.abc.adjustment import adjust
+from abcfit.inference.abc.scaling import Scaling
+from abcfit.inference.mle.resampling import Units
+from abcfit.inference.simulations import Simulations
+from abcfit.summaries.summary import Summary, combine
 
-from ..summaries.summary import Summary, combine
-from ..workers import Simulations
-from . import weighted
-from .adjustment import adjust
 from .distances import LearnedDistance
 from .features import Features
 from .proposal import Proposal
-from .resampling import Units
-from .scaling import Scaling
 
 _PREDICTIONS, _SCREENING_SIZE = 512, 1500
 _SHRINKAGE = 0.1

@@ -7,15 +7,16 @@ import numpy as np
 
 from abcfit.core.findings import CAUTION, GOOD, POOR, Finding
 from abcfit.core.problem import Free
+from abcfit.inference import weighted
+from abcfit.inference.diagnostics import verdict
+from abcfit.inference.diagnostics.checks import no_checks, predictions, predictive_check
+from abcfit.inference.diagnostics.estimates import estimate_table, posterior_caveats
+from abcfit.inference.method import Fitted
+from abcfit.inference.simulations import Simulations
+from abcfit.summaries.summary import Statistic
 
-from ..summaries.summary import Statistic
-from ..workers import Simulations
-from . import verdict, weighted
-from .checks import no_checks, predictions, predictive_check
-from .estimates import estimate_table, posterior_caveats
-from .features import Features
-from .method import Fitted
-from .schedule import LARGEST_SD_RATIO
+from .smc.features import Features
+from .smc.schedule import LARGEST_SD_RATIO
 from .width import TOO_WIDE, excess_width
 
 _ENOUGH_DRAWS, _TOO_FEW_DRAWS = 100, 25

@@ -10,8 +10,7 @@ import numpy as np
 
 from abcfit.core.problem import Problem
 from abcfit.core.rng import Streams
-
-from .simulators.lanes import GROUP, LANES
+from abcfit.simulators.lanes import GROUP, LANES
 
 # A comparison visits its models in turn, so with fewer it would simulate each one's table anew.
 _DESIGNS_REMEMBERED = 16

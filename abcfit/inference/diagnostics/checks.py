@@ -8,10 +8,9 @@ import pandas as pd
 from scipy import special, stats
 
 from abcfit.core.problem import Problem
-
-from ..summaries.summary import Statistic
-from ..workers import Simulations
-from . import weighted
+from abcfit.inference import weighted
+from abcfit.inference.simulations import Simulations
+from abcfit.summaries.summary import Statistic
 
 PREDICTIVE_SIMULATIONS = 1024
 # The chance that a model which fits has any statistic flagged is kept near this.

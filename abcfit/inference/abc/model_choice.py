@@ -17,20 +17,20 @@ from scipy import special
 
 from abcfit.core.errors import FitError
 from abcfit.core.problem import Problem
+from abcfit.inference.diagnostics.estimates import posterior_caveats
+from abcfit.inference.method import Context, Fitted
+from abcfit.inference.simulations import Simulations
 
-from ..workers import Simulations
-from .abc import ABC
-from .amortized import Amortized, OutOfRangeError, usable_prior_rows
+from .amortized.extrapolation import nearest_latent
+from .amortized.method import Amortized, OutOfRangeError, usable_prior_rows
 from .classifier import Classifier, Survival
-from .estimates import posterior_caveats
-from .extrapolation import nearest_latent
-from .held_out import Population, held_out_scores, with_folds
 from .information import information_gain
 from .latent import LatentSpace
-from .method import Context, Fitted
 from .posterior import Posterior, assess
-from .proposal import Proposal
 from .scaling import Scaling, failed, typical
+from .smc.held_out import Population, held_out_scores, with_folds
+from .smc.method import ABC
+from .smc.proposal import Proposal
 
 # More simulations lower the error of the evidence; averaging two trainings hardly does.
 _JOINT_PER_PARTICLE = 24

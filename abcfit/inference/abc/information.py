@@ -10,8 +10,7 @@ import numpy as np
 from scipy import special
 
 from abcfit.core.priors import Prior
-
-from . import weighted
+from abcfit.inference import weighted
 
 _TINY = 1e-12
 

@@ -10,14 +10,20 @@ from abcfit.core.errors import FitError, UsageError
 from abcfit.core.findings import GOOD, Finding
 from abcfit.core.likelihood import NormalRegression
 from abcfit.core.problem import Free, Problem
+from abcfit.inference.diagnostics import verdict
+from abcfit.inference.diagnostics.checks import no_checks, predictions, predictive_check
+from abcfit.inference.diagnostics.estimates import (
+    Caveat,
+    at_possible_limit,
+    at_prior_edge,
+    estimate_table,
+    uninformed,
+)
+from abcfit.inference.method import Context, Fitted
+from abcfit.parameters import Range
 
-from ..parameters import Range
-from . import verdict
-from .checks import no_checks, predictions, predictive_check
-from .estimates import Caveat, at_possible_limit, at_prior_edge, estimate_table, uninformed
 from .face_value import about_face_value, best_if_censored
 from .group import Group, information_criteria
-from .method import Context, Fitted
 from .resampling import Units, bootstrap_interval, varying_levels
 from .surface import Member, has_closed_form
 

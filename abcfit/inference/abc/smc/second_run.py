@@ -8,8 +8,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from . import weighted
-from .posterior import Posterior
+from abcfit.inference import weighted
+from abcfit.inference.abc.posterior import Posterior
 
 
 def pooled(first: Posterior, second: Posterior) -> Posterior:

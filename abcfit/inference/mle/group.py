@@ -6,8 +6,8 @@ import numpy as np
 
 from abcfit.core.errors import FitError
 from abcfit.core.problem import Free, Problem
+from abcfit.summaries.stretches import FEWEST_UNITS
 
-from ..summaries.stretches import FEWEST_UNITS
 from .resampling import Units, varying_levels
 from .search import Search
 from .surface import Member, Surface, censored_trials, has_closed_form

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special, stats
 
-from . import weighted
-from .latent import LatentSpace
+from abcfit.inference import weighted
+from abcfit.inference.abc.latent import LatentSpace
 
 # A proposal as narrow as the posterior gives wildly uneven weights.
 WIDENING = 4.0

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from abcfit.core.errors import FitError
-
-from ..summaries.summary import Statistic
-from .regression import quadratic_terms
-from .scaling import Scaling
-from .screening import Screen, screen
+from abcfit.inference.abc.regression import quadratic_terms
+from abcfit.inference.abc.scaling import Scaling
+from abcfit.inference.abc.screening import Screen, screen
+from abcfit.summaries.summary import Statistic
 
 # Far from the posterior, misfit cannot be told from a wrong guess. So the search starts on the
 # primary statistics alone, and with this tolerance, which costs little while epsilon is large.

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..summaries.summary import Statistic
+from abcfit.summaries.summary import Statistic
 
 # A statistic is used only if this share of simulations defines it.
 _FEWEST_DEFINED = 0.3

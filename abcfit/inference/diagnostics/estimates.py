@@ -9,8 +9,7 @@ from scipy import special
 
 from abcfit.core.findings import CAUTION, GOOD, Finding
 from abcfit.core.problem import Free
-
-from . import weighted
+from abcfit.inference import weighted
 
 # A pile: this much of the posterior, in an outer strip that holds this much of the prior.
 _PILE, _STRIP = 0.3, 0.03

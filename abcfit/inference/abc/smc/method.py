@@ -8,14 +8,14 @@ from typing import ClassVar
 
 from abcfit.core.errors import FitError, UsageError
 from abcfit.core.problem import Problem
+from abcfit.inference.abc.posterior import Posterior, assess
+from abcfit.inference.diagnostics.checks import PREDICTIVE_SIMULATIONS
+from abcfit.inference.method import Context, Fitted
+from abcfit.inference.simulations import Simulations
+from abcfit.parameters import POSITIVE, Range
 
-from ..parameters import POSITIVE, Range
-from ..workers import Simulations
-from .checks import PREDICTIVE_SIMULATIONS
 from .distances import AdaptiveDistance, Distance, LearnedDistance
 from .generations import Budget, Generations
-from .method import Context, Fitted
-from .posterior import Posterior, assess
 from .schedule import CONVERGED, MOST_GENERATIONS, Schedule
 from .second_run import pooled
 
@@ -82,7 +82,7 @@ class ABC:
         return Budget(allowed, time.monotonic() + (self.max_seconds or math.inf))
 
     def _run(self, simulations: Simulations, budget: Budget) -> Posterior:
-        from .smc import run_smc  # pyabc takes seconds to import
+        from .loop import run_smc  # pyabc takes seconds to import
 
         generations = Generations(simulations, budget)
         # In a long experiment simulations are dear, and the pilot need only find the region.

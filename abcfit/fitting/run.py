@@ -6,19 +6,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from abcfit import runs
 from abcfit.core.errors import FitError, UsageError
 from abcfit.core.model import Model, require_model, require_table
 from abcfit.core.problem import Problem
+from abcfit.datasets import TrialTable
+from abcfit.inference.method import Context, Fitted, Method
+from abcfit.inference.mle.group import pooled_criteria
+from abcfit.inference.mle.method import MLE
+from abcfit.results.fit import FitResult
 from abcfit.tasks.study import Study
+from abcfit.units import Execution, Folder, Part, Unit, identity_of, joined
 
-from . import runs
-from .datasets import TrialTable
-from .inference.cohort_verdict import judge_cohort
-from .inference.group import pooled_criteria
-from .inference.method import Context, Fitted, Method
-from .inference.mle import MLE
-from .results.fit import FitResult
-from .units import Execution, Folder, Part, Unit, identity_of, joined
+from .cohort_verdict import judge_cohort
 
 _PRIOR_QUANTILES = np.arange(1, 200) / 200
 

@@ -12,7 +12,7 @@ from abcfit.core.problem import Problem
 from abcfit.core.rng import Streams
 
 from .group import Group, information_criteria
-from .mle import MLE, at_edge
+from .method import MLE, at_edge
 from .resampling import Units, varying_levels
 
 

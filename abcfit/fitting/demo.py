@@ -3,13 +3,13 @@
 from dataclasses import replace
 from typing import Any
 
+from abcfit.catalogue import model
 from abcfit.core.rng import seed_from
+from abcfit.datasets import read
+from abcfit.results.fit import FitResult
+from abcfit.simulation import simulate
 
-from .catalogue import model
-from .datasets import read
-from .fitting import fit
-from .results.fit import FitResult
-from .simulation import simulate
+from .run import fit
 
 TRIALS = 1000
 TRUTH = {

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from abcfit.inference.abc.regression import Regression, error_whitening
+
 from .features import Features
-from .regression import Regression, error_whitening
 
 
 class AdaptiveDistance:

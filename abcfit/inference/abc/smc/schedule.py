@@ -9,13 +9,14 @@ from functools import partial
 
 import numpy as np
 
-from . import weighted
-from .checks import PREDICTIVE_SIMULATIONS, predictions
+from abcfit.inference import weighted
+from abcfit.inference.abc.width import TOO_WIDE, excess_width
+from abcfit.inference.diagnostics.checks import PREDICTIVE_SIMULATIONS, predictions
+
 from .distances import Distance
 from .features import Features
 from .generations import Batch, Generation, Generations
 from .proposal import Proposal
-from .width import TOO_WIDE, excess_width
 
 ACCEPTANCE_RATE = 0.125
 POOLED, MOST_GENERATIONS = 3, 12

@@ -10,13 +10,13 @@ import numpy as np
 from scipy import special
 
 from abcfit.core.errors import FitError
+from abcfit.inference.abc.adjustment import adjust
+from abcfit.inference.abc.latent import LatentSpace
+from abcfit.inference.abc.scaling import failed
+from abcfit.inference.simulations import Simulations
 
-from ..workers import Simulations
-from .adjustment import adjust
 from .distances import Distance
-from .latent import LatentSpace
 from .proposal import Proposal
-from .scaling import failed
 
 _ROUND = 16_384
 # The distance learns from this many of the latest simulations, so memory stays flat.

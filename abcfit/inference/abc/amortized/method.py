@@ -8,16 +8,15 @@ import numpy as np
 
 from abcfit.core.errors import FitError
 from abcfit.core.problem import Problem
-
-from ..parameters import Range
-from ..workers import Simulations
-from .adjustment import adjust
-from .latent import LatentSpace
-from .method import Context, Fitted
-from .posterior import Posterior, assess
-from .regression import Regression, error_whitening
-from .scaling import Scaling, failed, typical
-from .screening import is_ordinary
+from abcfit.inference.abc.adjustment import adjust
+from abcfit.inference.abc.latent import LatentSpace
+from abcfit.inference.abc.posterior import Posterior, assess
+from abcfit.inference.abc.regression import Regression, error_whitening
+from abcfit.inference.abc.scaling import Scaling, failed, typical
+from abcfit.inference.abc.screening import is_ordinary
+from abcfit.inference.method import Context, Fitted
+from abcfit.inference.simulations import Simulations
+from abcfit.parameters import Range
 
 _SCREENING_SIZE = 2048
 

@@ -4,12 +4,11 @@ from dataclasses import replace
 
 import pandas as pd
 
+from abcfit import runs
 from abcfit.core.errors import FitError
 from abcfit.core.model import Model, require_model, require_table
+from abcfit.datasets import DataError, TrialTable
 from abcfit.tasks.study import Study
-
-from . import runs
-from .datasets import DataError, TrialTable
 
 
 def summarise(data: TrialTable, model: Model) -> pd.DataFrame:

@@ -9,8 +9,7 @@ import pandas as pd
 from abcfit.core.findings import CAUTION, GOOD, POOR, Finding, severity_of, worst_first
 from abcfit.core.problem import Problem
 from abcfit.core.task import Gap
-
-from ..summaries.summary import Statistic
+from abcfit.summaries.summary import Statistic
 
 _VERDICTS = {
     GOOD: "The model reproduces these data, and the estimates are stable. Other models may fit as "

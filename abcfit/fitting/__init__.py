@@ -1,0 +1,1 @@
+"""`fit`: its run, its result and its report."""

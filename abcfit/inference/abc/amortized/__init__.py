@@ -1,0 +1,1 @@
+"""ABC from one table of simulations, which serves a whole design."""

@@ -1,0 +1,1 @@
+"""ABC by sequential Monte Carlo, which follows one data set."""

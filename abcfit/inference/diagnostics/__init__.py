@@ -1,0 +1,1 @@
+"""Checks on any method's fit, and the verdict that follows."""

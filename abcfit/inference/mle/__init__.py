@@ -1,0 +1,1 @@
+"""Maximum likelihood, the bootstrap and cross-validation."""
