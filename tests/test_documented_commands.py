@@ -21,7 +21,7 @@ from scipy import stats
 
 import abcfit
 from abcfit.cli import main
-from abcfit.units import Execution
+from abcfit.execution import Execution
 
 ROOT = Path(__file__).parents[1]
 RUN_IN_FULL = ("README.md", "own-model.md", "tutorial.md")

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import abcfit
-from abcfit import runs
 from abcfit.comparison.entrants import bind_all, labelled
+from abcfit.execution import runs
 from abcfit.tasks.study import Study
 
 ABS, DDM = abcfit.model("abs-choice"), abcfit.model("ddm")

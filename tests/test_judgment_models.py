@@ -6,9 +6,9 @@ import pytest
 from scipy import stats
 
 import abcfit
-from abcfit import runs
 from abcfit.core.errors import FitError
 from abcfit.datasets.designs import judgment_design
+from abcfit.execution import runs
 from abcfit.tasks.judgment.design import event_space, known_beliefs, questions_of
 from abcfit.tasks.study import Study
 

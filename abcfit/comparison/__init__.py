@@ -5,13 +5,12 @@ from typing import Any
 
 import pandas as pd
 
-from abcfit import runs
 from abcfit.core.model import Model, require_table
 from abcfit.datasets import DataError, TrialTable
+from abcfit.execution import Execution, Folder, identity_of, joined, runs
 from abcfit.inference.method import Method
 from abcfit.inference.mle.method import MLE
 from abcfit.results.comparison import COLUMNS, ComparisonResult
-from abcfit.units import Execution, Folder, identity_of, joined
 
 from .by_likelihood import by_likelihood
 from .by_simulation import by_simulation

@@ -4,15 +4,14 @@ from functools import partial
 
 import pandas as pd
 
-from abcfit import runs
 from abcfit.core.errors import FitError, UsageError
 from abcfit.core.findings import GOOD, Finding
 from abcfit.core.likelihood import CENSORED, FACE_VALUE
 from abcfit.core.problem import Problem
+from abcfit.execution import Execution, Part, Unit, runs
 from abcfit.inference.method import Context
 from abcfit.inference.mle.cross_validation import Score, cross_validate
 from abcfit.inference.mle.method import MLE
-from abcfit.units import Execution, Part, Unit
 
 from .doubts import personal_verdict
 from .entrants import Problems

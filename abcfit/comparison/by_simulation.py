@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from abcfit import runs
 from abcfit.core.errors import FitError
 from abcfit.core.problem import Problem
+from abcfit.execution import Execution, Part, Unit, joined, runs
 from abcfit.inference.abc.amortized.method import Amortized
 from abcfit.inference.abc.model_choice import Choice, choose
 from abcfit.inference.method import Context, Fitted
@@ -21,7 +21,6 @@ from abcfit.reports.comparison_data import (
     Confusion,
     confused_with,
 )
-from abcfit.units import Execution, Part, Unit, joined
 
 from .doubts import personal_verdict
 from .entrants import Problems

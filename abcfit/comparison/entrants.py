@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from abcfit import runs
 from abcfit.core.errors import UsageError
 from abcfit.core.model import Model, require_model, split_name
 from abcfit.core.problem import Problem
 from abcfit.datasets import TrialTable
 from abcfit.define.simulator import OwnLikelihood
 from abcfit.define.task import shared_tasks
+from abcfit.execution import runs
 from abcfit.inference.abc.smc.method import ABC
 from abcfit.inference.method import Method
 from abcfit.inference.mle.method import MLE

@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 
 from abcfit.core.findings import CAUTION, GOOD, Finding
+from abcfit.execution import Part
 from abcfit.reports.comparison_data import group_sentence
-from abcfit.units import Part
 
 from .doubts import about_fits, concluded
 from .random_effects import random_effects

@@ -6,17 +6,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from abcfit import runs
 from abcfit.core.errors import FitError, UsageError
 from abcfit.core.model import Model, require_model, require_table
 from abcfit.core.problem import Problem
 from abcfit.datasets import TrialTable
+from abcfit.execution import Execution, Folder, Part, Unit, identity_of, joined, runs
 from abcfit.inference.method import Context, Fitted, Method
 from abcfit.inference.mle.group import pooled_criteria
 from abcfit.inference.mle.method import MLE
 from abcfit.results.fit import FitResult
 from abcfit.tasks.study import Study
-from abcfit.units import Execution, Folder, Part, Unit, identity_of, joined
 
 from .cohort_verdict import judge_cohort
 

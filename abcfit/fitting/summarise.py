@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import pandas as pd
 
-from abcfit import runs
 from abcfit.core.errors import FitError
 from abcfit.core.model import Model, require_model, require_table
 from abcfit.datasets import DataError, TrialTable
+from abcfit.execution import runs
 from abcfit.tasks.study import Study
 
 

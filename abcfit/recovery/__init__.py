@@ -6,18 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from abcfit import runs
 from abcfit.comparison.entrants import Models, by_label, labelled, method_for
 from abcfit.core.errors import FitError, UsageError
 from abcfit.core.model import Model, require_table
 from abcfit.core.rng import Streams
 from abcfit.datasets import TrialTable
+from abcfit.execution import Execution, Folder, Part, Unit, identity_of, runs
 from abcfit.inference.abc.amortized.method import Amortized
 from abcfit.inference.method import Method
 from abcfit.inference.mle.method import MLE
 from abcfit.parameters import Range
 from abcfit.results.recovery import RecoveryResult
-from abcfit.units import Execution, Folder, Part, Unit, identity_of
 
 from .attempts import Dataset, attempt, require_independence
 from .designs import Binder, Templates

@@ -9,6 +9,7 @@ import pandas as pd
 from abcfit.comparison.ranking import rank
 from abcfit.core.errors import FitError, UsageError
 from abcfit.core.problem import Free, Problem
+from abcfit.execution import Part
 from abcfit.inference.abc.amortized.method import OutOfRangeError
 from abcfit.inference.abc.model_choice import choose
 from abcfit.inference.method import Context, Fitted
@@ -16,7 +17,6 @@ from abcfit.inference.mle.cross_validation import cross_validate
 from abcfit.inference.mle.method import MLE
 from abcfit.reports.recovery_data import LEVELS
 from abcfit.summaries.summary import Responses
-from abcfit.units import Part
 
 from .designs import Templates
 

@@ -15,9 +15,9 @@ from abcfit.core.problem import Problem
 from abcfit.core.rng import Streams
 from abcfit.datasets import DataError, TrialTable, read
 from abcfit.define.columns import is_recorded
+from abcfit.execution.runs import all_failed
 from abcfit.inference.method import Method
 from abcfit.parameters import ScaledPrior
-from abcfit.runs import all_failed
 from abcfit.simulation import generated_design, simulate
 from abcfit.tasks.study import Study
 

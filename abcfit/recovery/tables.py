@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import pandas as pd
 
 from abcfit.core.errors import FitError
+from abcfit.execution import Part
 from abcfit.inference.method import Method
 from abcfit.inference.mle.method import MLE
 from abcfit.reports.recovery_data import LEVELS
-from abcfit.units import Part
 
 from . import scores
 from .attempts import Dataset, is_on_log_scale, prior_sd

@@ -11,8 +11,8 @@ from click.testing import CliRunner
 
 import abcfit
 from abcfit.cli import main
+from abcfit.execution import Execution
 from abcfit.reports.repeating import repeat
-from abcfit.units import Execution
 
 from ..forecasters import DELTA, cohort
 

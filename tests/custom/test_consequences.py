@@ -6,7 +6,8 @@ import pytest
 from scipy import special
 
 import abcfit
-from abcfit import UsageError, define_model, runs
+from abcfit import UsageError, define_model
+from abcfit.execution import runs
 from abcfit.tasks.study import Study
 
 PRIORS = {"rate": "uniform(0, 1)", "gain": "uniform(0, 8)"}

@@ -5,7 +5,8 @@ import pytest
 from scipy import stats
 
 import abcfit
-from abcfit import UsageError, runs
+from abcfit import UsageError
+from abcfit.execution import runs
 from abcfit.tasks.study import Study
 
 from .test_verbs import DATA, density, gaussian, noisy

@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from abcfit import runs
+from abcfit.execution import runs
 from abcfit.inference.abc.amortized.method import Amortized
 from abcfit.reports.fit_page import fit_outline
 from abcfit.reports.methods import methods_paragraph

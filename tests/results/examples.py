@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from abcfit import runs
+from abcfit.execution import runs
 from abcfit.inference.abc.smc.method import ABC
 from abcfit.results.fit import FitResult
 

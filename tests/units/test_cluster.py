@@ -18,7 +18,7 @@ from threadpoolctl import threadpool_info
 
 import abcfit
 from abcfit import UsageError
-from abcfit.units import Execution, Part, Unit, identity
+from abcfit.execution import Execution, Part, Unit, identity
 
 from ..forecasters import DELTA, LOG_ODDS, cohort
 

@@ -23,11 +23,11 @@ import abcfit
 from abcfit import FitError, UsageError
 from abcfit.cli import main
 from abcfit.core.priors import Prior
+from abcfit.execution import Execution, Part, Unit, identity
+from abcfit.execution.checkpoint import Checkpoint
 from abcfit.fitting import run as fitting
 from abcfit.results.folder import UNFINISHED
 from abcfit.results.outlined import OutlinedResult
-from abcfit.units import Execution, Part, Unit, identity
-from abcfit.units.checkpoint import Checkpoint
 
 from ..custom.test_verbs import density, gaussian, noisy
 from ..forecasters import DELTA, LOG_ODDS, cohort

@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from abcfit.units import Part
-from abcfit.units.threads import NUMERICAL_SETTINGS
-from abcfit.units.unit import decode, encode
+from abcfit.execution import Part
+from abcfit.execution.job import decode, encode
+from abcfit.execution.threads import NUMERICAL_SETTINGS
 
 ROWS = st.tuples(st.floats(), st.floats(width=32), st.integers(-(2**63), 2**63 - 1), st.text())
 TYPES = {"double": float, "single": np.float32, "whole": np.int64, "text": str}

@@ -9,9 +9,9 @@ from typing import Any
 import pandas as pd
 
 from abcfit.core.errors import FitError
+from abcfit.execution import Execution, Part, Unit, joined
 from abcfit.inference.method import Context
 from abcfit.results.replication import Zhu2024Result
-from abcfit.units import Execution, Part, Unit, joined
 
 from .curves import curve_table
 from .published import EFFECTS

@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 from abcfit.core.rng import Streams
 from abcfit.inference.method import Context
 
-from .unit import Unit
+from .job import Unit
 
 T = TypeVar("T")
 

@@ -23,8 +23,8 @@ from abcfit.core.rng import Streams
 from abcfit.inference.method import Context
 
 from .identity import Identity, changes, versions
+from .job import Unit
 from .threads import NUMERICAL_SETTINGS
-from .unit import Unit
 
 T = TypeVar("T")
 

@@ -2,6 +2,6 @@
 
 from .execution import Execution, Folder
 from .identity import identity_of
-from .unit import Part, Unit, joined
+from .job import Part, Unit, joined
 
 __all__ = ["Execution", "Folder", "Part", "Unit", "identity_of", "joined"]

@@ -7,7 +7,7 @@ from abcfit.core.errors import UsageError
 from abcfit.results.folder import Claim
 
 from .identity import Identity, changes
-from .unit import Outcome, decode
+from .job import Outcome, decode
 
 _SEED = "the seed"
 

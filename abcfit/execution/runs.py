@@ -4,20 +4,19 @@ from dataclasses import asdict, replace
 from importlib.metadata import version
 from typing import Any
 
+from abcfit import catalogue
 from abcfit.core.errors import FitError, UsageError
 from abcfit.core.model import Model, split_name
 from abcfit.core.priors import Prior
 from abcfit.core.problem import Problem
+from abcfit.datasets import DataError, TrialTable
 from abcfit.datasets.public.sources import PUBLIC_DATA
 from abcfit.define.checks.probing import require_sound
 from abcfit.inference.abc.smc.method import ABC
+from abcfit.inference.method import Method
 from abcfit.inference.mle.method import MLE
+from abcfit.simulation import is_simulated
 from abcfit.tasks.study import Study
-
-from . import catalogue
-from .datasets import DataError, TrialTable
-from .inference.method import Method
-from .simulation import is_simulated
 
 _LIBRARIES = ("abcfit", "matplotlib", "numba", "numpy", "pandas", "pyabc", "scikit-learn", "scipy")
 

@@ -16,8 +16,8 @@ from abcfit.results.result import Result
 
 from .checkpoint import Checkpoint
 from .identity import Identity
+from .job import Outcome, Unit, decode
 from .threads import on_threads
-from .unit import Outcome, Unit, decode
 
 Folder = str | os.PathLike[str]
 R = TypeVar("R", bound=Result)
