@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import abcfit
-from abcfit.comparison.entrants import bind_all, labelled
+from abcfit.comparison.candidates import bind_all, labelled
 from abcfit.recovery.truths import People
 from abcfit.tasks.study import Study
 

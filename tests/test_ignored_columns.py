@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import abcfit
-from abcfit.comparison.entrants import bind_all, labelled
+from abcfit.comparison.candidates import bind_all, labelled
 from abcfit.execution import runs
 from abcfit.tasks.study import Study
 

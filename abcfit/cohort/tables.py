@@ -9,10 +9,10 @@ import pandas as pd
 from statsmodels.stats.multitest import multipletests
 
 from abcfit.core.rng import Streams
-from abcfit.results.reliability import session_grid, with_intraclass
 
 from . import stability
 from .association import correlation, session_correlation, signed_rank
+from .reliability import session_grid, with_intraclass
 
 _ANOVA = ["F", "df1", "df2", "p"]
 _COLUMNS = {

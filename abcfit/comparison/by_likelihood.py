@@ -13,8 +13,8 @@ from abcfit.inference.method import Context
 from abcfit.inference.mle.cross_validation import Score, cross_validate
 from abcfit.inference.mle.method import MLE
 
+from .candidates import Problems
 from .doubts import personal_verdict
-from .entrants import Problems
 from .group import Group
 from .ranking import POOL, pool, rank
 

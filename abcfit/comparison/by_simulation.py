@@ -14,19 +14,13 @@ from abcfit.execution import Execution, Part, Unit, joined, runs
 from abcfit.inference.abc.amortized.method import Amortized
 from abcfit.inference.abc.model_choice import Choice, choose
 from abcfit.inference.method import Context, Fitted
-from abcfit.reports.comparison_data import (
-    ABC_EVIDENCE,
-    SUMMARY_SCORE,
-    WIDTH_FREE,
-    Confusion,
-    confused_with,
-)
 
+from .candidates import Problems
 from .doubts import personal_verdict
-from .entrants import Problems
 from .group import Group
 from .random_effects import random_effects
 from .ranking import POOL, ranked
+from .report.data import ABC_EVIDENCE, SUMMARY_SCORE, WIDTH_FREE, Confusion, confused_with
 from .simulated_evidence import at_worst, group_doubts, margin, personal_doubts
 
 

@@ -12,11 +12,11 @@ import pandas as pd
 
 from abcfit.core.findings import CAUTION, GOOD, Finding
 from abcfit.execution import Part
-from abcfit.reports.comparison_data import group_sentence
 
 from .doubts import about_fits, concluded
 from .random_effects import random_effects
 from .ranking import ranked
+from .report.data import group_sentence
 
 _CLEAR = 0.95
 _ABOUT_FITS = {

@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from abcfit.core.findings import CAUTION, GOOD, Finding
-from abcfit.reports.comparison_data import ABC_EVIDENCE, SUMMARY_SCORE, WIDTH_FREE
 
 from .group import Group
 from .random_effects import random_effects
 from .ranking import STRONG_LEAD, STRONG_LOG_K
+from .report.data import ABC_EVIDENCE, SUMMARY_SCORE, WIDTH_FREE
 
 _WORSE = "{subject} predicts held-out statistics better."
 

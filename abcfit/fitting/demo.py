@@ -6,9 +6,9 @@ from typing import Any
 from abcfit.catalogue import model
 from abcfit.core.rng import seed_from
 from abcfit.datasets import read
-from abcfit.results.fit import FitResult
 from abcfit.simulation import simulate
 
+from .result import FitResult
 from .run import fit
 
 TRIALS = 1000

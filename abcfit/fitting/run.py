@@ -14,10 +14,10 @@ from abcfit.execution import Execution, Folder, Part, Unit, identity_of, joined,
 from abcfit.inference.method import Context, Fitted, Method
 from abcfit.inference.mle.group import pooled_criteria
 from abcfit.inference.mle.method import MLE
-from abcfit.results.fit import FitResult
 from abcfit.tasks.study import Study
 
 from .cohort_verdict import judge_cohort
+from .result import FitResult
 
 _PRIOR_QUANTILES = np.arange(1, 200) / 200
 

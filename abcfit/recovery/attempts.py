@@ -15,10 +15,10 @@ from abcfit.inference.abc.model_choice import choose
 from abcfit.inference.method import Context, Fitted
 from abcfit.inference.mle.cross_validation import cross_validate
 from abcfit.inference.mle.method import MLE
-from abcfit.reports.recovery_data import LEVELS
 from abcfit.summaries.summary import Responses
 
 from .designs import Templates
+from .report.data import LEVELS
 
 _PRIOR_QUANTILES = (np.arange(1000) + 0.5) / 1000
 _PROBE_SIZE = 4

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from abcfit.comparison.entrants import bind_all, conditions_of
+from abcfit.comparison.candidates import bind_all, conditions_of
 from abcfit.core.errors import FitError, UsageError
 from abcfit.core.model import Model
 from abcfit.core.priors import Prior

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from abcfit.reports.recovery_data import (
+from .report.data import (
     BIASED,
     FAULTS,
     FEWEST_DATASETS,

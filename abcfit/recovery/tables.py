@@ -8,10 +8,10 @@ from abcfit.core.errors import FitError
 from abcfit.execution import Part
 from abcfit.inference.method import Method
 from abcfit.inference.mle.method import MLE
-from abcfit.reports.recovery_data import LEVELS
 
 from . import scores
 from .attempts import Dataset, is_on_log_scale, prior_sd
+from .report.data import LEVELS
 
 _LIMITS = [f"{side}_{level}" for level in LEVELS for side in ("lower", "upper")]
 

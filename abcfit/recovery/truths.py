@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from abcfit.comparison.result import ComparisonResult
 from abcfit.core.errors import UsageError
 from abcfit.core.problem import Free, Problem
 from abcfit.core.rng import Streams
-from abcfit.results.comparison import ComparisonResult
-from abcfit.results.fit import FitResult
-from abcfit.results.loading import load
+from abcfit.fitting.result import FitResult
+from abcfit.loading import load
 
 from .designs import Templates
 

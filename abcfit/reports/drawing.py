@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from .fit_data import ParticipantFit
+from abcfit.fitting.report.data import ParticipantFit
+
 from .wording import printable
 
 MODEL, DATA, FLAGGED, MUTED = "#2166ac", "#1c2430", "#d55e00", "#7b8594"

@@ -16,8 +16,8 @@ import abcfit
 from abcfit.cli import main
 from abcfit.core.errors import FitError, UsageError
 from abcfit.datasets import DataError
-from abcfit.results.fit import FitResult
-from abcfit.results.loading import load
+from abcfit.fitting.result import FitResult
+from abcfit.loading import load
 
 from ..results.examples import example_fit
 from ..results.test_saved_examples import SAVED

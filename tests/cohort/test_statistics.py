@@ -9,8 +9,8 @@ from scipy import stats
 
 from abcfit.cohort import association, stability
 from abcfit.cohort.behaviour import adjustment_lags
+from abcfit.cohort.reliability import intraclass, size_of
 from abcfit.core.trials import Trials
-from abcfit.results.reliability import intraclass, size_of
 
 
 def cohort(rng, people=12, sessions=6, spread=1.0):

@@ -10,7 +10,7 @@ from scipy import stats
 
 import abcfit
 from abcfit import UsageError, define_model
-from abcfit.comparison.entrants import bind_all, labelled, method_for
+from abcfit.comparison.candidates import bind_all, labelled, method_for
 from abcfit.define import processes
 
 QUICK = abcfit.ABC(particles=500, max_simulations=12_000)

@@ -2,7 +2,7 @@ import pytest
 
 import abcfit
 from abcfit.replications.agreement import Recomputed, Value, value_table
-from abcfit.reports.agreement import agreement_table, tally
+from abcfit.replications.agreement_report import agreement_table, tally
 
 
 def value(row, ours, *candidates):

@@ -11,7 +11,7 @@ from unittest.mock import patch
 import pytest
 
 import abcfit
-from abcfit.reports import fit_page
+from abcfit.fitting.report import page as fit_page
 
 from ..forecasters import DELTA, LOG_ODDS, cohort
 from ..results.comparisons import example_comparison

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import abcfit
-from abcfit.reports.comparison_data import standings
-from abcfit.reports.comparison_tables import log_factor
+from abcfit.comparison.report.data import standings
+from abcfit.comparison.report.tables import log_factor
 
 from ..results.comparisons import example_comparison
 from .test_pages import visible_text

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.ndimage import gaussian_filter
 
-from abcfit.reports.density import Span, smoothed
+from abcfit.fitting.report.density import Span, smoothed
 
 from ..results.examples import example_fit
 

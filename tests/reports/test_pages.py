@@ -5,8 +5,8 @@ from xml.etree import ElementTree
 import pytest
 
 from abcfit.execution import runs
+from abcfit.fitting.report.page import fit_outline
 from abcfit.inference.abc.amortized.method import Amortized
-from abcfit.reports.fit_page import fit_outline
 from abcfit.reports.methods import methods_paragraph
 from abcfit.reports.wording import number, percent, with_interval
 

@@ -63,4 +63,4 @@ def made_up(evidence, missing=(), right=0.9, converged=True, error=0.2, informat
         gains = np.zeros(size) + information
         return Choice(values, bound, errors, fits, 1000, 0.0, confusion, scores, gains, piled)
 
-    return patch.object(import_module("abcfit.comparison.by_simulation"), "choose", choose)
+    return patch.object(import_module("abcfit.comparison.run.by_simulation"), "choose", choose)

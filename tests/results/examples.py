@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from abcfit.execution import runs
+from abcfit.fitting.result import FitResult
 from abcfit.inference.abc.smc.method import ABC
-from abcfit.results.fit import FitResult
 
 PROBABILITIES = np.arange(1, 200) / 200
 # unit, prior, scale, the prior's quantiles, and draws from standard normal variates

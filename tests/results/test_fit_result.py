@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from abcfit.core.errors import UsageError
-from abcfit.results.loading import load, report
+from abcfit.loading import load, report
 
 from .examples import example_fit
 

@@ -9,7 +9,7 @@ from abcfit.cohort.behaviour import behaviour_table
 from abcfit.cohort.tables import cohort_tables
 from abcfit.core.rng import Streams
 from abcfit.datasets import read
-from abcfit.results.replication import Khaw2021Result
+from abcfit.replications.result import Khaw2021Result
 
 from ..agreement import value_table
 from . import alternatives, stability, subjects, variants

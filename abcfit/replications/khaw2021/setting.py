@@ -4,15 +4,15 @@ from dataclasses import dataclass
 from typing import Any
 
 import abcfit.catalogue
-from abcfit.comparison import compare
+from abcfit.comparison.result import ComparisonResult
+from abcfit.comparison.run import compare
 from abcfit.core.errors import FitError
 from abcfit.core.likelihood import FACE_VALUE
 from abcfit.core.model import Model
 from abcfit.datasets import TrialTable
+from abcfit.fitting.result import FitResult
 from abcfit.fitting.run import fit
 from abcfit.inference.mle.method import MLE
-from abcfit.results.comparison import ComparisonResult
-from abcfit.results.fit import FitResult
 
 from .published import OWN, PARAMETERS, SHARED, VARIANTS
 

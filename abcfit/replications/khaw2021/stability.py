@@ -7,8 +7,8 @@ import pandas as pd
 from scipy import stats
 
 from abcfit.cohort.association import signed_rank
+from abcfit.cohort.reliability import session_grid
 from abcfit.cohort.stability import RESAMPLES, one_way_anova
-from abcfit.results.reliability import session_grid
 
 from ..agreement import Recomputed, Value
 from . import published

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from abcfit.comparison.ranking import POOL
+from abcfit.comparison.result import ComparisonResult
+from abcfit.fitting.result import FitResult
 from abcfit.inference.mle.cross_validation import composite_score
-from abcfit.results.comparison import ComparisonResult
-from abcfit.results.fit import FitResult
 
 from ..agreement import Recomputed, Value
 from .published import FULL, N_SCORED, OWN, PARAMETERS, SHARED, TABLE_1, TABLE_2, VARIANTS

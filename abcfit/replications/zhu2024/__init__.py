@@ -11,7 +11,7 @@ import pandas as pd
 from abcfit.core.errors import FitError
 from abcfit.execution import Execution, Part, Unit, joined
 from abcfit.inference.method import Context
-from abcfit.results.replication import Zhu2024Result
+from abcfit.replications.result import Zhu2024Result
 
 from .curves import curve_table
 from .published import EFFECTS

@@ -1,0 +1,154 @@
+"""`differences`: fit a cohort whole and session by session, and test how its people differ."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from importlib.metadata import version
+from typing import Any
+
+import pandas as pd
+
+from abcfit.core.errors import FitError, UsageError
+from abcfit.core.model import Model, split_name
+from abcfit.core.rng import Streams, seed_from
+from abcfit.datasets import DataError, TrialTable
+from abcfit.fitting.result import FitResult
+from abcfit.fitting.run import fit
+from abcfit.inference.method import Method
+from abcfit.inference.mle.method import MLE
+from abcfit.tasks.study import Study
+
+from .association import FEWEST_PARTICIPANTS
+from .behaviour import behaviour_table, trial_measures
+from .result import DifferencesResult
+from .sessions import is_shared, session_model, split_sessions
+from .tables import cohort_tables
+
+UNBIASED: dict[str, dict[str, float]] = {
+    "abs-choice": {"criterion": 0},
+    "log-odds": {"alpha": 0, "beta": 1},
+    "quasi-bayes": {"q": 1},
+}
+_SESSION_COLUMNS = ["participant", "session", "position", "parameter", "estimate"]
+
+
+def differences(
+    data: TrialTable,
+    model: Model,
+    method: Method | None = None,
+    *,
+    unbiased: Mapping[str, Any] | None = None,
+    rng: Any = None,
+    workers: int | None = None,
+    progress: bool = True,
+) -> DifferencesResult:
+    """Test whether people's parameters differ, last over sessions and go with their behaviour.
+
+    `unbiased` adds to the values that the cohort is tested against, by parameter. With a single
+    session each, the tests over sessions are left out and a warning says so.
+    """
+    references, seed = _references(model, unbiased or {}), seed_from(rng)
+    _require_cohort(len(data.participants), "The data hold")
+    study = Study.of(data, model)
+    options: dict[str, Any] = {"rng": seed, "workers": workers, "progress": progress}
+
+    whole = fit(data, model, method, **options)
+    people = {r["participant"]: study.problem(r["participant"]).trials for r in whole.run["fits"]}
+    failure = next(iter(whole.run["failures"].values()), "")
+    _require_cohort(len(people), f"Some participants cannot be fitted. {failure} That leaves")
+    estimates = whole.estimates[~is_shared(whole.estimates, model)]
+    if estimates.empty:
+        raise UsageError("Every fitted parameter is shared, so people cannot differ. Share fewer.")
+
+    by_session = session_model(model, people, whole.estimates)
+    sessions, record = _fit_sessions(study, list(people), by_session, method, options)
+    behaviour = behaviour_table(trial_measures(study, people))
+    names = estimates["parameter"].unique()
+    tested = {name: references.get(name, references.get(split_name(name)[0])) for name in names}
+    references = {name: value for name, value in tested.items() if value is not None}
+    tables = cohort_tables(estimates, sessions, behaviour, references, Streams(seed))
+
+    run = whole.run | record
+    run["n_simulations"] += whole.run["n_simulations"]
+    run["versions"] = run["versions"] | {"statsmodels": version("statsmodels")}
+    run["warnings"] = [*run["warnings"], *_warnings(whole, record, sessions, tables["variance"])]
+    return DifferencesResult(run, estimates, sessions, behaviour, **tables)
+
+
+def _references(model: Model, given: Mapping[str, Any]) -> dict[str, float]:
+    parameters = {parameter.name for parameter in model.parameters}
+    if unknown := [name for name in given if split_name(name)[0] not in parameters]:
+        raise UsageError(
+            f"{model.name} has no parameter {unknown[0]!r} to test against an unbiased value. "
+            f"It has {', '.join(sorted(parameters))}."
+        )
+    checked = model.set(**given).choices
+    return UNBIASED.get(model.name.split(":")[0], {}) | {name: checked[name] for name in given}
+
+
+def _require_cohort(count: int, subject: str) -> None:
+    if count < FEWEST_PARTICIPANTS:
+        raise DataError(
+            f"{subject} {count} of the {FEWEST_PARTICIPANTS} participants that individual "
+            "differences need. Add participants, or name their column with --column "
+            "participant=NAME."
+        )
+
+
+def _fit_sessions(
+    study: Study, people: list[str], model: Model, method: Method | None, options: dict[str, Any]
+) -> tuple[pd.DataFrame, dict[str, Any]]:
+    data, owners = split_sessions(study, people)
+    nothing = pd.DataFrame(columns=_SESSION_COLUMNS)
+    if owners.empty:
+        return nothing, {"n_simulations": 0, "session_failures": {}}
+    if method is None and model.log_likelihood:
+        method = MLE()
+    if isinstance(method, MLE):  # only the point estimates are used
+        method = replace(method, bootstrap=0, check=False)
+    try:
+        fitted = fit(data, model, method, **options)
+    except (DataError, FitError) as error:
+        reason = f"No session can be fitted alone. {error}"
+        return nothing, {
+            "n_simulations": 0,
+            "session_failures": dict.fromkeys(owners.index, reason),
+        }
+    estimates = fitted.estimates.set_index("participant")[["parameter", "estimate"]]
+    run = fitted.run
+    record = {"n_simulations": run["n_simulations"], "session_failures": run["failures"]}
+    return owners.join(estimates, how="inner")[_SESSION_COLUMNS], record
+
+
+def _warnings(
+    whole: FitResult, record: dict[str, Any], sessions: pd.DataFrame, variance: pd.DataFrame
+) -> list[str]:
+    warnings = []
+    if poor := [one["participant"] for one in whole.run["fits"] if one["trust"] == "poor"]:
+        warnings.append(
+            f"The model fits participant {', '.join(poor)} poorly, so their estimates may not mean "
+            "what the parameters' names say. `abcfit fit` shows the checks."
+        )
+    if failures := record["session_failures"]:
+        name, reason = next(iter(failures.items()))
+        warnings.append(
+            f"Sessions left out because they cannot be fitted alone: {len(failures)}, listed in "
+            f"run.json. For example, participant {name}: {reason}"
+        )
+    counts = sessions.groupby("participant")["position"].nunique()
+    few = [one["participant"] for one in whole.run["fits"] if counts.get(one["participant"], 0) < 2]
+    if len(whole.run["fits"]) - len(few) < FEWEST_PARTICIPANTS:
+        warnings.append(
+            f"The tests over sessions are left out: they need {FEWEST_PARTICIPANTS} participants "
+            "with two fitted sessions each. Name a column of sessions with --column session=NAME."
+        )
+        return warnings
+    if few:
+        warnings.append(
+            f"Participant {', '.join(few)}: fewer than two fitted sessions, so left out of the "
+            "tests of stability."
+        )
+    if untested := sorted(set(sessions["parameter"]) - set(variance["parameter"])):
+        warnings.append(
+            f"The stability of {', '.join(untested)} is not tested: too few estimates differ."
+        )
+    return warnings

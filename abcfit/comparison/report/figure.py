@@ -1,0 +1,42 @@
+"""How far each model trails the best one."""
+
+import numpy as np
+
+from abcfit.reports.canvas import Canvas
+from abcfit.reports.drawing import FLAGGED, LITERAL, MODEL, MUTED, SIMULATED, shortened
+
+from .data import ComparisonData, standings
+
+_STRONG = 3
+MOST_WITH_BARS = 30
+
+
+def plot_comparison(result: ComparisonData, canvas: Canvas) -> None:
+    """A band for each model, with a point for each participant."""
+    overall, people = standings(result)
+    models, few = overall.order, len(people) <= MOST_WITH_BARS
+    band = min(0.3 + 0.05 * len(people), 1.2)
+    axes = canvas.fitted(SIMULATED * result.run["simulated"], 0.7 + band * len(models))
+    offsets = 0.8 * ((np.arange(len(people)) + 0.5) / len(people) - 0.5)
+    for position, model in enumerate(models):
+        rows = [one.evidence[model] for one in people]
+        behind, spread = np.array([(-row.value, row.spread) for row in rows]).T
+        bound, y = np.array([row.bound for row in rows]), position + offsets
+        exact = np.isfinite(behind) & ~bound
+        errors = np.nan_to_num(spread[exact]) if few else None
+        size = 4.5 if few else 2.5
+        axes.errorbar(behind[exact], y[exact], None, errors, "o", ms=size, lw=1, c=MODEL)
+        axes.plot(behind[bound], y[bound], ">", ms=size + 2, mfc="none", c=FLAGGED)
+    axes.set_xscale("symlog", linthresh=_STRONG, subs=range(2, 10))
+    widest = max(axes.dataLim.x1 * 1.3, 11)  # so that the logarithmic part has a label
+    ticks = [0, 1, _STRONG, *10 ** np.arange(1, np.log10(widest))]
+    axes.set_xticks(ticks, [f"{tick:,.0f}" for tick in ticks])
+    axes.set(xlim=(-0.3, widest), ylim=(len(models) - 0.5, -0.5))
+    axes.axvspan(-0.3, _STRONG, color=MUTED, alpha=0.12, lw=0)
+    axes.hlines(np.arange(1, len(models)) - 0.5, -0.3, widest, color=MUTED, lw=0.4)
+    names = [shortened(model, 40) for model in models]
+    axes.set_yticks(range(len(models)), names, **LITERAL)
+    criterion = "ABC log Bayes factor" if overall.by_simulation else "log K"
+    axes.set_xlabel(f"{criterion} behind the participant's best model", size=9)
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.tick_params(labelsize=8)

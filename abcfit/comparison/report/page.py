@@ -1,0 +1,208 @@
+"""The report of a comparison."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from abcfit.fitting.report.checks_table import checks_table
+from abcfit.fitting.report.data import ParticipantFit
+from abcfit.fitting.report.predictions import plot_predictions
+from abcfit.reports.outline import Cell, Fold, Outline, Plot, Section, Table
+from abcfit.reports.wording import chance, counted, number, with_interval
+
+from . import tables as tables
+from .data import SUMMARY_SCORE, WIDTH_FREE, ComparisonData, Standing, standings
+from .figure import MOST_WITH_BARS, plot_comparison
+from .verdict import doubts, verdict
+
+_MOST_OPEN, _MOST_FITS_DRAWN, _MOST_MISSES = 3, 12, 10
+_BY_SIMULATION = (
+    "The Bayes factor is against the best model, on statistics that all the models share; any SE "
+    "is its Monte Carlo error. Probabilities assume that the models were equally likely. A model "
+    "misses the data if its predictive check flags a statistic, or if its fit needed an allowance "
+    "for misfit."
+)
+_WIDTH_FREE = (
+    "The width-free score is the log Bayes factor without the penalty that each model pays for the "
+    "widths of its priors. A lead is clear only if both are over 3 and over 2 SEs, and nothing "
+    "else casts doubt on it."
+)
+_SUMMED = (
+    "Summed over the participants, which assumes that one model describes them all. A few people "
+    "can decide a sum, so the verdict does not use it."
+)
+_SUMMARY_SCORE = (
+    "The held-out score is not a likelihood. It is the continuous ranked probability score (CRPS) "
+    "for one half's statistics, predicted from the other half; its SE is that of the difference "
+    "from the best model."
+)
+_BOUNDS = (
+    "≤ and ≥ mark limits: where too few of a model's simulations resemble a participant's data, "
+    "its evidence has only an upper limit. Every probability is then known only within limits."
+)
+_CONFUSION = (
+    "Data sets for one participant were simulated from each model's priors, and judged by a "
+    "classifier of the same kind as gave the Bayes factors. Each row sums to 100%. The matrix "
+    "shows what the design can tell apart if one of the models is true."
+)
+
+
+def comparison_outline(result: ComparisonData) -> Outline:
+    run, (overall, people) = result.run, standings(result)
+    shown = _evidence(overall, people)
+    caption = (
+        "The best model is at 0, and those in the grey band are within a Bayes factor of 20 of "
+        "it. The axis is logarithmic beyond 3."
+    )
+    if len(people) > 1:
+        caption = f"Each point is a participant. {caption}"
+    if len(people) <= MOST_WITH_BARS:
+        spread = "standard error" if overall.by_simulation else "SD over folds"
+        caption += f" Bars reach one {spread} to each side."
+    if result.comparison["bound"].any():
+        caption += " A triangle is a limit: at least that far behind, or at 0, possibly ahead."
+    figure = Plot("comparison", caption, partial(plot_comparison, result))
+    if len(people) == 1:
+        sections = [Section("Evidence", "", shown, [figure]), *_details(result, overall, 1)]
+    else:
+        group = replace(tables.group_table(overall, people), notes=[_about_group(overall)])
+        folds = [_fold(result, one, position) for position, one in enumerate(people, start=1)]
+        by_person = tables.participants_table(overall.order, people)
+        sections = [
+            Section("The group", "", [group], [figure]),
+            Section("Summed evidence", _SUMMED, shown),
+            Section("Participants", "", [by_person], folds=folds),
+        ]
+        shown = [group, replace(shown[0], title="Summed evidence"), *shown[1:]]
+    noun = "simulated participant" if run["simulated"] else "participant"
+    headline = f"{counted(len(overall.order), 'model')} compared on {counted(len(people), noun)}"
+    lead, points, tone = verdict(overall, people, len(run["failures"]))
+    return Outline(headline, lead, points, sections, tone, shown)
+
+
+def _evidence(standing: Standing, people: list[Standing]) -> list[Table]:
+    evidence = tables.evidence_table(standing, people)
+    if not standing.by_simulation:
+        note = (
+            "Log K is the cross-validated log Bayes factor against the best model, with its SD "
+            f"over folds of {standing.record['resampled']}. Held-out is the difference in "
+            "log-likelihood on data that each fit did not see, with its standard error. Lower AIC "
+            "and BIC are better; both treat trials as independent, and overstate the evidence "
+            "where they are not."
+        )
+        if len(people) == 1:
+            note += (
+                " A lead is clear if log K is over 3, the held-out difference is over 2 standard "
+                "errors, and no prior's edge holds a model back."
+            )
+        return [replace(evidence, notes=[note])]
+    notes = [_BY_SIMULATION]
+    if SUMMARY_SCORE in standing.criteria:
+        notes.append(_SUMMARY_SCORE)
+    if WIDTH_FREE in standing.criteria:
+        notes.append(_WIDTH_FREE)
+    if any(row.bound for row in standing.evidence.values()):
+        notes.append(_BOUNDS)
+    mean = " It is the mean over the participants' designs." if len(people) > 1 else ""
+    confusion = replace(tables.confusion_table(standing), notes=[_CONFUSION + mean])
+    return [replace(evidence, notes=notes), confusion]
+
+
+def _about_group(pool: Standing) -> str:
+    note = (
+        "Random effects let people differ: the frequency is the expected share of the population "
+        "that a model describes, and the protected exceedance probability is the chance that it is "
+        "the most frequent. The probability that all are equally frequent is "
+        f"{chance(pool.record['omnibus_risk'])}."
+    )
+    if "width_free_exceedance" in pool.criteria:
+        note += " Width-free scores leave out the penalty that a model pays for its priors' widths."
+    return (
+        f"{note} A lead is clear if its protected exceedance probability is over 0.95, and nothing "
+        "else casts doubt on it."
+    )
+
+
+def _fold(result: ComparisonData, one: Standing, position: int) -> Fold:
+    shown = [replace(table, notes=()) for table in _evidence(one, [one])]
+    record, missed = one.record, one.record.get("all_miss", False)
+    reasons = [sentence for _, sentence in doubts(one)]
+    return Fold(
+        record["participant"],
+        f"Every model misses the data. {record['verdict']}" if missed else record["verdict"],
+        [Section("", points=reasons, tables=shown), *_details(result, one, position)],
+        tone="poor" if missed else "",
+        open=len(result.run["verdicts"]) - 1 <= _MOST_OPEN,
+    )
+
+
+def _details(result: ComparisonData, one: Standing, position: int) -> list[Section]:
+    participant = one.record["participant"]
+    estimates = result.estimates[result.estimates["participant"] == participant]
+    sections = _absolute_fit(result, one, position) if one.by_simulation else []
+    if len(estimates):
+        sections.append(Section("Estimates", tables=[_estimates_table(estimates)]))
+    if notes := one.record["notes"]:
+        sections.append(Section("Notes on the data", points=notes))
+    return sections
+
+
+def _absolute_fit(result: ComparisonData, one: Standing, position: int) -> list[Section]:
+    participant, fits = one.record["participant"], one.record["fits"]
+    alone = len(result.run["verdicts"]) == 1
+    folds = [_findings(model, fits[model], alone) for model in one.order]
+    allowance = ""
+    if tolerance := one.record["tolerance"]:
+        allowance = (
+            "No model produces these data exactly, so the Bayes factors allow a typical statistic "
+            f"to be off by about {tolerance:g}%."
+        )
+    checks = result.checks[result.checks["participant"] == participant]
+    missed = checks[checks["flagged"]].groupby("model").head(_MOST_MISSES)
+    table = checks_table(missed, {"model": list(missed["model"])})
+    if len(missed) < checks["flagged"].sum():
+        table = replace(table, notes=[f"Each model's first {_MOST_MISSES}. checks.csv has all."])
+    plots = []
+    if max(len(result.run["verdicts"]) - 1, 1) * len(fits) <= _MOST_FITS_DRAWN:
+        drawn = set(checks.loc[checks["measure"] != "other", "model"])
+        plots = [
+            Plot(
+                f"{position:03}-model-{number}-predictions",
+                f"{model}: points are the data; lines and bars are simulations from its fit.",
+                partial(plot_predictions, _predictions(result, one, checks, model)),
+            )
+            for number, model in enumerate(fits, start=1)
+            if model in drawn
+        ]
+    sections = [Section("Absolute fit", allowance, folds=folds)]
+    if len(missed) or plots:
+        sections.append(Section("What the models miss", "", [table] if len(missed) else [], plots))
+    return sections
+
+
+def _findings(model: str, fit: dict[str, Any], expanded: bool) -> Fold:
+    """The worst finding comes first, and shows even when the rest are folded."""
+    worst, *rest = fit["reasons"]
+    return Fold(model, worst, [Section("", points=rest)], fit["trust"], expanded and bool(rest))
+
+
+def _estimates_table(estimates: pd.DataFrame) -> Table:
+    by_abc = "lower" in estimates
+
+    def shown(row: Any) -> list[str]:
+        if by_abc:
+            return with_interval(row.estimate, row.lower, row.upper, "integer")
+        return [number(row.estimate, "integer")]
+
+    rows = [list(map(Cell, [r.model, r.parameter, *shown(r)])) for r in estimates.itertuples()]
+    columns = ["posterior median", "95% interval"] if by_abc else ["estimate"]
+    return Table(["model", "parameter", *columns], rows, labels=2)
+
+
+def _predictions(
+    result: ComparisonData, one: Standing, checks: pd.DataFrame, model: str
+) -> ParticipantFit:
+    none, own = pd.DataFrame(), checks[checks["model"] == model]
+    return ParticipantFit(one.record, result.run["simulated"], none, own, none, none, model)

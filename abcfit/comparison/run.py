@@ -1,0 +1,75 @@
+"""`compare`: which model accounts best for each participant, and for all of them?"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from abcfit.core.model import Model, require_table
+from abcfit.datasets import DataError, TrialTable
+from abcfit.execution import Execution, Folder, identity_of, joined, runs
+from abcfit.inference.method import Method
+from abcfit.inference.mle.method import MLE
+
+from .by_likelihood import by_likelihood
+from .by_simulation import by_simulation
+from .candidates import bind_all, labelled, method_for
+from .ranking import POOL
+from .result import COLUMNS, ComparisonResult
+
+
+def compare(
+    data: TrialTable,
+    models: Sequence[Model] | Mapping[str, Model],
+    method: Method | None = None,
+    *,
+    rng: Any = None,
+    workers: int | None = None,
+    progress: bool = True,
+    scheduler: Any = None,
+    out: Folder | None = None,
+) -> ComparisonResult:
+    """Compare by `MLE()` if every model has a likelihood, and otherwise by `ABC()`.
+
+    Give a dict to label the models. A participant whom any model cannot fit is left out of all,
+    and listed in `result.run["failures"]`. The keywords are those of `fit`.
+    """
+    require_table(data)
+    models = labelled(models)
+    method = method_for(models, method)
+    with Execution(workers, progress, scheduler, out) as execution:
+        return execution.finish(_compare(data, models, method, execution.seed(rng), execution))
+
+
+def _compare(
+    data: TrialTable, models: dict[str, Model], method: Method, seed: int, execution: Execution
+) -> ComparisonResult:
+    if POOL in data.participants:
+        raise DataError(f"The id {POOL} stands for all participants together. Rename it.")
+    study, problems, failures = bind_all(data, models, method)
+    by_label = {label: own.values() for label, own in problems.items()}
+    execution.begin(identity_of("compare", data, by_label, method))
+    settings = {
+        "models": {label: runs.model_record(list(problems[label].values())) for label in models},
+        "method": runs.method_record(method),
+    }
+    if isinstance(method, MLE):
+        del settings["method"]["bootstrap"], settings["method"]["check"]
+        parts = by_likelihood(problems, failures, method, seed, execution)
+    else:
+        parts = by_simulation(problems, failures, method, seed, execution)
+
+    verdicts = []
+    for participant, part in parts.items():
+        bound = [own[participant].trials for own in problems.values() if participant != POOL]
+        notes = dict.fromkeys(note for trials in bound for note in trials.cautions + trials.notes)
+        verdicts.append({"participant": participant, **part.record, "notes": list(notes)})
+        for table in part.tables.values():
+            table.insert(0, "participant", participant)
+    run = runs.run_record(data, study, seed, failures) | {
+        "n_simulations": sum(verdict.get("n_simulations", 0) for verdict in verdicts),
+        "settings": settings,
+        "verdicts": verdicts,
+    }
+    empty = {name: pd.DataFrame(columns=list(columns)) for name, columns in COLUMNS.items()}
+    return ComparisonResult(run, **empty | joined(parts.values()))

@@ -1,0 +1,139 @@
+"""One participant's part of a fit's report."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from abcfit.reports.outline import Cell, Fold, Plot, Section, Table
+from abcfit.reports.wording import counted, number, with_interval
+
+from .checks_table import checks_table
+from .data import ParticipantFit
+from .pairs import STRONG_CORRELATION, plot_pairs
+from .posterior import plot_posterior
+from .predictions import plot_predictions
+
+_POSTERIOR = (
+    "A posterior much narrower than its prior means that the data inform the parameter. One that "
+    "follows the prior, or piles up at its edge, depends on the choice of prior."
+)
+_PAIRS = (
+    "Below the diagonal, the joint distribution of each pair; darker is more probable. Above it, "
+    f"their correlation, on the scales of the previous figure. At ±{STRONG_CORRELATION} or beyond "
+    "(bold), a change in one parameter can largely be offset by the other, so interpret the two "
+    "together."
+)
+
+
+def participant_sections(fit: ParticipantFit, method: str, stem: str | None) -> list[Section]:
+    """`stem` starts the names of the figures; without one, none are drawn."""
+    return [
+        Section("Estimates", tables=[estimates_table(fit)]),
+        *(_figures(fit, stem) if stem else []),
+        *([_misses(fit)] if len(fit.checks) else []),
+        Section("How the fit ran", _how_it_ran(fit, method)),
+    ]
+
+
+def estimates_table(fit: ParticipantFit) -> Table:
+    rows = fit.estimates.to_dict("records")
+    columns = {"parameter": [row["parameter"] for row in rows]}
+    if "truth" in fit.estimates:
+        columns["truth"] = [number(row["truth"], row["scale"]) for row in rows]
+    shown = [with_interval(r["estimate"], r["lower"], r["upper"], r["scale"]) for r in rows]
+    columns |= {
+        "estimate": [estimate for estimate, _ in shown],
+        "95% interval": [interval for _, interval in shown],
+        "unit": [row["unit"] for row in rows],
+        "range searched" if fit.is_bootstrap else "prior": [row["prior"] for row in rows],
+        "note": [row["note"] for row in rows],
+    }
+    columns = {name: texts for name, texts in columns.items() if any(texts)}
+    body = [list(map(Cell, texts)) for texts in zip(*columns.values(), strict=True)]
+    return Table(list(columns), body)
+
+
+def likelihood(record: dict[str, Any]) -> str:
+    return (
+        f"log-likelihood is {record['log_likelihood']:.1f} on "
+        f"{counted(record['n_scored'], 'trial')}, with {record['n_parameters']:.4g} parameters; "
+        f"AIC {record['aic']:.1f}, BIC {record['bic']:.1f}."
+    )
+
+
+def _figures(fit: ParticipantFit, stem: str) -> list[Section]:
+    def figure(title: str, name: str, caption: str, draw: Callable[..., None]) -> Section:
+        return Section(title, plots=[Plot(f"{stem}-{name}", caption, partial(draw, fit))])
+
+    sections = []
+    if len(fit.draws) > 1:
+        caption = _POSTERIOR
+        if fit.is_bootstrap:
+            caption = (
+                f"The estimates from resamples of the participant's {fit.record['resampled']}."
+            )
+        title = "What the data say about each parameter"
+        sections.append(figure(title, "posterior", caption, plot_posterior))
+        if len(fit.estimates) > 1:
+            sections.append(figure("Trade-offs between parameters", "pairs", _PAIRS, plot_pairs))
+    if (fit.checks["measure"] != "other").any():
+        title, caption = "Observed against predicted", _about_predictions(fit)
+        sections.append(figure(title, "predictions", caption, plot_predictions))
+    return sections
+
+
+def _about_predictions(fit: ParticipantFit) -> str:
+    caption = (
+        "Points are the data; lines and bars are simulations from the fit. Cells with too few "
+        "trials have no point."
+    )
+    if "correct_rt" in fit.checks["measure"].to_numpy():
+        caption += " From bottom to top, the RT lines are the 10, 30, 50, 70 and 90% quantiles."
+        if 0 in fit.checks["level"].to_numpy():
+            caption += (
+                " At strength 0 no answer is correct, so upper responses are drawn as correct and "
+                "lower ones as errors."
+            )
+    return caption
+
+
+def _misses(fit: ParticipantFit) -> Section:
+    checks = fit.checks
+    flagged = checks[checks["flagged"]]
+    text = (
+        f"The predictive check flags {len(flagged) or 'none'} of "
+        f"{counted(len(checks), 'statistic')}. A statistic can fall just outside its 95% interval "
+        "by chance, so only clear misses are flagged."
+    )
+    # A likelihood uses every trial and no statistic.
+    use, folds = {}, []
+    if not fit.is_bootstrap:
+        use = {"in the fit": ["used" if used else "left out" for used in flagged["used"]]}
+        if len(left_out := checks[~checks["flagged"] & ~checks["used"]]):
+            title = f"{counted(len(left_out), 'statistic')} not flagged, but left out of the fit"
+            folds = [Fold(title, "", [Section("", tables=[checks_table(left_out, {})])])]
+    tables = [checks_table(flagged, use)] if len(flagged) else []
+    return Section("What the model misses", text, tables, folds=folds)
+
+
+def _how_it_ran(fit: ParticipantFit, method: str) -> str:
+    record = fit.record
+    masked = f"{record['masked']:,} of them not scored" if record["masked"] else "all scored"
+    trials = f"The data have {counted(record['trials'], 'trial')}, {masked}."
+    if fit.is_bootstrap:
+        return f"{trials} The {likelihood(record)}"
+    failed = f"{record['failed_simulations']:,} failed"
+    if method == "amortized":
+        return (
+            f"{trials} The posterior is the {counted(len(fit.draws), 'simulation')} nearest to the "
+            f"data in the design's reference table (where {failed}), adjusted by regression. The "
+            f"farthest lies at a distance of {number(record['epsilon'])}."
+        )
+    runs = " of two runs" * (record.get("runs") == 2)
+    return (
+        f"{trials} The fit made {counted(record['n_simulations'], 'simulation')} ({failed}) in "
+        f"{counted(record['generations'], 'generation')}{runs}, down to an epsilon of "
+        f"{number(record['epsilon'])}. Why it stopped: {record['stop_reason']}. The effective "
+        f"sample size is {record['effective_sample_size']:,.0f} of "
+        f"{counted(len(fit.draws), 'draw')}."
+    )

@@ -1,0 +1,136 @@
+"""A fit in a few lines, for terminals."""
+
+from collections import Counter
+from typing import Any
+
+from abcfit.reports.outline import Cell, Table
+from abcfit.reports.wording import (
+    MISSING,
+    aligned,
+    counted,
+    estimated,
+    number,
+    printable,
+    remarks,
+    with_interval,
+)
+
+from .data import FitData, ParticipantFit, participant_fits
+
+MOST_SHOWN_IN_FULL = 3
+_NOTED = "* Before using this estimate, read its note, under the participant or in estimates.csv."
+
+
+def headline(fit: FitData) -> str:
+    noun = "simulated participant" if fit.run["simulated"] else "participant"
+    fitted, failed = len(fit.run["fits"]), len(fit.run["failures"])
+    share = f"{fitted} of " if failed else ""
+    return f"{fit.run['settings']['model']} fitted to {share}{counted(fitted + failed, noun)}"
+
+
+def overall_verdict(fit: FitData) -> str:
+    """The one participant's verdict, or a count of the cohort's."""
+    records, failures = fit.run["fits"], fit.run["failures"]
+    if len(records) == 1 and not failures:
+        return records[0]["verdict"]
+    tally = Counter(record["trust"] for record in records)
+    phrases = [
+        (tally["good"], "{} a good fit", "has", "have"),
+        (tally["caution"], "{} caution", "needs", "need"),
+        (tally["poor"], "{} a poor fit", "has", "have"),
+        (len(failures), "{} not be fitted", "could", "could"),
+    ]
+    parts = [
+        f"{count} {phrase.format(singular if count == 1 else plural)}"
+        for count, phrase, singular, plural in phrases
+        if count
+    ]
+    return f"Of {counted(len(records) + len(failures), 'participant')}, {', '.join(parts)}."
+
+
+def cohort_lead(fit: FitData) -> tuple[str, list[str]]:
+    """The verdict and the points under it. A miss that people share comes before all else."""
+    reasons = list(fit.run["cohort"]["reasons"]) if fit.run["cohort"] else []
+    if not shared_misses(fit):
+        return overall_verdict(fit), reasons
+    return reasons[0], [overall_verdict(fit), *reasons[1:]]
+
+
+def shared_misses(fit: FitData) -> list[dict[str, Any]]:
+    return fit.run["cohort"]["shared_misses"] if fit.run["cohort"] else []
+
+
+def overall_tone(fit: FitData) -> str:
+    """Poor if most fits are, and good only if all are and they share no miss."""
+    trust = [record["trust"] for record in fit.run["fits"]] + ["poor"] * len(fit.run["failures"])
+    if 2 * trust.count("poor") > len(trust):
+        return "poor"
+    return "good" if set(trust) == {"good"} and not shared_misses(fit) else "caution"
+
+
+def glossary(fit: FitData) -> list[str]:
+    settings = fit.run["settings"]
+    sentence = f"For what each parameter means, run: abcfit models {settings['model']}"
+    return [sentence] * settings["built_in"]
+
+
+def cohort_table(fits: list[ParticipantFit]) -> Table:
+    """A row for each participant, and a column for each parameter."""
+
+    def cell(row: Any) -> Cell:
+        estimate, interval = with_interval(row.estimate, row.lower, row.upper, row.scale)
+        return Cell(estimate, interval, mark="*" * bool(row.note))
+
+    cells = [{row.parameter: cell(row) for row in fit.estimates.itertuples()} for fit in fits]
+    names = list(dict.fromkeys(name for own in cells for name in own))
+    rows = [
+        [
+            Cell(fit.record["participant"]),
+            Cell(fit.record["trust"], tone=fit.record["trust"]),
+            *(own.get(name, Cell("")) for name in names),
+        ]
+        for fit, own in zip(fits, cells, strict=True)
+    ]
+    notes = [_NOTED] * any(one.mark for row in rows for one in row)
+    return Table(["participant", "trust", *names], rows, notes=notes, aside="95% interval")
+
+
+def text_summary(fit: FitData) -> str:
+    blocks = [printable(f"{headline(fit)} (seed {fit.run['seed']})")]
+    if len(fit.run["fits"]) > 1:
+        lead, points = cohort_lead(fit)
+        blocks.append("\n".join(map(printable, [lead, *(f"  - {point}" for point in points)])))
+    if len(fit.run["fits"]) <= MOST_SHOWN_IN_FULL:
+        blocks += map(_participant_text, participant_fits(fit))
+    else:
+        blocks.append(_cohort_text(fit))
+    if last := glossary(fit) + remarks(fit.run):
+        blocks.append("\n".join(map(printable, last)))
+    return "\n\n".join(blocks)
+
+
+def _participant_text(fit: ParticipantFit) -> str:
+    record, estimates = fit.record, fit.estimates
+    truth = ["truth"] * ("truth" in estimates)
+    rows = []
+    for row in estimates.itertuples():
+        estimate, lower, upper = estimated(row.estimate, row.lower, row.upper, row.scale)
+        interval = MISSING if lower == upper == MISSING else f"{lower} to {upper}"
+        known = [number(row.truth, row.scale)] if truth else []
+        rows.append([row.parameter, *known, estimate, interval, row.unit])
+    subject = "Verdict" if truth else f"Participant {record['participant']}"
+    lines = [
+        f"{subject} ({record['trust']}): {record['verdict']}",
+        *(f"  - {reason}" for reason in record["reasons"]),
+        "",
+        *aligned([["parameter", *truth, "estimate", "95% interval", "unit"], *rows]),
+        *(f"  * {row.parameter}: {row.note}" for row in estimates.itertuples() if row.note),
+    ]
+    return "\n".join(map(printable, lines))
+
+
+def _cohort_text(fit: FitData) -> str:
+    table = cohort_table(participant_fits(fit))
+    rows = [[cell.text + cell.mark for cell in row] for row in table.rows]
+    lines = [*aligned([list(table.header), *rows]), *(f"  {note}" for note in table.notes)]
+    return "\n".join(map(printable, lines))

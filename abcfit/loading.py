@@ -1,0 +1,107 @@
+"""Read a result folder back."""
+
+import csv
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, get_args
+
+import pandas as pd
+
+from abcfit.cohort.result import DifferencesResult
+from abcfit.comparison.result import ComparisonResult
+from abcfit.core.errors import UsageError
+from abcfit.fitting.result import FitResult
+from abcfit.recovery.result import RecoveryResult
+from abcfit.replications.result import Khaw2021Result, Zhu2024Result
+from abcfit.reports import PAGE_FILE
+from abcfit.results.folder import replace_files
+from abcfit.results.result import FORMAT_VERSION, RUN_FILE
+from abcfit.results.tables import digest_of, from_csv
+
+SavedResult = (
+    FitResult
+    | ComparisonResult
+    | RecoveryResult
+    | DifferencesResult
+    | Khaw2021Result
+    | Zhu2024Result
+)
+KINDS = {result_type.kind: result_type for result_type in get_args(SavedResult)}
+
+
+def load(folder: str | os.PathLike[str]) -> SavedResult:
+    """The result that `save` wrote to this folder."""
+    folder = Path(folder).expanduser()
+    run_file = folder / RUN_FILE
+    with _explaining_damage(run_file):
+        run = _read_run(run_file)
+        version = run.pop("format_version")
+        result_type, schemas = KINDS[run.pop("kind")], run.pop("tables")
+        digests, tables = run.pop("digests") if version > 1 else {}, {}
+        for name, schema in schemas.items():
+            if name not in result_type.table_names():
+                raise ValueError(f"a result of its kind has no table {name!r}")
+            path = folder / f"{name}.csv"
+            with _explaining_damage(path):
+                tables[name] = from_csv(path.read_bytes(), schema)
+                if version == 1:
+                    _require_known_participants(tables[name], run)
+                elif digest_of(tables[name]) != digests[name]:
+                    raise ValueError("its values were changed after it was saved")
+        if version == 1:
+            return result_type.from_format_1(run, tables)
+        return result_type(run, **tables)
+
+
+def report(folder: str | os.PathLike[str]) -> Path:
+    """Render a saved result's page and figures again, and return the page's path."""
+    folder = Path(folder).expanduser()
+    result = load(folder)
+    with _explaining_damage(folder):
+        files = result.render_report()
+    replace_files(folder, files)
+    return folder / PAGE_FILE
+
+
+def _require_known_participants(table: pd.DataFrame, run: dict[str, Any]) -> None:
+    """Format 1 has no digests, but this shows a spreadsheet's usual damage, such as 007 to 7."""
+    records = run.get("fits") or run.get("verdicts")
+    if records and "participant" in table:
+        known = {record["participant"] for record in records} | run["failures"].keys()
+        if unknown := set(table["participant"]) - known:
+            raise ValueError(f"the id {min(unknown)!r} was changed after it was saved")
+
+
+def _read_run(path: Path) -> dict[str, Any]:
+    if not path.is_file():
+        raise UsageError(
+            f"No result in {path.parent}: there is no {RUN_FILE}. "
+            "Name the folder that a result was saved to."
+        )
+    run = json.loads(path.read_bytes())
+    if run["format_version"] > FORMAT_VERSION or run["kind"] not in KINDS:
+        raise UsageError(
+            f"{path.parent} was saved by a newer abcfit (format {run['format_version']}, "
+            f"kind {run.get('kind')!r}). Upgrade abcfit to read it."
+        )
+    return run
+
+
+@contextmanager
+def _explaining_damage(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except UsageError:
+        raise
+    except (OSError, LookupError, TypeError, ValueError, ArithmeticError, csv.Error) as error:
+        cause = str(error)
+        if isinstance(error, OSError):
+            cause = error.strerror or cause
+        elif isinstance(error, KeyError):
+            cause = f"{error} is missing"
+        raise UsageError(
+            f"Cannot read {path}: {cause}. Restore the file from a copy, or repeat the run."
+        ) from error

@@ -1,0 +1,168 @@
+"""The report on recovery."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from abcfit.reports.outline import Cell, Fold, Outline, Plot, Section, Table
+from abcfit.reports.wording import MISSING, number, percent, two_decimals
+
+from . import data as data
+from . import figures as figures
+from . import verdict as verdict
+from .data import FEWEST_DATASETS, HIGH, LOW, RecoveryData, labels, longest, sizes
+
+_TONES = {data.GOOD: "good", data.ROUGH: "caution", data.WEAK: "caution"}
+_TONES |= dict.fromkeys([data.NOT_RECOVERED, data.BIASED, data.OVERCONFIDENT], "poor")
+_KEY = [
+    f"A parameter is recovered if the whole 95% interval of its correlation lies above {HIGH}, "
+    f"roughly recovered if above {LOW}, weak if below {HIGH}, and not recovered if below {LOW}. It "
+    "is overconfident if its 90% intervals clearly cover less than 85% of true values, and biased "
+    f"if its mean error is clearly over half its RMSE. A verdict needs {FEWEST_DATASETS} data "
+    "sets.",
+    "Cover is how often an interval holds the true value; an integer's is high, since both ends "
+    "count. Contraction is the share of the prior's variance that the data remove. A parameter "
+    "marked (log) is scored by its natural log, so an RMSE of 0.1 is about 10%. A nuisance "
+    "parameter only absorbs noise; the others are the main ones.",
+]
+_FIGURES = {
+    "truths": figures.plot_truths,
+    "ranks": figures.plot_ranks,
+    "trade_offs": figures.plot_trade_offs,
+    "trials": figures.plot_trials,
+}
+_CAPTIONS = {
+    "truths": "Estimates against true values. An orange point's 90% interval misses the truth.",
+    "ranks": "Where the true value falls among each fit's draws. For an exact posterior and true "
+    "values from its prior, 99% of steps lie in the band. A U means that intervals are too narrow, "
+    "a hump that they are too wide, and a slope that estimates are biased.",
+    "trade_offs": "Correlations between errors. A large one means that the data confuse the two.",
+    "trials": "The correlation of true and estimated values, with its 95% interval.",
+}
+
+
+def recovery_outline(result: RecoveryData) -> Outline:
+    sections = [_model_section(result)] if len(result.confusion) else []
+    fitted = result.estimates.dropna(subset="estimate")
+    models = [model for model in labels(result) if len(longest(result, fitted, model))]
+    sections += [_parameter_section(result, model, model == models[0]) for model in models]
+    words = verdict.headline(result), verdict.lead(result), verdict.points(result)
+    first = [table for section in sections for table in section.tables][:1]
+    summary = [_without_asides(table) for table in first]
+    return Outline(*words, sections, verdict.tone(result), summary)
+
+
+def _without_asides(table: Table) -> Table:
+    return replace(table, rows=[[replace(c, aside="") for c in row] for row in table.rows])
+
+
+def _model_section(result: RecoveryData) -> Section:
+    rows = longest(result, result.confusion)
+    chosen = "Confusion matrix: which model is chosen for each true model's data"
+    inverse = "Inverse: which model is true, given the one that was chosen"
+    tables = [
+        _matrix(rows, "true_model", "chosen_model", "share", chosen),
+        _matrix(rows, "chosen_model", "true_model", "inverse_share", inverse),
+    ]
+    if len(sizes(result)) > 1:
+        tables.append(_choices_by_trials(result))
+    text = (
+        f"Every model was fitted to every data set of {sizes(result)[-1]:,} trials, and the one "
+        "that ranks first was chosen. The inverse takes all models to be equally common."
+    )
+    return Section("Telling the models apart", text, tables)
+
+
+def _matrix(rows: pd.DataFrame, down: str, across: str, value: str, title: str) -> Table:
+    def cell(row: Any) -> Cell:
+        share, right = getattr(row, value), row.true_model == row.chosen_model
+        tone = "caution" if (share < HIGH if right else share > 1 - HIGH) else ""
+        return Cell(percent(share), tone=tone)
+
+    corner = down.replace("_", " ")
+    body = [
+        [Cell(model), *map(cell, own.itertuples())] for model, own in rows.groupby(down, sort=False)
+    ]
+    return Table([corner, *rows[across].unique()], body, title=title)
+
+
+def _choices_by_trials(result: RecoveryData) -> Table:
+    def cell(model: str, own: pd.DataFrame) -> Cell:
+        right = own[own["chosen_model"] == model].iloc[0]
+        lower, upper = verdict.share_limits(right["count"], own["count"].sum())
+        return Cell(percent(right["share"]), f"{percent(lower)} to {percent(upper)}")
+
+    body = [
+        [Cell(model), *(cell(model, own) for _, own in rows.groupby("trials"))]
+        for model, rows in result.confusion.groupby("true_model", sort=False)
+    ]
+    title = "How often the true model is chosen, with a 95% interval"
+    return Table(["true model", *_trial_headings(result)], body, title=title)
+
+
+def _parameter_section(result: RecoveryData, model: str, with_key: bool) -> Section:
+    rows, several = longest(result, result.recovery, model), len(labels(result)) > 1
+    header = ["parameter", "verdict", "correlation", "bias", "RMSE", "50% cover", "90% cover"]
+    body = [_score_cells(row) for row in rows.itertuples()]
+    if rows["contraction"].notna().any():
+        header.append("contraction")
+        body = [
+            [*cells, Cell(two_decimals(c))]
+            for cells, c in zip(body, rows["contraction"], strict=True)
+        ]
+    tables, drawn = [Table(header, body, notes=_KEY * with_key)], ["truths"]
+    drawn += ["ranks"] * bool(result.estimates["rank"].notna().any())
+    drawn += ["trade_offs"] * (len(longest(result, result.trade_offs, model)) > 0)
+    if len(sizes(result)) > 1:
+        tables.append(_scores_by_trials(result, model))
+        drawn.append("trials")
+    # A model's label is the user's text, which has no place in a file's name.
+    suffix = f"-{labels(result).index(model) + 1}" * several
+    plots = [
+        Plot(name + suffix, _CAPTIONS[name], partial(_FIGURES[name], model, result))
+        for name in drawn
+    ]
+    text = f"From {rows['datasets'].max():,} fitted data sets of {sizes(result)[-1]:,} trials."
+    if several and result.run["settings"]["method"]["name"] == "abc":
+        text += " These are the comparison's own fits, which use half the particles."
+    title = f"Parameters of {model}"
+    if not several:
+        return Section(title, text, tables, plots)
+    fold = Fold("Figures", "", [Section("", plots=plots)])
+    return Section(title, text, tables, folds=[fold])
+
+
+def _score_cells(row: Any) -> list[Cell]:
+    limits = f"{two_decimals(row.correlation_lower)} to {two_decimals(row.correlation_upper)}"
+    return [
+        Cell(row.parameter + " (log)" * (row.scale == "log")),
+        Cell(row.verdict, "nuisance" * row.nuisance, _TONES.get(row.verdict, "")),
+        Cell(two_decimals(row.correlation), limits * pd.notna(row.correlation)),
+        Cell(number(row.bias)),
+        Cell(number(row.rmse)),
+        Cell(percent(row.coverage_50)),
+        Cell(percent(row.coverage_90)),
+    ]
+
+
+def _scores_by_trials(result: RecoveryData, model: str) -> Table:
+    scores = result.recovery[result.recovery["model"] == model]
+    body = []
+    for need in result.trials_needed[result.trials_needed["model"] == model].itertuples():
+        cells = {
+            row.trials: Cell(
+                two_decimals(row.correlation), row.verdict, _TONES.get(row.verdict, "")
+            )
+            for row in scores[scores["parameter"] == need.parameter].itertuples()
+        }
+        needed = "not reached" if pd.isna(need.trials) else f"{need.trials:,.0f}"
+        by_size = (cells.get(size, Cell(MISSING)) for size in sizes(result))
+        body.append([Cell(need.parameter), *by_size, Cell(needed)])
+    title = "Correlations by number of trials, and the fewest with which a parameter is recovered"
+    return Table(["parameter", *_trial_headings(result), "needs"], body, title=title)
+
+
+def _trial_headings(result: RecoveryData) -> list[str]:
+    return [f"{size:,} trials" for size in sizes(result)]

@@ -1,0 +1,141 @@
+"""`recover`: simulate participants whose model and values are known, and see what a fit finds."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from abcfit.comparison.candidates import Models, by_label, labelled, method_for
+from abcfit.core.errors import FitError, UsageError
+from abcfit.core.model import Model, require_table
+from abcfit.core.rng import Streams
+from abcfit.datasets import TrialTable
+from abcfit.execution import Execution, Folder, Part, Unit, identity_of, runs
+from abcfit.inference.abc.amortized.method import Amortized
+from abcfit.inference.method import Method
+from abcfit.inference.mle.method import MLE
+from abcfit.parameters import Range
+
+from .attempts import Dataset, attempt, require_independence
+from .designs import Binder, Templates
+from .result import RecoveryResult
+from .tables import tabulate
+from .truths import People, Saved, from_priors
+
+MOST_DATASETS = 10_000
+
+
+def recover(
+    models: Models,
+    *,
+    design: TrialTable | None = None,
+    trials: int | Sequence[int] | None = None,
+    datasets: int = 100,
+    method: Method | None = None,
+    truths: Saved | Sequence[Saved] | None = None,
+    measures: str | Sequence[str] = (),
+    rng: Any = None,
+    workers: int | None = None,
+    progress: bool = True,
+    scheduler: Any = None,
+    out: Folder | None = None,
+) -> RecoveryResult:
+    """Simulate `datasets` participants from each model, and fit them as `fit` or `compare` would.
+
+    The trials are those of `design`, its first `trials`, or generated ones. True values come from
+    the priors, or from the participants of the saved fits `truths`. `measures` are optional ones
+    to record, such as confidence, where the design has no responses. A data set that fails is
+    counted in `result.datasets`; the others go on. The last five keywords are those of `fit`.
+    """
+    entrants = _entrants(models)
+    method = method_for(entrants, method)
+    count = int(Range(2, MOST_DATASETS, integer=True).check("datasets", datasets))
+    counts, people = _counts(trials), None if truths is None else People.of(truths)
+    if design is not None:
+        require_table(design)
+    elif not counts:
+        raise UsageError("Give a design, a number of trials, or both.")
+    measures = [measures] if isinstance(measures, str) else list(measures)
+    with Execution(workers, progress, scheduler, out) as execution:
+        streams = Streams(execution.seed(rng))
+        binder = Binder(entrants, method, measures, streams)
+        designs = binder.generated(counts) if design is None else binder.given(design, counts)
+        templates = [_as_fitted(own, method) for own in designs.templates]
+
+        planned = [one for own in templates for one in _plan(own, count, people, streams)]
+        problems = {label: [own[label] for own in templates] for label in entrants}
+        values = np.concatenate([dataset.truth for dataset in planned]).astype(np.float32)
+        asked = {"datasets": count, "trials": counts, "measures": measures, "truths": values}
+        execution.begin(identity_of("recover", design, problems, method, **asked))
+        units = [Unit(dataset.name, partial(attempt, method, dataset)) for dataset in planned]
+        outcomes = execution.run(units, streams.seed, method.progress_unit)
+        parts = [outcome for outcome in outcomes if isinstance(outcome, Part)]
+        if not parts:
+            raise FitError(f"None of the simulated data sets could be fitted. {outcomes[0]}")
+
+        longest = designs.templates[-1]
+        first = next(iter(longest.values()))
+        records = {k: runs.model_record([own[k] for own in designs.templates]) for k in entrants}
+        settings = {"models": records} if len(records) > 1 else next(iter(records.values()))
+        settings |= {
+            "method": runs.method_record(method),
+            "design": None if design is None else list(design.sources),
+            "participant": None if design is None else first.trials.participant,
+            "trials": counts,
+            "datasets": count,
+            "measures": measures,
+            "recorded": list(first.trials.responses),
+            "truths": people and people.sources,
+        }
+        run = runs.run_record(designs.study.table, designs.study, streams.seed, {})
+        run["data"]["information"] += designs.notes
+        run["warnings"] += designs.warnings + (people.notes(templates[-1]) if people else [])
+        simulations = sum(part.record["n_simulations"] for part in parts)
+        if isinstance(method, Amortized):  # every data set counts the one table
+            simulations = method.simulations * len(templates) * len(entrants)
+        run |= {
+            "simulated": True,
+            "settings": settings,
+            "n_simulations": simulations + len(planned),
+        }
+
+        tables = tabulate(planned, outcomes, method, people is None)
+        return execution.finish(RecoveryResult(run, **tables))
+
+
+def _entrants(models: Models) -> dict[str, Model]:
+    if len(entrants := by_label(models)) != 1:
+        entrants = labelled(entrants)
+    if any(model.shared for model in entrants.values()):
+        raise UsageError("Each data set is one participant, who can share nothing. Drop --share.")
+    return entrants
+
+
+def _counts(trials: Any) -> list[int]:
+    given = [] if trials is None else np.ravel(trials).tolist()
+    return sorted({int(Range(2, integer=True).check("trials", count)) for count in given})
+
+
+def _as_fitted(templates: Templates, method: Method) -> Templates:
+    if isinstance(method, MLE):
+        templates = {label: problem.for_likelihood() for label, problem in templates.items()}
+    if len(templates) == 1 and not any(problem.free for problem in templates.values()):
+        raise UsageError("Every parameter is fixed, so there is nothing to recover.")
+    for problem in templates.values():
+        require_independence(problem)
+    return templates
+
+
+def _plan(
+    templates: Templates, count: int, people: People | None, streams: Streams
+) -> list[Dataset]:
+    planned = []
+    for label, template in templates.items():
+        if people:
+            values = people.values(template, label)
+            values = streams.generator("people").permutation(values)[np.arange(count) % len(values)]
+        else:
+            values = from_priors(template, label, count, streams)
+        planned += [Dataset(templates, label, *one) for one in enumerate(values, 1)]
+    return planned
