@@ -19,8 +19,8 @@ from abcfit.datasets import DataError
 from abcfit.fitting.result import FitResult
 from abcfit.loading import load
 
-from ..results.examples import example_fit
 from ..results.test_saved_examples import SAVED
+from ..support.fits import example_fit
 
 FIT = "fit data.csv --model m --out out"
 SIMULATE = "simulate --model m --out made/data.csv"

@@ -14,7 +14,7 @@ from abcfit.cli import main
 from abcfit.execution import Execution
 from abcfit.reports.repeating import repeat
 
-from ..forecasters import DELTA, cohort
+from ..support.forecasters import DELTA, cohort
 
 ODD = ["<script>", "=1+1", "../x", "$a_1$"]
 

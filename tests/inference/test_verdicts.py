@@ -13,7 +13,7 @@ from abcfit.inference.diagnostics.checks import predictive_check
 from abcfit.reports.methods import methods_paragraph
 from abcfit.tasks.study import Study
 
-from ..toys import MEAN, found, noisy_mean, problem_of
+from ..support.toys import MEAN, found, noisy_mean, problem_of
 
 RUNNING = {"rng": 1, "workers": 1, "progress": False}
 DDM = abcfit.model("ddm").set(lapse=0, pace_sd=0, drift_sd=0, start=0.5)

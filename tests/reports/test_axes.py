@@ -4,8 +4,8 @@ from matplotlib import pyplot
 
 from abcfit import UsageError, load
 
-from ..results.examples import example_fit
 from ..results.test_saved_examples import SAVED
+from ..support.fits import example_fit
 
 FIT = example_fit(parameters=["rate", "threshold[a]", "threshold[b]"], conditions=["a", "b"])
 

@@ -13,9 +13,9 @@ import pytest
 import abcfit
 from abcfit.fitting.report import page as fit_page
 
-from ..forecasters import DELTA, LOG_ODDS, cohort
-from ..results.comparisons import example_comparison
-from ..results.examples import example_fit
+from ..support.comparisons import example_comparison
+from ..support.fits import example_fit
+from ..support.forecasters import DELTA, LOG_ODDS, cohort
 
 CHROMIUM = shutil.which("chromium")
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="install chromium to lay the reports out")

@@ -6,7 +6,7 @@ import pandas as pd
 import abcfit
 from abcfit.tasks.study import Study
 
-from ..results.examples import example_fit
+from ..support.fits import example_fit
 
 
 def test_confidence_gets_a_row_under_each_condition():

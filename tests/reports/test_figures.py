@@ -8,7 +8,7 @@ from scipy.ndimage import gaussian_filter
 
 from abcfit.fitting.report.density import Span, smoothed
 
-from ..results.examples import example_fit
+from ..support.fits import example_fit
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from abcfit.inference.abc.amortized.method import Amortized
 from abcfit.reports.methods import methods_paragraph
 from abcfit.reports.wording import number, percent, with_interval
 
-from ..results.examples import example_fit
+from ..support.fits import example_fit
 
 
 def visible_text(html):

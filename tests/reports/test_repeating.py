@@ -15,8 +15,8 @@ from abcfit.reports.references import OF_DATA, OF_MODELS, references_in
 from abcfit.reports.repeating import repeat
 from abcfit.results.outlined import OutlinedResult
 
-from ..forecasters import DELTA, LOG_ODDS, cohort
-from ..results.comparisons import choices, made_up
+from ..support.comparisons import choices, made_up
+from ..support.forecasters import DELTA, LOG_ODDS, cohort
 
 RUN = {"rng": 5, "workers": 1, "progress": False}
 QUICK = abcfit.MLE(bootstrap=0)

@@ -5,7 +5,7 @@ import pytest
 
 from abcfit import UsageError
 
-from .examples import example_fit
+from ..support.fits import example_fit
 
 arviz = pytest.importorskip("arviz")
 

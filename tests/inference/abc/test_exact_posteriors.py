@@ -11,7 +11,7 @@ from abcfit.inference.abc.smc.generations import Budget, Generations
 from abcfit.inference.abc.smc.loop import run_smc
 from abcfit.inference.simulations import Simulations
 
-from ..toys import MEAN, SERIAL, gaussian, posterior_of, problem_of, with_integer
+from ...support.toys import MEAN, SERIAL, gaussian, posterior_of, problem_of, with_integer
 
 # What a finite epsilon may add, as a share of the exact SD, once adjustment has done its work.
 ALLOWANCE = 0.03

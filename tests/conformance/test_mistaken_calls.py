@@ -4,7 +4,7 @@ import pytest
 
 import abcfit
 
-from .forecasters import DELTA, LOG_ODDS, cohort
+from ..support.forecasters import DELTA, LOG_ODDS, cohort
 
 
 @pytest.fixture(scope="module")

@@ -29,9 +29,9 @@ from abcfit.fitting import run as fitting
 from abcfit.results.folder import UNFINISHED
 from abcfit.results.outlined import OutlinedResult
 
-from ..custom.test_verbs import density, gaussian, noisy
-from ..forecasters import DELTA, LOG_ODDS, cohort
+from ..define.test_verbs import density, gaussian, noisy
 from ..results.test_folder import contents
+from ..support.forecasters import DELTA, LOG_ODDS, cohort
 
 QUICK = abcfit.MLE(bootstrap=100, check=False)
 

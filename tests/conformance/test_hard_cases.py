@@ -10,7 +10,7 @@ from scipy import special, stats
 import abcfit
 from abcfit.inference import weighted
 
-from .forecasters import DELTA, LOG_ODDS, cohort
+from ..support.forecasters import DELTA, LOG_ODDS, cohort
 
 POINT = abcfit.MLE(bootstrap=0, check=False)
 

@@ -16,7 +16,7 @@ from abcfit.inference.abc.smc.held_out import crps
 from abcfit.inference.abc.smc.method import ABC
 from abcfit.parameters import Parameter
 
-from ..toys import context_of, problem_of
+from ...support.toys import context_of, problem_of
 
 TIME = np.linspace(-1, 1, 12)
 BASES = {

@@ -8,8 +8,8 @@ import abcfit
 from abcfit.comparison.report.data import standings
 from abcfit.comparison.report.tables import log_factor
 
-from ..results.comparisons import example_comparison
-from .test_pages import visible_text
+from ..reports.test_pages import visible_text
+from ..support.comparisons import example_comparison
 
 
 def cells(table):

@@ -5,7 +5,15 @@ from abcfit.inference import weighted
 from abcfit.inference.abc.amortized.method import Amortized, OutOfRangeError
 from abcfit.parameters import Parameter
 
-from ..toys import MEAN, OBSERVED, context_of, gaussian, noisy_mean, problem_of, with_integer
+from ...support.toys import (
+    MEAN,
+    OBSERVED,
+    context_of,
+    gaussian,
+    noisy_mean,
+    problem_of,
+    with_integer,
+)
 
 METHOD = Amortized(16_384, 1000)
 

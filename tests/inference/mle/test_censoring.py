@@ -13,7 +13,7 @@ from abcfit.inference.mle.group import Group
 from abcfit.inference.mle.resampling import Units
 from abcfit.tasks.study import Study
 
-from ..forecasters import DELTA, LOG_ODDS, cohort
+from ...support.forecasters import DELTA, LOG_ODDS, cohort
 from .test_mle import by_name, fitted, regression_data
 
 LIMIT = special.logit(0.99)

@@ -12,7 +12,7 @@ from abcfit.inference.abc.smc.method import ABC
 from abcfit.inference.diagnostics.estimates import posterior_caveats
 from abcfit.parameters import PROBABILITY, Parameter
 
-from ..toys import (
+from ...support.toys import (
     MEAN,
     OBSERVED,
     SERIAL,

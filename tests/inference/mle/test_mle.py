@@ -13,8 +13,8 @@ from abcfit.inference.mle.group import Group
 from abcfit.inference.mle.resampling import Units, tail_probability
 from abcfit.tasks.study import Study
 
-from .. import forecasters
-from ..forecasters import cohort
+from ...support import forecasters
+from ...support.forecasters import cohort
 
 # Least squares is the oracle here. test_censoring.py has the rest.
 LOG_ODDS, DELTA, PTN = (

@@ -11,9 +11,9 @@ from scipy import stats
 import abcfit
 from abcfit.cli import main
 
-from .forecasters import DELTA, LOG_ODDS, PTN, cohort
-from .inference.test_mle import regression_data
-from .results.comparisons import example_comparison
+from ..inference.mle.test_mle import regression_data
+from ..support.comparisons import example_comparison
+from ..support.forecasters import DELTA, LOG_ODDS, PTN, cohort
 
 
 def compared(data, models, **options):

@@ -20,7 +20,7 @@ import abcfit
 from abcfit import UsageError
 from abcfit.execution import Execution, Part, Unit, identity
 
-from ..forecasters import DELTA, LOG_ODDS, cohort
+from ..support.forecasters import DELTA, LOG_ODDS, cohort
 
 QUICK = abcfit.MLE(bootstrap=100)
 IMPATIENT = {"distributed.comm.timeouts.connect": "1s"}

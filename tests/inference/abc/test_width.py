@@ -8,7 +8,7 @@ from abcfit.inference.abc.width import excess_width
 from abcfit.inference.diagnostics.estimates import posterior_caveats
 from abcfit.parameters import Parameter, Range
 
-from ..toys import OBSERVED, context_of, found, noisy_mean, problem_of
+from ...support.toys import OBSERVED, context_of, found, noisy_mean, problem_of
 
 NOISE = len(OBSERVED) ** -0.5
 VAST = Parameter("mean", "", 0, "uniform(-1000000, 1000000)")

@@ -10,7 +10,7 @@ import pandas as pd
 import abcfit
 from abcfit.inference.abc.model_choice import Choice
 
-from .examples import example_fit
+from .fits import example_fit
 
 NAMES = ("ddm", "abs-choice", "sprt")
 

@@ -10,7 +10,7 @@ import pytest
 from abcfit.core.errors import UsageError
 from abcfit.loading import load, report
 
-from .examples import example_fit
+from ..support.fits import example_fit
 
 
 @pytest.fixture(scope="module")
