@@ -63,7 +63,7 @@ def _unchecked(old: dict[str, Any], comparison: pd.DataFrame) -> dict[str, Any]:
         "An earlier abcfit saved this result, and did not test whether the lead rests on the "
         "priors or on models that the design confuses. Repeat the comparison to test that.",
     )
-    record = old | {
+    record: dict[str, Any] = old | {
         "clear": False,
         "verdict": f"No model is shown to be clearly ahead. {old['best']} leads.",
         "reasons": [doubt.sentence],

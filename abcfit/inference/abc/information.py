@@ -23,7 +23,11 @@ def information_gain(priors: Sequence[Prior], draws: np.ndarray, weights: np.nda
     """
     draws, weights = draws[weights > 0], weights[weights > 0]
     integer = np.array([prior.scale == "integer" for prior in priors])
-    gain = sum(_of_an_integer(priors[i], draws[:, i], weights) for i in np.flatnonzero(integer))
+    gain = sum(
+        _of_an_integer(prior, own, weights)
+        for prior, own in zip(priors, draws.T, strict=True)
+        if prior.scale == "integer"
+    )
     if integer.all():
         return float(gain)
     ranks = np.column_stack([prior.rank(own) for prior, own in zip(priors, draws.T, strict=True)])
