@@ -128,6 +128,7 @@ def model_record(problems: list[Problem]) -> dict[str, Any]:
         "built_in": replace(model, choices={}, varied={}, shared=()) in catalogue.models(),
         "file": model.file,
         "fixed": fixed | settings,
+        "unstated": [p.name for p in model.parameters if p.answers and p.name not in model.choices],
         "priors": {name: sorted(texts) for name, texts in priors.items()},
         "given_values": {name: one for name, one in chosen if not isinstance(one, Prior)},
         "given_priors": {name: one.text for name, one in chosen if isinstance(one, Prior)},

@@ -191,7 +191,12 @@ def _parameters(result: Any) -> list[str]:
         ]
         # Under maximum likelihood a prior only bounds the search.
         free = [name for name in model["priors"] if name in estimated] if searched else priors
-        fixed = [f"{name} = {_value(value)}" for name, value in model["fixed"].items()]
+        # The default of a fact about the experiment is no claim that the fact holds.
+        fixed = [
+            f"{name} = {_value(value)}"
+            for name, value in model["fixed"].items()
+            if name not in model.get("unstated", ())
+        ]
         clauses = [
             f"the {'free parameters' if searched else 'priors'} were {_all(free)}" * bool(free),
             *(f"{name} varied by {column}" for name, column in model["varied"].items()),

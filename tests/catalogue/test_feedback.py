@@ -7,6 +7,7 @@ import pytest
 import abcfit
 from abcfit.comparison.candidates import bind_all, labelled
 from abcfit.recovery.truths import People
+from abcfit.reports.methods import methods_paragraph
 from abcfit.tasks.study import Study
 
 MODEL = abcfit.model("abs-choice")
@@ -80,6 +81,16 @@ def test_a_fit_tells_whether_there_was_feedback(had_feedback):
     method = abcfit.ABC(particles=200, max_simulations=12_000)
     draws = abcfit.fit(data, truth, method, rng=1, workers=1, progress=False).draws
     assert draws["weight"][draws["had_feedback"] == had_feedback].sum() > 0.95
+
+
+def test_the_methods_paragraph_claims_feedback_only_if_the_user_did():
+    data, method = abcfit.read(simulated()), abcfit.ABC(particles=100, max_simulations=1500)
+    for model, is_claimed in (
+        (MODEL.set(had_feedback=1), True),
+        (MODEL.set(adaptive_prior=0), False),
+    ):
+        result = abcfit.fit(data, model, method, rng=1, workers=1, progress=False)
+        assert ("had_feedback" in methods_paragraph(result)) == is_claimed
 
 
 @pytest.mark.parametrize(
