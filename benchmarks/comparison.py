@@ -9,7 +9,7 @@ import abcfit
 NAMES = ("log-odds", "quasi-bayes", "delta-rule", "ptn")
 
 
-def seconds(data, clipping="auto", **hazard):
+def seconds(data, clipping="censored", **hazard):
     models = [abcfit.model(name).set(clipping=clipping) for name in NAMES]
     models = [model.set(**hazard) if model.has("hazard") else model for model in models]
     start = time.perf_counter()
@@ -23,7 +23,9 @@ def main():
     seconds(few.select(data.participants[0]), hazard=0.005)  # compile
     print(f"11 subjects, hazard stated: {seconds(data, hazard=0.005):.1f} s")
     print(f"11 subjects, hazard fitted: {seconds(data):.1f} s")
-    print(f"11 subjects, hazard stated, censored: {seconds(data, 'censored', hazard=0.005):.1f} s")
+    print(
+        f"11 subjects, hazard stated, face value: {seconds(data, 'face-value', hazard=0.005):.1f} s"
+    )
 
     trials = few.frame.drop(columns="rt")
     copies = [trials.assign(session=f"{copy}-" + trials["session"]) for copy in range(10)]
