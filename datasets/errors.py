@@ -2,7 +2,6 @@
 
 import re
 import shlex
-from collections.abc import Iterable
 
 _IN_PYTHON = {
     "--column": '--column ROLE=NAME is read(..., ROLE="NAME")',
@@ -33,17 +32,6 @@ class DataError(ValueError):
         self.python_note = spellings and f"In Python, {spellings}."
         if self.python_note:
             self.add_note(self.python_note)
-
-
-def listing(items: Iterable[object], limit: int = 8) -> str:
-    """Quote the first few items for a message."""
-    quoted = [f"'{item}'" for item in items]
-    rest = f" and {len(quoted) - limit} more" if len(quoted) > limit else ""
-    return ", ".join(quoted[:limit]) + rest
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def column_option(role: str, name: str) -> str:

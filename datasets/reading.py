@@ -7,10 +7,12 @@ from pathlib import Path
 
 import pandas as pd
 
+from abcfit.messages import counted
+
 from .checks.order import in_presentation_order
 from .checks.participants import require_distinct_trials, with_joined_files_noted
 from .checks.strays import refuse_totals, with_practice_checked
-from .errors import DataError, counted
+from .errors import DataError
 from .io.files import list_files
 from .io.formats import sheets_from_file
 from .io.limits import require_within

@@ -7,7 +7,9 @@ from functools import cached_property
 
 import pandas as pd
 
-from .errors import DataError, counted, listing
+from abcfit.messages import counted, quoted
+
+from .errors import DataError
 from .options import ReadOptions, several
 from .parse.cells import cell_text, is_missing
 from .parse.columns import Column, parse_labels
@@ -86,8 +88,8 @@ class TrialTable:
         unknown = [name for name in ids if name not in self.participants]
         if unknown or not ids:
             raise DataError(
-                f"There is no participant {listing(unknown) or 'selected'} in {self.origin}. "
-                f"Give --participant with one of {listing(self.participants, limit=20)}."
+                f"There is no participant {quoted(unknown) or 'selected'} in {self.origin}. "
+                f"Give --participant with one of {quoted(self.participants, most=20)}."
             )
         chosen = self.only(self.frame["participant"].isin(ids))
         return replace(chosen, options=replace(self.options, participants=ids))
@@ -156,7 +158,7 @@ class TrialTable:
 
     def __repr__(self) -> str:
         size = f"{counted(len(self.frame), 'row')} of {self.origin}"
-        people = f"{counted(len(self.participants), 'participant')}: {listing(self.participants)}"
+        people = f"{counted(len(self.participants), 'participant')}: {quoted(self.participants)}"
         roles = ", ".join(f"{role}={name}" for role, name in self.roles.items())
         masks = [
             f"masked: {counted(self.frame.index.isin(mask.rows).sum(), 'row')} with {mask.rule}"
@@ -173,4 +175,4 @@ class TrialTable:
 
     @property
     def _column_names(self) -> str:
-        return listing(self.original.columns, limit=60)
+        return quoted(self.original.columns, most=60)

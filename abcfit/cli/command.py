@@ -8,7 +8,7 @@ import click
 
 import abcfit
 from abcfit.core.errors import FitError, UsageError
-from abcfit.reports.wording import printable
+from abcfit.messages import interface, printable
 
 _INTERRUPTED, _SECONDS_TO_EXIT = 130, 2
 
@@ -20,13 +20,15 @@ class Refusal(click.ClickException):
 class Command(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         try:
-            return super().parse_args(ctx, args)
+            with interface(command_line=True):
+                return super().parse_args(ctx, args)
         except UsageError as error:
             raise Refusal(_with_notes(str(error), error)) from error
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with interface(command_line=True):
+                return super().invoke(ctx)
         except KeyboardInterrupt as interrupt:
             click.echo(_with_notes("\nStopped.", interrupt), err=True)
             # An ordinary exit tidies up, but waits for every thread, however long its step takes.

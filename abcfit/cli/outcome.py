@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 import click
 
 from abcfit.core.errors import UsageError
+from abcfit.messages import printable
 from abcfit.reports import PAGE_FILE
-from abcfit.reports.wording import printable
 
 if TYPE_CHECKING:
     from abcfit.results.result import Result

@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 import abcfit
-from abcfit.reports.wording import printable
+from abcfit.messages import printable
 
 from . import options
 from .command import Command

@@ -6,11 +6,11 @@ from collections.abc import Collection
 import pandas as pd
 
 from abcfit.datasets import DataError, TrialTable
-from abcfit.datasets.errors import listing
 from abcfit.datasets.parse.cells import is_missing, is_missing_number, label_key, to_number
 from abcfit.datasets.parse.columns import Column, parse_labels, parse_numbers
 from abcfit.datasets.parse.roles import ROLES, find_column
 from abcfit.datasets.parse.rules import parse_rule
+from abcfit.messages import quoted
 
 
 def design_column(table: TrialTable, name: str, responses: Collection[str]) -> pd.Series:
@@ -73,7 +73,7 @@ def source_of(table: TrialTable, name: str, remedy: str = "") -> Column:
     if (found := _header(table, name)) is None:
         raise DataError(
             f"The model needs a column '{name}', but the columns are "
-            f"{listing(table.original.columns, limit=60)}. {remedy}"
+            f"{quoted(table.original.columns, most=60)}. {remedy}"
         )
     return Column(found, table.original[found], table.places)
 

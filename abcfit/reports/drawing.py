@@ -8,8 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from abcfit.fitting.report.data import ParticipantFit
-
-from .wording import printable
+from abcfit.messages import printable
 
 MODEL, DATA, FLAGGED, MUTED = "#2166ac", "#1c2430", "#d55e00", "#7b8594"
 SIMULATED = "Simulated data"

@@ -6,8 +6,9 @@ from collections.abc import Iterable
 
 from pylatexenc.latexencode import RULE_DICT, UnicodeToLatexConversionRule, UnicodeToLatexEncoder
 
+from abcfit.messages import printable
+
 from .outline import Table
-from .wording import printable
 
 _MOST_LINES_ON_A_PAGE, _HEADING_WIDTH = 40, 16
 # The library leaves these as they are, and pdfLaTeX refuses or misprints them.

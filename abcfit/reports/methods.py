@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
+from abcfit.messages import counted, listed
+
 from .methods_inference import estimation, model_choice
 from .references import OF_DATA, OF_MODELS
-from .wording import counted, listed
 
 _REPLICATIONS = {
     "khaw2021": "We computed the tables and figures of the original paper (Khaw et al., 2021) "

@@ -8,8 +8,10 @@ from dataclasses import dataclass, replace
 from math import ceil
 from typing import TYPE_CHECKING, Any
 
+from abcfit.messages import printable
+
 from .page import render_template
-from .wording import MISSING, aligned, printable, remarks
+from .wording import MISSING, aligned, remarks
 
 if TYPE_CHECKING:
     from .canvas import Canvas

@@ -9,8 +9,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from abcfit.messages import listed
+
 from .methods import models_of
-from .wording import listed
 
 _OUT = ("--out", "repeat")
 # The command line leaves these at their defaults.

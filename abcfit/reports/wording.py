@@ -1,7 +1,6 @@
 """Numbers and users' text, as people read them."""
 
 import math
-from collections.abc import Iterable
 from typing import Any
 
 MISSING = "n/a"
@@ -47,23 +46,6 @@ def chance(value: float) -> str:
     if math.isnan(value):
         return MISSING
     return "< 0.001" if value < 0.001 else "> 0.999" if value > 0.999 else f"{value:.3f}"
-
-
-def listed(items: Iterable[str], most: int = 12) -> str:
-    """Names in a sentence: a, b and c."""
-    names = list(items)
-    if len(names) > most:
-        names[most - 1 :] = [f"{len(names) - most + 1} others"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def printable(text: str) -> str:
-    """One line without control characters, which upset terminals and are illegal in SVG."""
-    return "".join(character if character.isprintable() else " " for character in text)
 
 
 def remarks(run: dict[str, Any]) -> list[str]:

@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 
 from abcfit.core.trials import Trials
+from abcfit.messages import counted
 
-from ..datasets.errors import counted
 from ..datasets.table import Mask
 
 _NEGLIGIBLE_SHARE = 0.01

@@ -14,8 +14,8 @@ from abcfit.core.problem import Problem
 from abcfit.core.task import Coding
 from abcfit.core.trials import Trials
 from abcfit.datasets import TrialTable
-from abcfit.datasets.errors import counted, listing
 from abcfit.datasets.parse.roles import ID_ROLES
+from abcfit.messages import counted, quoted
 
 from .choice.deadline import FOUND, find_deadlines
 from .masking import allow_for_masks, masked_sentence
@@ -84,7 +84,7 @@ class Study:
         lines = [
             f"Read {counted(len(index), 'trial')} from {table.origin}.",
             f"{counted(len(counts), 'participant')}, with {each} trials"
-            f"{' each' * (len(counts) > 1)}: {listing(table.participants)}.",
+            f"{' each' * (len(counts) > 1)}: {quoted(table.participants)}.",
             f"Columns: {', '.join(f'{role}={name}' for role, name in table.roles.items())}.",
             *table.information,
             *(masked_sentence(mask, index) for mask in table.masks),

@@ -7,8 +7,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from abcfit.datasets.errors import DataError, listing
+from abcfit.datasets.errors import DataError
 from abcfit.datasets.table import TrialTable
+from abcfit.messages import quoted
 
 from .counters import Counter, comes_back, counters_of, numbers_of, sequences
 from .sorting import sorted_columns
@@ -187,5 +188,5 @@ def _ordered_by(table: TrialTable, key: pd.DataFrame) -> TrialTable:
         masks=tuple(replace(mask, rows=index[source.isin(mask.rows)]) for mask in table.masks),
     )
     return moved.informing(
-        f"The rows were not in the order of {listing(key)}, so the trials were put in that order."
+        f"The rows were not in the order of {quoted(key)}, so the trials were put in that order."
     )

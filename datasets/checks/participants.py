@@ -5,10 +5,11 @@ from collections.abc import Collection, Sequence
 
 import pandas as pd
 
-from abcfit.datasets.errors import DataError, column_option, listing
+from abcfit.datasets.errors import DataError, column_option
 from abcfit.datasets.io.sheets import Sheet
 from abcfit.datasets.parse.cells import cell_text, is_blank
 from abcfit.datasets.table import TrialTable
+from abcfit.messages import quoted
 
 _PARTICIPANT_NAME = re.compile(
     r"(id|pid|sid|pp|ppt|ppn|pt|vp|vpn|sub|sbj|subj|subjects?|participants?|part|person|observer"
@@ -30,7 +31,7 @@ def require_one_participant_each(sheets: Sequence[Sheet], used: Collection[str])
             if 1 < len(distinct) < len(ids):
                 raise DataError(
                     f"Column '{name}' of {sheet.name} seems to hold several participants "
-                    f"({listing(distinct, limit=4)}). Give {column_option('participant', name)}, "
+                    f"({quoted(distinct, most=4)}). Give {column_option('participant', name)}, "
                     "or --column participant= if all rows are one person's."
                 )
 
@@ -76,6 +77,6 @@ def with_joined_files_noted(table: TrialTable) -> TrialTable:
     if joined.empty:
         return table
     return table.noting(
-        f"Joined several files for participant {listing(joined.index)}, in the order read, "
-        f"such as {listing(joined.iloc[0], limit=4)}."
+        f"Joined several files for participant {quoted(joined.index)}, in the order read, "
+        f"such as {quoted(joined.iloc[0], most=4)}."
     )

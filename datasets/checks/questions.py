@@ -4,11 +4,12 @@ import re
 
 import pandas as pd
 
-from abcfit.datasets.errors import DataError, column_option, listing
+from abcfit.datasets.errors import DataError, column_option
 from abcfit.datasets.parse.cells import to_number
 from abcfit.datasets.parse.columns import parse_labels
 from abcfit.datasets.parse.queries import parse_queries
 from abcfit.datasets.table import TrialTable
+from abcfit.messages import quoted
 
 _TOPIC_NAME = re.compile(
     r"(topic|theme|domain|scenario|vignette|story|(event[-_. ]?)?pair|events?)"
@@ -45,7 +46,7 @@ def require_one_text_a_question(table: TrialTable, trials: pd.DataFrame) -> None
             raise table.column("query").error(
                 split[name],
                 f"{{cell}} seems to stand for another question under each value of column '{name}' "
-                f"({listing(labels.unique(), 3)}). If the events differ, give them names of their "
+                f"({quoted(labels.unique(), 3)}). If the events differ, give them names of their "
                 "own, such as A1 and B1, then A2 and B2. Only if the events are the same, give "
                 f"{column_option('condition', name)}.",
             )

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from abcfit.datasets.errors import DataError, counted
+from abcfit.datasets.errors import DataError
 from abcfit.datasets.parse.cells import cell_text, is_missing, label_key, to_number
 from abcfit.datasets.parse.columns import Column
 from abcfit.datasets.table import TrialTable
+from abcfit.messages import counted
 
 _PRACTICE_WORD = r"(practi[cs]e|pract?|warm[-_ ]?up|übung|uebung)"
 # Between letters it is part of another word, unless capitals mark it off, as in PracticeList.

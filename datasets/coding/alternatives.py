@@ -11,11 +11,12 @@ from scipy import stats
 
 from abcfit.datasets.checks.evidence import reversed_participants
 from abcfit.datasets.checks.order import order_problems
-from abcfit.datasets.errors import DataError, counted, listing
+from abcfit.datasets.errors import DataError
 from abcfit.datasets.parse.cells import cell_text, label_key, to_number
 from abcfit.datasets.parse.columns import label_keys
 from abcfit.datasets.parse.roles import find_column
 from abcfit.datasets.table import TrialTable
+from abcfit.messages import counted, quoted
 
 from .choices import choice_measures, choice_trials, unvarying_choices
 from .trials import CodedTrials, problems_of, stated_codes
@@ -43,7 +44,7 @@ def parse_boundaries(texts: Sequence[object]) -> tuple[float, ...]:
     if not (ascending and 0 < len(values) < MOST_ALTERNATIVES):
         raise DataError(
             f"The boundaries must be 1 to {MOST_ALTERNATIVES - 1} ascending numbers, not "
-            f"{listing(texts) or 'none'}. {_GIVE_BOUNDARIES}"
+            f"{quoted(texts) or 'none'}. {_GIVE_BOUNDARIES}"
         )
     return values
 
@@ -140,13 +141,13 @@ def _meanings(
         order = sorted(stimuli, key=lambda key: stimuli[key].mean())
         if all(_steps(stimuli, order) > _ORDERED):
             notes.append(
-                f"Took the responses {listing(order, MOST_ALTERNATIVES)} to run from the lowest "
+                f"Took the responses {quoted(order, MOST_ALTERNATIVES)} to run from the lowest "
                 "alternative to the highest, as their stimuli do. If that is wrong, give --label."
             )
             return dict(zip(order, numbers.values(), strict=True)) | stated
     raise DataError(
         f"The data do not show which of the {n_regions} alternatives the responses "
-        f"{listing(sorted(stimuli), 20)} of column '{table.roles['response']}' mean. {remedy}"
+        f"{quoted(sorted(stimuli), 20)} of column '{table.roles['response']}' mean. {remedy}"
     )
 
 

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 import pandas as pd
 
 from abcfit.datasets.checks.evidence import clear_majorities
-from abcfit.datasets.errors import listing
 from abcfit.datasets.parse.columns import label_keys
 from abcfit.datasets.table import TrialTable
+from abcfit.messages import quoted
 
 from .responses import SIGNS
 from .stimuli import Stimuli
@@ -45,7 +45,7 @@ def code_feedback(
         commonest = list(keys.value_counts().index[:2])
         column.refuse(
             ~keys.isin(commonest),
-            f"{{cell}} is a third label beside {listing(commonest)}. {_REMEDY}",
+            f"{{cell}} is a third label beside {quoted(commonest)}. {_REMEDY}",
         )
         if favourites is None:
             raise column.error(keys.notna(), f"it is unclear which side {{cell}} means. {_REMEDY}")

@@ -4,9 +4,9 @@ import pandas as pd
 
 from abcfit.datasets.checks.evidence import estimates_track, reversed_participants
 from abcfit.datasets.checks.order import order_problems
-from abcfit.datasets.errors import listing
 from abcfit.datasets.parse.estimates import probability_estimates
 from abcfit.datasets.table import TrialTable
+from abcfit.messages import quoted
 
 from .outcomes import code_outcomes
 from .trials import CodedTrials, missed_notes, problems_of, trials_of
@@ -27,7 +27,7 @@ def code_forecasts(table: TrialTable, *, need_responses: bool = True) -> CodedTr
         notes += missed_notes(table, estimates, "no estimate")
         distinct = estimates.groupby(trials["participant"], sort=False).nunique()
         if constant := list(distinct.index[distinct == 1]):
-            notes.append(f"The estimate never changes for participant {listing(constant)}.")
+            notes.append(f"The estimate never changes for participant {quoted(constant)}.")
     return CodedTrials(frame, tuple(notes), _problems(table, frame))
 
 

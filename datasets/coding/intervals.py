@@ -3,10 +3,11 @@
 import pandas as pd
 
 from abcfit.datasets.checks.order import order_problems
-from abcfit.datasets.errors import DataError, counted
+from abcfit.datasets.errors import DataError
 from abcfit.datasets.parse.cells import to_number, without_percent
 from abcfit.datasets.parse.estimates import probability_estimates
 from abcfit.datasets.table import TrialTable
+from abcfit.messages import counted
 
 from .magnitudes import magnitude_trials, numbers
 from .trials import CodedTrials, missed_notes, problems_of

@@ -4,11 +4,11 @@ import pandas as pd
 
 from abcfit.datasets.checks.order import repeat_order_problems
 from abcfit.datasets.checks.questions import require_one_text_a_question
-from abcfit.datasets.errors import counted, listing
 from abcfit.datasets.parse.cells import to_number, without_percent
 from abcfit.datasets.parse.estimates import is_stimulus_in_percent, probability_estimates
 from abcfit.datasets.parse.queries import Query, parse_queries
 from abcfit.datasets.table import TrialTable
+from abcfit.messages import counted, quoted
 
 from .trials import CodedTrials, missed_notes, problems_of, trials_of
 
@@ -49,11 +49,11 @@ def _understood(trials: pd.DataFrame) -> list[str]:
         for text, query in logical:
             kinds.setdefault(_kind(query), []).append(f"'{text}' is {query}")
         listed = "; ".join(f"{counted(len(e), kind)} ({e[0]})" for kind, e in sorted(kinds.items()))
-        notes.append(f"Queries read as logic, on the events {listing(linked, 12)}: {listed}.")
+        notes.append(f"Queries read as logic, on the events {quoted(linked, 12)}: {listed}.")
     if unrelated:
         notes.append(
             "Queries read as unrelated simple events, with no negation, conjunction or "
-            f"conditional: {listing(unrelated, 2)}. To relate them, write them as in 'A', 'not A', "
+            f"conditional: {quoted(unrelated, 2)}. To relate them, write them as in 'A', 'not A', "
             "'A and B', 'A or B', 'A given B'."
         )
     return notes

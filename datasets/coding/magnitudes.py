@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from abcfit.datasets.checks.order import order_problems
-from abcfit.datasets.errors import counted
 from abcfit.datasets.parse.columns import parse_scale
 from abcfit.datasets.parse.estimates import is_stimulus_in_percent
 from abcfit.datasets.table import TrialTable
+from abcfit.messages import counted
 
 from .trials import CodedTrials, missed_notes, problems_of, trials_of
 

@@ -3,9 +3,10 @@
 import pandas as pd
 
 from abcfit.datasets.checks.evidence import estimates_track
-from abcfit.datasets.errors import DataError, listing
+from abcfit.datasets.errors import DataError
 from abcfit.datasets.parse.columns import Column, label_keys
 from abcfit.datasets.table import TrialTable
+from abcfit.messages import quoted
 
 from .trials import stated_codes
 
@@ -34,7 +35,7 @@ def code_outcomes(
                 ]
     raise column.error(
         keys.notna(),
-        f"the data do not show which of the outcomes {listing(found)} the estimates are the "
+        f"the data do not show which of the outcomes {quoted(found)} the estimates are the "
         f"probability of. Name it, as in --label {found[-1]}=1.",
     )
 
@@ -46,8 +47,8 @@ def _as_stated(table: TrialTable, keys: pd.Series) -> pd.Series:
     if not found & stated.keys():
         raise column.error(
             keys.notna(),
-            f"the outcomes are {listing(sorted(found))}, but --label names "
-            f"{listing(table.labels)}. Name one of the outcomes.",
+            f"the outcomes are {quoted(sorted(found))}, but --label names "
+            f"{quoted(table.labels)}. Name one of the outcomes.",
         )
     if found - stated.keys():
         _refuse_third_outcome(column, keys)
@@ -56,13 +57,13 @@ def _as_stated(table: TrialTable, keys: pd.Series) -> pd.Series:
         stated = dict.fromkeys(found, 1 - value) | stated
     column.refuse(
         ~keys.isin(stated),
-        f"the outcome {{cell}} is not among the labels {listing(table.labels)}. "
+        f"the outcome {{cell}} is not among the labels {quoted(table.labels)}. "
         "Correct it, or give --label OUTCOME=1 or --label OUTCOME=0 for it.",
     )
     coded = keys.map(stated)
     if len(found) > 1 and coded.nunique() == 1:
         raise DataError(
-            f"The outcomes {listing(sorted(found))} would all mean the same. "
+            f"The outcomes {quoted(sorted(found))} would all mean the same. "
             "With --label, give 1 only to the one whose probability was estimated."
         )
     return coded
@@ -72,6 +73,6 @@ def _refuse_third_outcome(column: Column, keys: pd.Series) -> None:
     commonest = keys.value_counts().index[:2]
     column.refuse(
         ~keys.isin(commonest),
-        f"{{cell}} is a third outcome beside {listing(sorted(commonest))}, and outcomes must be "
+        f"{{cell}} is a third outcome beside {quoted(sorted(commonest))}, and outcomes must be "
         "binary. Correct it, or choose another column with --column outcome=NAME.",
     )

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 import pandas as pd
 
 from abcfit.datasets.checks.evidence import clear_majorities, prevails_on_both_sides
-from abcfit.datasets.errors import DataError, listing
+from abcfit.datasets.errors import DataError
 from abcfit.datasets.parse.columns import Column, label_keys
 from abcfit.datasets.table import TrialTable
+from abcfit.messages import quoted
 
 from .stimuli import Stimuli
 from .trials import stated_codes
@@ -73,7 +74,7 @@ def stated_sides(table: TrialTable, stimuli: Stimuli) -> dict[str, float]:
     """The side of each label that the user explained."""
     sides = {**SIGNS, "+1": 1, **_SIDE_NAMES, "missed": math.nan, **stimuli.label_sides}
     meanings = dict.fromkeys([*side_names(stimuli), *_SIDE_NAMES, "missed"])
-    return stated_codes(table, sides, f"Use one of {listing(meanings)}.")
+    return stated_codes(table, sides, f"Use one of {quoted(meanings)}.")
 
 
 def _completed(
@@ -89,13 +90,13 @@ def _completed(
         sides[unknown.pop()] = -sides[known.pop()]
     column.refuse(
         ~keys.isin(sides),
-        f"the response {{cell}} is not among the labels {listing(stated)}. Give --label "
-        f"RESPONSE=MEANING for it, with one of {listing([*side_names(stimuli), 'missed'])}.",
+        f"the response {{cell}} is not among the labels {quoted(stated)}. Give --label "
+        f"RESPONSE=MEANING for it, with one of {quoted([*side_names(stimuli), 'missed'])}.",
     )
     if len(found) > 1 and len({sides[key] for key in found}) == 1:
         raise DataError(
-            f"The responses {listing(sorted(found))} would all mean the same. "
-            f"With --label RESPONSE=MEANING, give each of {listing(side_names(stimuli))} its own."
+            f"The responses {quoted(sorted(found))} would all mean the same. "
+            f"With --label RESPONSE=MEANING, give each of {quoted(side_names(stimuli))} its own."
         )
     return sides
 
@@ -132,7 +133,7 @@ def _refuse_coded_accuracy(column: Column, keys: pd.Series, stimuli: Stimuli) ->
             keys == keys.mode()[0],
             "{cell} is the usual response to both sides of the stimulus, so the column looks like "
             f"accuracy. {_GIVE_THE_CHOICE}. If these are choices, confirm it with "
-            f"--label RESPONSE=MEANING for each of {listing(side_names(stimuli))}.",
+            f"--label RESPONSE=MEANING for each of {quoted(side_names(stimuli))}.",
         )
 
 
@@ -144,8 +145,8 @@ def _refuse_third_response(column: Column, keys: pd.Series, stimuli: Stimuli) ->
             expected = list(own)
     column.refuse(
         ~keys.isin(expected),
-        f"{{cell}} is a third response beside {listing(expected)}. Correct it, or give --label "
-        f"RESPONSE=MEANING for it, with one of {listing([*side_names(stimuli), 'missed'])}.",
+        f"{{cell}} is a third response beside {quoted(expected)}. Correct it, or give --label "
+        f"RESPONSE=MEANING for it, with one of {quoted([*side_names(stimuli), 'missed'])}.",
     )
 
 
@@ -154,8 +155,8 @@ def _inferred(column: Column, keys: pd.Series, stimuli: Stimuli) -> tuple[str, s
     if favourites is None or favourites[0] == favourites[1]:
         raise column.error(
             keys.notna(),
-            f"the data do not show which side each of the responses {listing(sorted(set(keys)))} "
-            f"means. Give --label RESPONSE=MEANING for each of {listing(side_names(stimuli))}. "
+            f"the data do not show which side each of the responses {quoted(sorted(set(keys)))} "
+            f"means. Give --label RESPONSE=MEANING for each of {quoted(side_names(stimuli))}. "
             "If the keys were counterbalanced, recode them or fit each group on its own.",
         )
     return favourites

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from abcfit.datasets.errors import DataError, listing
+from abcfit.datasets.errors import DataError
 from abcfit.datasets.parse.cells import cell_text, label_key
 from abcfit.datasets.table import TrialTable
+from abcfit.messages import quoted
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,12 +91,12 @@ def _two_labels(
         )
     column.refuse(
         values.isin(words[2:]),
-        f"{{cell}} is a third stimulus beside {listing(words[:2])}. Correct it or delete such "
+        f"{{cell}} is a third stimulus beside {quoted(words[:2])}. Correct it or delete such "
         "rows, or choose another column with --column stimulus=NAME.",
     )
     if boundary is not None and boundary.any():
         raise DataError(
-            f"The stimulus '{column.name}' holds the labels {listing(words)}, which a boundary "
+            f"The stimulus '{column.name}' holds the labels {quoted(words)}, which a boundary "
             "cannot divide. Leave out --set boundary=, or switch its column off with "
             "--column boundary=."
         )

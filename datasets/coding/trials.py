@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from abcfit.datasets.errors import DataError, counted
+from abcfit.datasets.errors import DataError
 from abcfit.datasets.parse.cells import is_missing, label_key
 from abcfit.datasets.table import TrialTable
+from abcfit.messages import counted
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,7 +14,8 @@ from typing import Any
 
 import charset_normalizer
 
-from abcfit.datasets.errors import DataError, counted
+from abcfit.datasets.errors import DataError
+from abcfit.messages import counted
 
 from .limits import LIMITS, require_within
 

@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from abcfit.datasets.errors import DataError, listing
+from abcfit.datasets.errors import DataError
 from abcfit.datasets.parse.cells import cell_text
 from abcfit.datasets.parse.roles import NUMERIC_ROLES, wanted_columns
+from abcfit.messages import quoted
 
 from .files import file_format, file_name, file_stem, read_rows
 from .frames import read_parquet, read_r, read_spss
@@ -45,7 +46,7 @@ def sheets_from_file(path: Path, columns: Mapping[str, str], chosen: Sequence[st
         for part in parts
     ]
     if not chosen and (others := [part for part in tables if part not in parts]):
-        note = f"{name}: read the {noun} '{parts[0]}', and passed over {listing(others)}."
+        note = f"{name}: read the {noun} '{parts[0]}', and passed over {quoted(others)}."
         return [replace(sheets[0], notes=(note, *sheets[0].notes))]
     return sheets
 
@@ -58,14 +59,14 @@ def _parts_to_read(
         raise DataError(f"{source} holds no {noun} with data. It needs one, with a row a trial.")
     if unknown := [part for part in chosen if part not in roles]:
         raise DataError(
-            f"{source} has no {noun} {listing(unknown)} with data. "
-            f"Give --sheet with one of {listing(roles, limit=20)}."
+            f"{source} has no {noun} {quoted(unknown)} with data. "
+            f"Give --sheet with one of {quoted(roles, most=20)}."
         )
     # A list of participants or a codebook names at most one role in a row.
     likely = [part for part, count in roles.items() if count > 1] or list(roles)
     if not chosen and len(likely) > 1:
         raise DataError(
-            f"In {source}, the trials could be in any {noun} of {listing(likely, limit=20)}. "
+            f"In {source}, the trials could be in any {noun} of {quoted(likely, most=20)}. "
             "Choose with --sheet NAME, and repeat it to join several."
         )
     return list(chosen) or likely

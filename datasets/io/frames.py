@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from abcfit.datasets.errors import listing
 from abcfit.datasets.parse.cells import cell_text
+from abcfit.messages import quoted
 
 from .files import explaining_read_errors, read_bytes
 from .limits import LIMITS, require_readable_shape, require_within
@@ -68,7 +68,7 @@ def read_spss(
             frame[name] = frame[name].map(labels)
         elif is_measure and 0 < len(labelled) < len(values):
             notes.append(
-                f"{path.name}: in column '{name}', the labelled values {listing(labelled)} are "
+                f"{path.name}: in column '{name}', the labelled values {quoted(labelled)} are "
                 f"read as numbers. If one is a code for no answer, give --mask '{name}=VALUE'."
             )
     return frame, notes

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from abcfit.datasets.errors import DataError, counted
+from abcfit.datasets.errors import DataError
 from abcfit.datasets.parse.cells import cell_text, is_missing
+from abcfit.messages import counted
 
 from .limits import require_readable_shape
 

@@ -2,8 +2,9 @@
 
 import pandas as pd
 
-from abcfit.datasets.errors import DataError, listing
+from abcfit.datasets.errors import DataError
 from abcfit.datasets.table import TrialTable
+from abcfit.messages import quoted
 
 from .columns import Column
 
@@ -68,7 +69,7 @@ def _refuse_undeclared_percent(table: TrialTable) -> None:
         remedy = "Give --estimate-unit percent, or rescale them if they are on another scale."
     else:
         remedy = (
-            f"Only those of participant {listing(answered['participant'][in_percent].unique())} "
+            f"Only those of participant {quoted(answered['participant'][in_percent].unique())} "
             "do. Convert them to probabilities, or fit them apart with --estimate-unit percent, "
             "in a file of their own."
         )
@@ -90,6 +91,6 @@ def _refuse_probabilities_as_percent(table: TrialTable) -> None:
     table.column("estimate").refuse(
         suspect,
         "estimates such as {cell} look like probabilities, not percent, for participant "
-        f"{listing(answered['participant'][suspect].unique())}. Leave out --estimate-unit percent, "
+        f"{quoted(answered['participant'][suspect].unique())}. Leave out --estimate-unit percent, "
         "or convert all estimates to one unit.",
     )

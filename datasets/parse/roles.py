@@ -4,7 +4,8 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 
 import pandas as pd
 
-from abcfit.datasets.errors import DataError, column_option, listing
+from abcfit.datasets.errors import DataError, column_option
+from abcfit.messages import quoted
 
 from .cells import cell_text
 from .columns import (
@@ -61,7 +62,7 @@ def assign_roles(
         if (meant := requested[unknown[0]]) in ROLES and unknown[0] in columns:
             raise DataError(f"The role comes first: give {column_option(meant, unknown[0])}.")
         raise DataError(
-            f"There is no role {listing(unknown)}. "
+            f"There is no role {quoted(unknown)}. "
             f"In --column ROLE=NAME, the role is one of {', '.join(ROLES)}."
         )
     assigned = {}
@@ -71,7 +72,7 @@ def assign_roles(
         if (column := find_column(name, columns)) is None:
             raise DataError(
                 f"There is no column '{name}' in {source}. "
-                f"Give --column {role}=NAME with one of {listing(columns, limit=60)}."
+                f"Give --column {role}=NAME with one of {quoted(columns, most=60)}."
             )
         assigned[role] = column
     spare = [column for column in columns if column not in assigned.values()]
@@ -85,7 +86,7 @@ def _column_in_any_case(name: str, columns: Collection[str]) -> str | None:
     matches = [column for column in columns if column.casefold() == name.casefold()]
     if len(matches) > 1:
         raise DataError(
-            f"The columns {listing(matches)} could each be '{name}'. "
+            f"The columns {quoted(matches)} could each be '{name}'. "
             "Name one exactly, as in --column ROLE=NAME."
         )
     return matches[0] if matches else None

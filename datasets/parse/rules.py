@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from abcfit.datasets.errors import DataError, listing
+from abcfit.datasets.errors import DataError
+from abcfit.messages import quoted
 
 from .cells import cell_text, is_blank, label_key, to_number, without_percent
 from .columns import Column, numbers_among
@@ -53,8 +54,8 @@ class Comparison:
         known = {"", *_keys(column, is_id).unique()}
         if unknown := [value for value in self.values if _key(value, is_id) not in known]:
             raise DataError(
-                f"No cell of column '{column.name}' is {listing(unknown)}. Check the spelling: "
-                f"it holds {listing(column.texts(is_blank).unique(), limit=12)}."
+                f"No cell of column '{column.name}' is {quoted(unknown)}. Check the spelling: "
+                f"it holds {quoted(column.texts(is_blank).unique(), most=12)}."
             )
 
 

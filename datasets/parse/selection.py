@@ -5,8 +5,9 @@ from dataclasses import replace
 import pandas as pd
 
 from abcfit.datasets.coding.responses import ACCURACY_NAME
-from abcfit.datasets.errors import DataError, counted, listing
+from abcfit.datasets.errors import DataError
 from abcfit.datasets.table import Mask, TrialTable
+from abcfit.messages import counted, quoted
 
 from .cells import is_missing, to_number
 from .columns import Column
@@ -47,7 +48,7 @@ def with_masks(table: TrialTable) -> TrialTable:
     table = replace(table, masks=tuple(masks))
     if masks and table.masked[table.trial_rows()].all():
         raise DataError(
-            f"--mask {listing(table.options.mask)} masks every trial. A mask names the trials "
+            f"--mask {quoted(table.options.mask)} masks every trial. A mask names the trials "
             "that should not count, in the file's own units."
         )
     return table.noting(*(f"No trial meets --mask '{m.rule}'." for m in masks if m.rows.empty))

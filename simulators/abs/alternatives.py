@@ -1,7 +1,7 @@
 """Choices among M alternatives, which are the regions between M - 1 boundaries.
 
 Sampling stops when the region with most counts leads the next by a threshold: Zhu et al.'s
-max-minus-next rule. `abs_multi_scalar` is the readable specification.
+max-minus-next rule. `reference.abs_alternatives` is the readable specification.
 """
 
 from typing import Any

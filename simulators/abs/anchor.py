@@ -1,7 +1,7 @@
 """A decision against an anchor, then an estimate from the same samples (Zhu et al., Figure 11).
 
 Chains that start at the anchor give anchoring, and optional stopping gives repulsion.
-`abs_anchor_scalar` is the readable specification.
+`reference.abs_anchor` is the readable specification.
 """
 
 from dataclasses import dataclass

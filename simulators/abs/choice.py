@@ -1,6 +1,6 @@
 """Choices, response times and confidence from the Autocorrelated Bayesian Sampler.
 
-`abs_choice_scalar` is the readable specification.
+`reference.abs_choice` is the readable specification.
 """
 
 from typing import Any

@@ -1,6 +1,6 @@
 """Estimates and their response times from the Autocorrelated Bayesian Sampler.
 
-`abs_estimate_scalar` is the readable specification.
+`reference.abs_estimate` is the readable specification.
 """
 
 from typing import Any

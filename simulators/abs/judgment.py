@@ -2,7 +2,7 @@
 
 An event of probability p is the part of a standard normal target below its p quantile. Successive
 queries are about different hypotheses, so each finds the chains in equilibrium, independently of
-the last. `abs_judgment_scalar` is the readable specification.
+the last. `reference.abs_judgment` is the readable specification.
 """
 
 import numpy as np

@@ -1,7 +1,7 @@
 """The sequential probability ratio test (Zhu et al., Eqs. 1 and 2), in lanes.
 
 Trials are independent, so a lane whose trial has ended takes the next one of any simulation.
-`rivals_scalar` is the readable specification.
+`reference.rivals` is the readable specification.
 """
 
 from typing import Any

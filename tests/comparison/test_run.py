@@ -193,7 +193,7 @@ def test_a_maximum_on_the_edge_of_the_search_decides_nothing():
 
 @pytest.mark.parametrize("name", ["comparison-abc", "comparison-mle"])
 def test_a_format_1_comparison_opens_whole_and_claims_nothing_unchecked(name, tmp_path):
-    folder = Path(__file__).parent / "results" / "saved" / "format-1" / name
+    folder = Path(__file__).parents[1] / "results" / "saved" / "format-1" / name
     result, saved = abcfit.load(folder), json.loads((folder / "run.json").read_text())
     for old, new in zip(saved["verdicts"], result.run["verdicts"], strict=True):
         assert codes(new) == {"unchecked"}

@@ -23,7 +23,7 @@ import abcfit
 from abcfit.cli import main
 from abcfit.execution import Execution
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 RUN_IN_FULL = ("README.md", "own-model.md", "tutorial.md")
 SMALL = {
     "abc": {"particles": 100, "max_simulations": 5120},

@@ -107,7 +107,7 @@ class _FirstOverview(logging.Handler):
     shown = False
 
     def emit(self, record: logging.LogRecord) -> None:
-        from abcfit.reports.wording import printable
+        from abcfit.messages import printable
 
         if not self.shown:
             click.echo("\n".join(map(printable, record.getMessage().split("\n"))), err=True)

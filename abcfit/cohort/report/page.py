@@ -6,8 +6,9 @@ from typing import Any
 import pandas as pd
 
 from abcfit.fitting.report.cohort_figures import about_estimates
+from abcfit.messages import counted, listed
 from abcfit.reports.outline import Cell, Outline, Plot, Section, Table
-from abcfit.reports.wording import chance, counted, listed, number, two_decimals
+from abcfit.reports.wording import chance, number, two_decimals
 
 from . import figures as figures
 from .data import MEASURES, DifferencesData

@@ -9,8 +9,9 @@ import pandas as pd
 from abcfit.fitting.report.checks_table import checks_table
 from abcfit.fitting.report.data import ParticipantFit
 from abcfit.fitting.report.predictions import plot_predictions
+from abcfit.messages import counted
 from abcfit.reports.outline import Cell, Fold, Outline, Plot, Section, Table
-from abcfit.reports.wording import chance, counted, number, with_interval
+from abcfit.reports.wording import chance, number, with_interval
 
 from . import tables as tables
 from .data import SUMMARY_SCORE, WIDTH_FREE, ComparisonData, Standing, standings

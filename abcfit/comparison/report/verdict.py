@@ -4,7 +4,8 @@ from collections import Counter
 from typing import Any
 
 from abcfit.core.findings import CAUTION, GOOD, POOR, Severity
-from abcfit.reports.wording import counted, listed, percent
+from abcfit.messages import counted, listed
+from abcfit.reports.wording import percent
 
 from .data import Standing
 

@@ -9,7 +9,7 @@ from abcfit.core.problem import Problem
 from abcfit.define.numeric import NumericTask
 from abcfit.define.simulator import OwnSimulator
 from abcfit.define.task import OwnTask
-from abcfit.reports.wording import listed
+from abcfit.messages import listed
 
 _GLANCE, _LOOK = 12, 200
 # Most of a model's codes are in this share of its data sets. Most of its measurements are not.

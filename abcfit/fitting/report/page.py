@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 from functools import partial
 
+from abcfit.messages import counted, listed
 from abcfit.reports.outline import Cell, Fold, Outline, Plot, Section, Table
-from abcfit.reports.wording import counted, listed
 
 from .cohort_figures import about_estimates, drawn_checks, plot_agreement, plot_estimates
 from .data import FitData, ParticipantFit, participant_fits

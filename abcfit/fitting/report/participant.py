@@ -4,8 +4,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from abcfit.messages import counted
 from abcfit.reports.outline import Cell, Fold, Plot, Section, Table
-from abcfit.reports.wording import counted, number, with_interval
+from abcfit.reports.wording import number, with_interval
 
 from .checks_table import checks_table
 from .data import ParticipantFit

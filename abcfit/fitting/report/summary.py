@@ -3,17 +3,9 @@
 from collections import Counter
 from typing import Any
 
+from abcfit.messages import counted, printable
 from abcfit.reports.outline import Cell, Table
-from abcfit.reports.wording import (
-    MISSING,
-    aligned,
-    counted,
-    estimated,
-    number,
-    printable,
-    remarks,
-    with_interval,
-)
+from abcfit.reports.wording import MISSING, aligned, estimated, number, remarks, with_interval
 
 from .data import FitData, ParticipantFit, participant_fits
 

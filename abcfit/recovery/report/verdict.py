@@ -5,7 +5,8 @@ import re
 import pandas as pd
 from scipy import stats
 
-from abcfit.reports.wording import counted, listed, percent
+from abcfit.messages import counted, listed
+from abcfit.reports.wording import percent
 
 from . import data as data
 from .data import FAULTS, FEWEST_DATASETS, HIGH, RecoveryData, labels, longest, sizes

@@ -12,8 +12,8 @@ from scipy.cluster.hierarchy import DisjointSet
 
 from abcfit.core.errors import FitError
 from abcfit.core.trials import Trials
-from abcfit.datasets.errors import listing
 from abcfit.datasets.parse.queries import Clause, Query, parse_queries
+from abcfit.messages import quoted
 from abcfit.simulators.judgment.beliefs import Beliefs, EventSpace
 from abcfit.simulators.judgment.design import UNPACKING, JudgmentDesign
 
@@ -57,7 +57,7 @@ def event_space(families: tuple[tuple[Query, ...], ...]) -> EventSpace:
         names = sorted({name for query in family for name in query.names})
         if len(names) > MOST_LINKED_EVENTS:
             raise FitError(
-                f"The queries link {len(names)} events ({listing(names, 4)}); the limit is "
+                f"The queries link {len(names)} events ({quoted(names, 4)}); the limit is "
                 f"{MOST_LINKED_EVENTS}. Give each pair's events names of their own, or give the "
                 "true probabilities with --column stimulus=NAME."
             )

@@ -13,7 +13,7 @@ from abcfit.core.trials import Trials
 from abcfit.datasets import TrialTable
 from abcfit.datasets.coding.magnitudes import resolution_of
 from abcfit.datasets.coding.trials import CodedTrials
-from abcfit.datasets.errors import counted
+from abcfit.messages import counted
 from abcfit.parameters import NON_NEGATIVE, Setting
 from abcfit.simulators.abs.magnitudes import MagnitudeDesign
 from abcfit.summaries.magnitude.errors import MEDIAN_ERROR, SPREAD, MagnitudeLayout, trend
