@@ -2,7 +2,8 @@
 
 From where it stands, the process leaves the widest interval that is centred there and fits between
 the boundaries. One end of that interval is a boundary, so a trial takes about two such jumps, and
-both the side and the time of a jump have known laws. `reference.rivals` is the readable specification.
+both the side and the time of a jump have known laws.
+`reference.rivals` is the readable specification.
 """
 
 from typing import Any
