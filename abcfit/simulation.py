@@ -63,7 +63,9 @@ def is_simulated(data: TrialTable) -> bool:
 
 def generated_design(model: Model, trials: Any, rng: np.random.Generator) -> TrialTable:
     """A task sees the parameters that were set too, so that its world can match the model's."""
-    chosen = {name: value for name, value in model.choices.items() if not isinstance(value, Prior)}
+    chosen = {
+        name: value for name, value in model.overrides.items() if not isinstance(value, Prior)
+    }
     settings = model.settings | chosen
     count = int(Range(2, MOST_TRIALS, integer=True).check("trials", trials))
     if (total := count * (settings.get("sessions") or 1)) > MOST_TRIALS:

@@ -13,7 +13,7 @@ TAILS = (0.01, 0.03, 0.97, 0.99)
 FEWEST_FOR_QUANTILES = 8
 FEWEST_FOR_QQ = 20
 # One accuracy stands against ten RT quantiles, and should count as much as they do together.
-SHARE_LEEWAY = 0.003
+NEGLIGIBLE_SHARE = 0.003
 
 
 def accuracy_and_rt(layout: ChoiceLayout) -> Summary:
@@ -30,7 +30,7 @@ def _cell_statistics(cell: Cell) -> tuple[Statistic, ...]:
         else ("accuracy", "correct", "error")
     )
     statistic = partial(Statistic, may_be_empty=True, condition=cell.condition, level=cell.level)
-    return statistic(cell.name(share), leeway=SHARE_LEEWAY, measure="accuracy"), *(
+    return statistic(cell.name(share), negligible=NEGLIGIBLE_SHARE, measure="accuracy"), *(
         statistic(cell.name(f"{kind} RT q{100 * q:.0f}"), True, measure=measure, quantile=q)
         for kind, measure in [(correct, "correct_rt"), (error, "error_rt")]
         for q in QUANTILES

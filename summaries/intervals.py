@@ -72,14 +72,14 @@ def _of_produced(
     ]
     shape = partial(statistic, measure="width over its level's median", axis="quantile")
     statistics += [
-        shape(in_condition(f"relative width q{100 * q:.0f}", label), leeway=0.02, level=q)
+        shape(in_condition(f"relative width q{100 * q:.0f}", label), negligible=0.02, level=q)
         for q in _WIDTH_QUANTILES
     ]
     outlying = in_condition("share of outlying midpoints", label)
     statistics += [
         statistic(in_condition("overconfidence", label)),
         statistic(in_condition("spread of midpoints about their line", label), True),
-        statistic(in_condition("slope on the stimulus", label), leeway=np.nan),
+        statistic(in_condition("slope on the stimulus", label), negligible=np.nan),
         statistic(outlying, family=outlying),
     ]
 
@@ -159,7 +159,9 @@ def _of_judged(
     names = ("overconfidence", "Brier score", "share of 0", "share of 1")
     statistics += [statistic(in_condition(name, label)) for name in names]
     statistics += [
-        statistic(in_condition(f"{name} of the believed midpoints", label), positive, leeway=np.nan)
+        statistic(
+            in_condition(f"{name} of the believed midpoints", label), positive, negligible=np.nan
+        )
         for name, positive in [("mean error", False), ("SD", True), ("excess slope", False)]
     ]
 

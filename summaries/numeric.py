@@ -134,7 +134,7 @@ class _Condition:
     ) -> Statistic:
         name = in_condition(name, self._label)
         return Statistic(
-            name, leeway=np.nan, measure=measure, axis=axis, condition=self._label, level=level
+            name, negligible=np.nan, measure=measure, axis=axis, condition=self._label, level=level
         )
 
 

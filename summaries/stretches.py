@@ -2,13 +2,13 @@
 
 import numpy as np
 
-FEWEST_UNITS, BLOCKS = 5, 12
+FEWEST_CLUSTERS, BLOCKS = 5, 12
 
 
 def sessions_or_blocks(session: np.ndarray, fewest: int = 0) -> tuple[str, np.ndarray]:
     """Which they are, and their starts. `session` numbers each trial's, in rising order."""
     starts = np.unique(session, return_index=True)[1]
-    if len(starts) >= max(FEWEST_UNITS, fewest):
+    if len(starts) >= max(FEWEST_CLUSTERS, fewest):
         return "sessions", starts
     return blocks(len(session), max(BLOCKS, fewest))
 

@@ -25,7 +25,7 @@ class Statistic:
     """NaN means that its cell holds too few trials. Any other NaN marks a failed simulation."""
     family: str = ""
     """Statistics of one mechanism, which a model lacks or has as a whole."""
-    leeway: float = 0.01
+    negligible: float = 0.01
     """A difference too small to matter, as on a share or a log. NaN: half its sampling error."""
     # Where the statistic belongs in a figure.
     measure: str = "other"

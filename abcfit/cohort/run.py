@@ -81,7 +81,7 @@ def _references(model: Model, given: Mapping[str, Any]) -> dict[str, float]:
             f"{model.name} has no parameter {unknown[0]!r} to test against an unbiased value. "
             f"It has {', '.join(sorted(parameters))}."
         )
-    checked = model.set(**given).choices
+    checked = model.set(**given).overrides
     return UNBIASED.get(model.name.split(":")[0], {}) | {name: checked[name] for name in given}
 
 

@@ -8,7 +8,7 @@ from abcfit.core.errors import FitError, UsageError
 from abcfit.core.findings import GOOD, Finding
 from abcfit.core.likelihood import CENSORED, FACE_VALUE
 from abcfit.core.problem import Problem
-from abcfit.execution import Execution, Part, Unit, runs
+from abcfit.execution import Execution, Job, Part, runs
 from abcfit.inference.method import Context
 from abcfit.inference.mle.cross_validation import Score, cross_validate
 from abcfit.inference.mle.method import MLE
@@ -28,15 +28,15 @@ def by_likelihood(
     shares = {label: bool(next(iter(p.values())).model.shared) for label, p in problems.items()}
     # Individual fits go first, so that shared ones omit whoever failed.
     for sharing in (False, True):
-        jobs = []
+        planned = []
         for label in (label for label in problems if shares[label] == sharing):
             left = {p: problem for p, problem in problems[label].items() if p not in failures}
-            jobs += [(label, group) for group in (runs.groups(left) if left else [])]
-        units = [
-            Unit(f"{group[0].trials.participant}, {label}", partial(_score, method, group))
-            for label, group in jobs
+            planned += [(label, group) for group in (runs.groups(left) if left else [])]
+        jobs = [
+            Job(f"{group[0].trials.participant}, {label}", partial(_score, method, group))
+            for label, group in planned
         ]
-        for (label, group), outcome in zip(jobs, execution.run(units, seed, "fits"), strict=True):
+        for (label, group), outcome in zip(planned, execution.run(jobs, seed, "fits"), strict=True):
             if isinstance(outcome, FitError):
                 failures |= {one.trials.participant: f"{label}: {outcome}" for one in group}
             else:
@@ -85,7 +85,7 @@ def _part(scores: dict[str, Score]) -> Part:
     log_k = table[table["criterion"] == "log_k"].set_index("model")["value"]
     record = {
         "edges": {label: score.edges for label, score in scores.items()},
-        "resampled": f"{len(scores[best].held_out)} {scores[best].unit}",
+        "resampled": f"{len(scores[best].held_out)} {scores[best].cluster}",
     }
     margin = f"over {second}, log K is {-log_k[second]:z.1f}"
     verdict = personal_verdict(record, best, doubts, margin)

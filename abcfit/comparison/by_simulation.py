@@ -10,7 +10,7 @@ from scipy import special
 
 from abcfit.core.errors import FitError
 from abcfit.core.problem import Problem
-from abcfit.execution import Execution, Part, Unit, joined, runs
+from abcfit.execution import Execution, Job, Part, joined, runs
 from abcfit.inference.abc.amortized.method import Amortized
 from abcfit.inference.abc.model_choice import Choice, choose
 from abcfit.inference.method import Context, Fitted
@@ -31,12 +31,12 @@ def by_simulation(
     ids = [
         participant for participant in next(iter(problems.values())) if participant not in failures
     ]
-    units = [
-        Unit(p, partial(_compare, method, {label: own[p] for label, own in problems.items()}))
+    jobs = [
+        Job(p, partial(_compare, method, {label: own[p] for label, own in problems.items()}))
         for p in ids
     ]
     people = {}
-    for participant, outcome in zip(ids, execution.run(units, seed, "simulations"), strict=True):
+    for participant, outcome in zip(ids, execution.run(jobs, seed, "simulations"), strict=True):
         if isinstance(outcome, FitError):
             failures[participant] = str(outcome)
         else:
@@ -67,7 +67,7 @@ def _compare(method: Any, problems: dict[str, Problem], context: Context) -> Par
     record = {
         "all_miss": all(fit["misses"] for fit in fits.values()),
         "edges": {k: _edges(problems[k], own) for k, own in zip(labels, choice.piled, strict=True)},
-        "tolerance": choice.tolerance,
+        "tolerance": choice.discrepancy,
         "log_evidence": choice.log_bayes_factor.tolist(),
         "fits": fits,
         "n_simulations": choice.n_simulations,

@@ -112,7 +112,9 @@ def bind_all(
 
 def _has_twin_without_prior(model: Model, rivals: Mapping[str, Model]) -> bool:
     """If so, a model that was free to find no feedback would turn into that rival."""
-    stated = any(split_name(name)[0] == "had_feedback" for name in [*model.choices, *model.varied])
+    stated = any(
+        split_name(name)[0] == "had_feedback" for name in [*model.overrides, *model.varied]
+    )
     twins = (rival for rival in rivals.values() if rival.parameters == model.parameters)
     return (
         model.uses_adaptive_prior and not stated and not all(t.uses_adaptive_prior for t in twins)

@@ -44,7 +44,7 @@ def pool(scores: Sequence[Score]) -> Score:
     folds = pd.concat([score.folds for score in scores]).groupby("fold", as_index=False).sum()
     held_out = np.concatenate([score.held_out for score in scores])
     criteria = pooled_criteria([score.criteria for score in scores])
-    unit = " and ".join(dict.fromkeys(score.unit for score in scores))
+    unit = " and ".join(dict.fromkeys(score.cluster for score in scores))
     return Score(POOL, {}, criteria, folds, held_out, unit, {})
 
 

@@ -44,7 +44,7 @@ class Model:
     simulator: Simulator
     own_settings: tuple[Setting, ...] = ()
     log_likelihood: LogLikelihood | None = None
-    choices: Mapping[str, Any] = field(default_factory=dict)
+    overrides: Mapping[str, Any] = field(default_factory=dict)
     """What the user gave for a name: a value, or a `Prior`."""
     varied: Mapping[str, str] = field(default_factory=dict)
     shared: tuple[str, ...] = ()
@@ -58,12 +58,12 @@ class Model:
     def set(self, /, **values: Any) -> "Model":
         """Fix parameters, or choose settings."""
         checked = {name: self._find(name).check(name, value) for name, value in values.items()}
-        return replace(self, choices={**self.choices, **checked})
+        return replace(self, overrides={**self.overrides, **checked})
 
     def prior(self, /, **priors: Any) -> "Model":
         """Fit parameters with these priors: text such as "uniform(0, 3)", or scipy's."""
         checked = {name: self._parameter(name).check_prior(name, p) for name, p in priors.items()}
-        return replace(self, choices={**self.choices, **checked})
+        return replace(self, overrides={**self.overrides, **checked})
 
     def vary(self, /, **columns: str) -> "Model":
         """Give parameters a separate value for each level of a column."""
@@ -82,7 +82,7 @@ class Model:
     @property
     def settings(self) -> dict[str, Any]:
         defaults = {setting.name: setting.default for setting in self._all_settings}
-        return defaults | {n: v for n, v in self.choices.items() if split_name(n)[0] in defaults}
+        return defaults | {n: v for n, v in self.overrides.items() if split_name(n)[0] in defaults}
 
     def describe(self) -> str:
         """The model's roles, parameters, priors and settings, as text."""
@@ -110,7 +110,7 @@ class Model:
         """The name, and what the user has changed."""
         changes = [
             f"{name} ~ {choice.text}" if isinstance(choice, Prior) else f"{name} = {choice}"
-            for name, choice in self.choices.items()
+            for name, choice in self.overrides.items()
         ]
         changes += [f"{name} by {column}" for name, column in self.varied.items()]
         return "; ".join([self.name, *changes, *(f"{name} shared" for name in self.shared)])
@@ -122,7 +122,7 @@ class Model:
     @property
     def uses_adaptive_prior(self) -> bool:
         """Whether it is on, and the user has not said that there was no feedback to adapt to."""
-        return bool(self.settings.get("adaptive_prior")) and self.choices.get("had_feedback") != 0
+        return bool(self.settings.get("adaptive_prior")) and self.overrides.get("had_feedback") != 0
 
     @property
     def roles_used(self) -> list[str]:
@@ -145,7 +145,7 @@ class Model:
         return getattr(self.task, "returns", self.task.writes)  # a user's model may predict fewer
 
     def _status(self, parameter: Parameter) -> str:
-        choice = self.choices.get(parameter.name, parameter.prior)
+        choice = self.overrides.get(parameter.name, parameter.prior)
         if choice is None or isinstance(choice, int | float):
             return f"fixed at {parameter.default if choice is None else choice:g}"
         text = getattr(choice, "text", None) or parameter.check_prior("", choice).text

@@ -42,7 +42,7 @@ class Problem:
         }
         for parameter in model.parameters:
             for name in dict.fromkeys(self.columns[parameter.name]):
-                chosen = model.choices.get(name, model.choices.get(parameter.name))
+                chosen = model.overrides.get(name, model.overrides.get(parameter.name))
                 choice = parameter.default_prior(trials) if chosen is None else chosen
                 if isinstance(choice, Prior):
                     self.free.append(Free(name, parameter, choice, chosen is not None))

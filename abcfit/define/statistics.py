@@ -44,7 +44,7 @@ def _summary(function: UserFunction, trials: Trials, names: list[str], drawn: bo
         rows = _evaluate(function, trials, responses)
         return np.array([[row.get(name, np.nan) for name in names] for row in rows])
 
-    statistics = (Statistic(n, leeway=np.nan, measure=n if drawn else "other") for n in names)
+    statistics = (Statistic(n, negligible=np.nan, measure=n if drawn else "other") for n in names)
     return Summary(tuple(statistics), compute)
 
 

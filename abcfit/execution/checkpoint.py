@@ -1,4 +1,4 @@
-"""The finished units of an unfinished run, kept inside its result folder."""
+"""The finished jobs of an unfinished run, kept inside its result folder."""
 
 import json
 from pathlib import Path
@@ -38,7 +38,7 @@ class Checkpoint:
             )
 
     def get(self, number: int) -> Outcome | None:
-        """None also for a file that a copy or a disk has damaged, whose unit is then redone."""
+        """None also for a file that a copy or a disk has damaged, whose job is then redone."""
         try:
             return decode(self._path(number).read_bytes())
         except (OSError, KeyError, TypeError, ValueError):

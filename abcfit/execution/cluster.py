@@ -1,4 +1,4 @@
-"""Working off units on a Dask cluster. Its scheduler needs no abcfit; its workers do."""
+"""Working off jobs on a Dask cluster. Its scheduler needs no abcfit; its workers do."""
 
 import asyncio
 import operator
@@ -23,7 +23,7 @@ from abcfit.core.rng import Streams
 from abcfit.inference.method import Context
 
 from .identity import Identity, changes, versions
-from .job import Unit
+from .job import Job
 from .threads import NUMERICAL_SETTINGS
 
 T = TypeVar("T")
@@ -33,11 +33,11 @@ _SAME_PACKAGES = "Install the same packages on every machine."
 
 
 def on_cluster(
-    units: Mapping[int, Unit], seed: int, scheduler: Any
+    jobs: Mapping[int, Job], seed: int, scheduler: Any
 ) -> Generator[tuple[int, bytes], None, None]:
-    """Each unit's number and outcome, as it finishes. Dask redoes those of a lost worker."""
+    """Each job's number and outcome, as it finishes. Dask redoes those of a lost worker."""
     try:
-        job = cloudpickle.dumps(_Job(cloudpickle.dumps(dict(units)), seed, versions()))
+        batch = cloudpickle.dumps(_Batch(cloudpickle.dumps(dict(jobs)), seed, versions()))
     except (pickle.PickleError, TypeError) as error:
         raise UsageError(
             f"The model cannot be sent to the workers: {error}. Keep open files, locks and "
@@ -48,16 +48,16 @@ def on_cluster(
         with warnings.catch_warnings():
             # Scattered data, which Dask would advise, are lost with the worker that holds them.
             warnings.filterwarnings("ignore", "Sending large graph")
-            shared = client.submit(pickle.loads, job, key=f"abcfit-job-{token}")
-        keys = [f"abcfit-unit-{token}-{number}" for number in units]
-        futures = client.map(operator.call, [shared] * len(units), list(units), key=keys)
-        waiting = dict(zip(futures, units, strict=True))
+            shared = client.submit(pickle.loads, batch, key=f"abcfit-job-{token}")
+        keys = [f"abcfit-job-{token}-{number}" for number in jobs]
+        futures = client.map(operator.call, [shared] * len(jobs), list(jobs), key=keys)
+        waiting = dict(zip(futures, jobs, strict=True))
         try:
             for future in futures:
                 future.add_done_callback(finished.put)
             while waiting:
                 future = _next(finished, client)
-                yield waiting[future], _outcome(future, shared, units[waiting[future]])
+                yield waiting[future], _outcome(future, shared, jobs[waiting[future]])
                 del waiting[future]
                 future.release()
         finally:
@@ -66,23 +66,23 @@ def on_cluster(
 
 
 @dataclass
-class _Job:
-    """All the units at once, so that on a worker they share a design's simulations as here."""
+class _Batch:
+    """All the jobs at once, so that on a worker they share a design's simulations as here."""
 
     pickled: bytes = field(repr=False)
     seed: int
     versions: Identity
 
     def __call__(self, number: int) -> bytes:
-        unit = self._units[number]
+        job = self._jobs[number]
         with NUMERICAL_SETTINGS:
-            return unit.attempt(Context(Streams(self.seed), _OneCore(), lambda count: None))
+            return job.attempt(Context(Streams(self.seed), _OneCore(), lambda count: None))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _Job, (self.pickled, self.seed, self.versions)
+        return _Batch, (self.pickled, self.seed, self.versions)
 
     @cached_property
-    def _units(self) -> dict[int, Unit]:
+    def _jobs(self) -> dict[int, Job]:
         if changed := changes(self.versions, versions()):
             raise UsageError(
                 f"A worker differs from the machine that started the run in {'; '.join(changed)}. "
@@ -156,14 +156,14 @@ def _next(finished: queue.SimpleQueue[Any], client: Any) -> Any:
     )
 
 
-def _outcome(future: Any, shared: Any, unit: Unit) -> bytes:
+def _outcome(future: Any, shared: Any, job: Job) -> bytes:
     if future.cancelled():
         raise _lost()
     try:
         return future.result()
     except KilledWorker as error:
         raise UsageError(
-            f"Several workers died while working on {unit.name!r}. Their logs say why; they may "
+            f"Several workers died while working on {job.name!r}. Their logs say why; they may "
             "need more memory or time."
         ) from error
     except Exception as error:

@@ -1,4 +1,4 @@
-"""Where units are run, and where they are kept until the result is whole."""
+"""Where jobs are run, and where they are kept until the result is whole."""
 
 import os
 import sys
@@ -16,7 +16,7 @@ from abcfit.results.result import Result
 
 from .checkpoint import Checkpoint
 from .identity import Identity
-from .job import Outcome, Unit, decode
+from .job import Job, Outcome, decode
 from .threads import on_threads
 
 Folder = str | os.PathLike[str]
@@ -25,7 +25,7 @@ _SECONDS_BETWEEN_LOG_LINES = 10
 
 
 class Execution:
-    """How units are run. Nothing here can change a result.
+    """How jobs are run. Nothing here can change a result.
 
     A verb that takes `out` enters it, then calls `seed`, `begin`, `run` and `finish`.
     """
@@ -53,7 +53,7 @@ class Execution:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        # Until this run has begun on its units, whatever the folder holds may be another's.
+        # Until this run has begun on its jobs, whatever the folder holds may be another's.
         checkpoint = self._checkpoint if self._numbered else None
         with self._exits:
             if checkpoint and isinstance(error, FitError):  # everyone failed, and would again
@@ -73,13 +73,13 @@ class Execution:
         if self._checkpoint:
             self._checkpoint.begin(identity, self._seed)
 
-    def run(self, units: Sequence[Unit], seed: int, counting: str) -> list[Outcome]:
-        """Outcomes in the order of the units. `counting` names what their progress counts."""
-        numbered = dict(enumerate(units, self._numbered))
-        self._numbered += len(units)
+    def run(self, jobs: Sequence[Job], seed: int, counting: str) -> list[Outcome]:
+        """Outcomes in the order of the jobs. `counting` names what their progress counts."""
+        numbered = dict(enumerate(jobs, self._numbered))
+        self._numbered += len(jobs)
         kept = map(self._checkpoint.get, numbered) if self._checkpoint else ()
         outcomes = {n: one for n, one in zip(numbered, kept, strict=False) if one is not None}
-        if left := {number: unit for number, unit in numbered.items() if number not in outcomes}:
+        if left := {number: job for number, job in numbered.items() if number not in outcomes}:
             self._work_off(left, outcomes, seed, counting)
         return [outcomes[number] for number in numbered]
 
@@ -89,7 +89,7 @@ class Execution:
         return result
 
     def _work_off(
-        self, left: dict[int, Unit], outcomes: dict[int, Outcome], seed: int, counting: str
+        self, left: dict[int, Job], outcomes: dict[int, Outcome], seed: int, counting: str
     ) -> None:
         total, local = len(left) + len(outcomes), self._scheduler is None
         with tqdm(

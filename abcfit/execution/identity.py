@@ -1,4 +1,4 @@
-"""Everything that a run's units follow from, named so that a change can be told to the user."""
+"""Everything that a run's jobs follow from, named so that a change can be told to the user."""
 
 import hashlib
 from collections.abc import Collection, Iterable, Mapping
@@ -79,7 +79,7 @@ def changes(before: Identity, now: Identity) -> list[str]:
 
 
 def _of_problem(problem: Problem) -> str:
-    """What a unit really gets, whichever option brought it about."""
+    """What a job really gets, whichever option brought it about."""
     fields = [*vars(problem.trials).values(), problem.fixed]
     # Two scipy distributions can have the same text. Their last digits vary with the processor.
     priors = {free.name: free.prior.quantile(_PRIOR_QUANTILES) for free in problem.free}

@@ -1,4 +1,4 @@
-"""A unit and its outcome, which is stored and sent as JSON."""
+"""A job and its outcome, which is stored and sent as JSON."""
 
 import json
 from collections.abc import Callable, Iterable
@@ -14,7 +14,7 @@ from abcfit.inference.method import Context
 
 @dataclass(frozen=True)
 class Part:
-    """What a unit adds to a result: plain JSON values, and rows of the result's tables."""
+    """What a job adds to a result: plain JSON values, and rows of the result's tables."""
 
     record: dict[str, Any]
     tables: dict[str, pd.DataFrame]
@@ -24,7 +24,7 @@ Outcome = Part | FitError
 
 
 @dataclass(frozen=True)
-class Unit:
+class Job:
     name: str
     work: Callable[[Context], Part]
     """Its result follows from the context's streams alone. It raises FitError to fail alone."""

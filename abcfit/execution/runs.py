@@ -55,7 +55,7 @@ def bind(study: Study) -> tuple[dict[str, Problem], dict[str, str]]:
 def _require_something_to_vary(model: Model, problems: list[Problem]) -> None:
     """Or a comparison with the model that does not vary would find that nothing differs."""
     free = {free.parameter.name for problem in problems for free in problem.free}
-    given = {split_name(name)[0] for name in model.choices}
+    given = {split_name(name)[0] for name in model.overrides}
     if idle := [name for name in model.varied if name not in free | given]:
         raise UsageError(
             f"{model.name} does not fit {idle[0]} here, so --vary would do nothing. Fit it with "
@@ -121,14 +121,16 @@ def model_record(problems: list[Problem]) -> dict[str, Any]:
     priors: dict[str, set[str]] = {}
     for free in (free for problem in problems for free in problem.free):
         priors.setdefault(free.name, set()).add(free.prior.text)
-    chosen = model.choices.items()
+    chosen = model.overrides.items()
     return {
         "model": model.name,
         "description": model.description,
-        "built_in": replace(model, choices={}, varied={}, shared=()) in catalogue.models(),
+        "built_in": replace(model, overrides={}, varied={}, shared=()) in catalogue.models(),
         "file": model.file,
         "fixed": fixed | settings,
-        "unstated": [p.name for p in model.parameters if p.answers and p.name not in model.choices],
+        "unstated": [
+            p.name for p in model.parameters if p.answers and p.name not in model.overrides
+        ],
         "priors": {name: sorted(texts) for name, texts in priors.items()},
         "given_values": {name: one for name, one in chosen if not isinstance(one, Prior)},
         "given_priors": {name: one.text for name, one in chosen if isinstance(one, Prior)},

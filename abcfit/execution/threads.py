@@ -1,4 +1,4 @@
-"""Working off units on this machine's cores."""
+"""Working off jobs on this machine's cores."""
 
 import os
 import threading
@@ -15,18 +15,18 @@ from threadpoolctl import threadpool_limits
 from abcfit.core.rng import Streams
 from abcfit.inference.method import Context
 
-from .job import Unit
+from .job import Job
 
 T = TypeVar("T")
 
 
 def on_threads(
-    units: Mapping[int, Unit], seed: int, workers: int | None, on_progress: Callable[[int], object]
+    jobs: Mapping[int, Job], seed: int, workers: int | None, on_progress: Callable[[int], object]
 ) -> Generator[tuple[int, bytes], None, None]:
-    """Each unit's number and outcome, as it finishes. A bug in one ends them all."""
+    """Each job's number and outcome, as it finishes. A bug in one ends them all."""
     with NUMERICAL_SETTINGS, _Threads(workers or _available_cores(), on_progress) as threads:
         context = Context(Streams(seed), threads, threads.advance)
-        numbers = {threads.submit(unit, context): number for number, unit in units.items()}
+        numbers = {threads.submit(job, context): number for number, job in jobs.items()}
         for future in as_completed(numbers):
             yield numbers.pop(future), future.result()
 
@@ -64,10 +64,10 @@ NUMERICAL_SETTINGS = _NumericalSettings()
 
 
 class _Threads:
-    """Units run side by side, and lend their core to the chunks that they wait for."""
+    """Jobs run side by side, and lend their core to the chunks that they wait for."""
 
     def __init__(self, workers: int, on_progress: Callable[[int], object]) -> None:
-        self._units, self._chunks = ThreadPoolExecutor(workers), ThreadPoolExecutor(workers)
+        self._jobs, self._chunks = ThreadPoolExecutor(workers), ThreadPoolExecutor(workers)
         self._cores, self._stopped = threading.Semaphore(workers), False
         self._on_progress = on_progress
 
@@ -75,13 +75,13 @@ class _Threads:
         return self
 
     def __exit__(self, *unused: object) -> None:
-        # Units that still run stop at their next chunk, and Ctrl-C does not wait for that.
+        # Jobs that still run stop at their next chunk, and Ctrl-C does not wait for that.
         self._stopped = True
-        self._units.shutdown(wait=False, cancel_futures=True)
+        self._jobs.shutdown(wait=False, cancel_futures=True)
         self._chunks.shutdown(wait=False)
 
-    def submit(self, unit: Unit, context: Context) -> Any:
-        return self._units.submit(self._on_a_core, unit.attempt, context)
+    def submit(self, job: Job, context: Context) -> Any:
+        return self._jobs.submit(self._on_a_core, job.attempt, context)
 
     def map(self, function: Callable[[Any], T], items: Iterable[Any], /) -> list[T]:
         with self.idle():

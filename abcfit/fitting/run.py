@@ -10,7 +10,7 @@ from abcfit.core.errors import FitError, UsageError
 from abcfit.core.model import Model, require_model, require_table
 from abcfit.core.problem import Problem
 from abcfit.datasets import TrialTable
-from abcfit.execution import Execution, Folder, Part, Unit, identity_of, joined, runs
+from abcfit.execution import Execution, Folder, Job, Part, identity_of, joined, runs
 from abcfit.inference.method import Context, Fitted, Method
 from abcfit.inference.mle.group import pooled_criteria
 from abcfit.inference.mle.method import MLE
@@ -58,9 +58,9 @@ def _fit_all(
 
     execution.begin(identity_of("fit", data, {model.name: problems.values()}, method))
     groups = runs.groups(problems)
-    units = [Unit(group[0].trials.participant, partial(_fit, method, group)) for group in groups]
+    jobs = [Job(group[0].trials.participant, partial(_fit, method, group)) for group in groups]
     parts = []
-    outcomes = execution.run(units, seed, method.progress_unit)
+    outcomes = execution.run(jobs, seed, method.progress_unit)
     for group, outcome in zip(groups, outcomes, strict=True):
         if isinstance(outcome, FitError):
             failures |= {problem.trials.participant: str(outcome) for problem in group}

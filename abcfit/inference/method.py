@@ -38,13 +38,13 @@ class Fitted:
     draws: np.ndarray
     weights: np.ndarray
     record: dict[str, Any]
-    resampled_units: int = 0
+    resampled_clusters: int = 0
     """How many the bootstrap resampled; 0 if the draws are from a posterior."""
 
     def interval(self, level: float) -> np.ndarray:
         """Central limits by the rule of the estimates' own 95%, as (2, parameters)."""
-        if self.resampled_units:
-            return bootstrap_interval(self.draws, self.resampled_units, level)
+        if self.resampled_clusters:
+            return bootstrap_interval(self.draws, self.resampled_clusters, level)
         return weighted.quantiles(self.draws, self.weights, [(1 - level) / 2, (1 + level) / 2])
 
 

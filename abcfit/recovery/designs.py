@@ -52,8 +52,8 @@ class Binder:
 
     def generated(self, counts: Sequence[int]) -> Designs:
         # The world matches what any model was told about it, such as a hazard.
-        told = ChainMap(*(dict(model.choices) for model in self.models.values()))
-        model, stream = replace(self._first, choices=told), self.streams.generator
+        told = ChainMap(*(dict(model.overrides) for model in self.models.values()))
+        model, stream = replace(self._first, overrides=told), self.streams.generator
         tables = [generated_design(model, count, stream("design")) for count in counts]
         templates = [self._without_responses(table, table.participants[0]) for table in tables]
         return Designs(self._study(tables[-1], self._first), templates, [], [])
@@ -133,7 +133,7 @@ class Binder:
 
     def _stand_in(self, table: TrialTable) -> TrialTable:
         model = self._first
-        priors = {name: one for name, one in model.choices.items() if isinstance(one, Prior)}
+        priors = {name: one for name, one in model.overrides.items() if isinstance(one, Prior)}
         typical = model.set(**{name: one.quantile(np.array(0.5)) for name, one in priors.items()})
         frame = simulate(typical, design=table, rng=self.streams.generator("stand-in"))
         unrecorded = set(model.task.writes) - {*self._required, *self.measures}

@@ -11,7 +11,7 @@ from abcfit.core.errors import FitError, UsageError
 from abcfit.core.model import Model, require_table
 from abcfit.core.rng import Streams
 from abcfit.datasets import TrialTable
-from abcfit.execution import Execution, Folder, Part, Unit, identity_of, runs
+from abcfit.execution import Execution, Folder, Job, Part, identity_of, runs
 from abcfit.inference.abc.amortized.method import Amortized
 from abcfit.inference.method import Method
 from abcfit.inference.mle.method import MLE
@@ -68,8 +68,8 @@ def recover(
         values = np.concatenate([dataset.truth for dataset in planned]).astype(np.float32)
         asked = {"datasets": count, "trials": counts, "measures": measures, "truths": values}
         execution.begin(identity_of("recover", design, problems, method, **asked))
-        units = [Unit(dataset.name, partial(attempt, method, dataset)) for dataset in planned]
-        outcomes = execution.run(units, streams.seed, method.progress_unit)
+        jobs = [Job(dataset.name, partial(attempt, method, dataset)) for dataset in planned]
+        outcomes = execution.run(jobs, streams.seed, method.progress_unit)
         parts = [outcome for outcome in outcomes if isinstance(outcome, Part)]
         if not parts:
             raise FitError(f"None of the simulated data sets could be fitted. {outcomes[0]}")

@@ -161,7 +161,7 @@ class Study:
                 f"{MOST_CONDITIONS}. Use a column with fewer levels, or switch one that is named "
                 "condition off with --column condition=."
             )
-        for name, level in map(split_name, self.model.choices):
+        for name, level in map(split_name, self.model.overrides):
             if level is None:
                 continue
             if name in self.model.settings and len(self.factors.columns):

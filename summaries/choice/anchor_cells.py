@@ -58,7 +58,7 @@ def estimates_after_decisions(
             at(PULL),
             at(SPREAD, positive=True),
             at("estimate's distance from the boundary", positive=True, measure="other"),
-            at("share of estimates on the chosen side", leeway=0.01),
+            at("share of estimates on the chosen side", negligible=0.01),
         )
         compute = partial(_by_distance, stimulus, boundary, trials[distance == level])
         parts.append(Summary(statistics, compute))
@@ -82,7 +82,7 @@ def close_decisions(
     """Bias and speed by stimulus, in the closer half of decisions: these show how it is seen."""
     parts = []
     for level, rows in _close_by_boundary(stimulus, boundary, trials):
-        at = partial(_statistic, condition, axis="boundary", level=level, leeway=0.01)
+        at = partial(_statistic, condition, axis="boundary", level=level, negligible=0.01)
         statistics = (
             at("share of upper responses, if close"),
             at("median RT, if close", positive=True, measure="other"),
@@ -124,7 +124,7 @@ def _statistic(
     axis: str = "",
     level: float = np.nan,
     positive: bool = False,
-    leeway: float = np.nan,
+    negligible: float = np.nan,
     measure: str = "",
 ) -> Statistic:
     place = f"{axis.split()[0]} {level:.6g}" if axis else ""
@@ -132,7 +132,7 @@ def _statistic(
         in_condition(name, condition, place),
         positive,
         may_be_empty=True,
-        leeway=leeway,
+        negligible=negligible,
         measure=measure or name,
         axis=axis,
         condition=condition,

@@ -31,7 +31,7 @@ def lag_weights(shares: np.ndarray) -> Part:
     statistics = [
         Statistic(
             f"weight at lag {nearest}" + f" to {furthest}" * (furthest > nearest),
-            leeway=0.05 / width,
+            negligible=0.05 / width,
             measure="Weight of an outcome (log odds)",
             axis="log2 of the lag",
             level=float(np.log2(furthest)),
@@ -54,7 +54,7 @@ def response_curve(share: np.ndarray) -> Part:
     statistics = [
         Statistic(
             f"mean estimate at a recent share near {centre:g}",
-            leeway=0.005,
+            negligible=0.005,
             measure=MEAN_ESTIMATE,
             axis=f"share of the last {RECENT} outcomes",
             level=centre,

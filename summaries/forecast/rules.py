@@ -35,7 +35,7 @@ def observer_regression(observer: np.ndarray, follows: np.ndarray) -> Part:
         Statistic("intercept on the ideal observer's log odds"),
         Statistic("slope on the ideal observer's log odds"),
         Statistic("residual SD about the ideal observer", positive=True),
-        Statistic("lag-1 correlation of residuals", family=PERSISTENCE, leeway=0.003),
+        Statistic("lag-1 correlation of residuals", family=PERSISTENCE, negligible=0.003),
     )
     return Part(statistics, compute)
 
@@ -51,7 +51,7 @@ def closest_rule(name: str, values: np.ndarray, forecasts: np.ndarray, rescaled:
         return np.column_stack([value, np.sqrt(np.maximum(least, _SMALLEST_VARIANCE))])
 
     statistics = (
-        Statistic(f"closest {name}", positive=True, leeway=0.03),
+        Statistic(f"closest {name}", positive=True, negligible=0.03),
         Statistic(f"residual SD at the closest {name}", positive=True),
     )
     return Part(statistics, compute)

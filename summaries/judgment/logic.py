@@ -59,7 +59,7 @@ def _pooled(identity: str, items: Mapping[str, list[int]]) -> Iterator[Measure]:
     if identity in ("Z5", "Z10"):
         # The pull on simple events cancels in those averages, but shows in a trend with P(A).
         yield (
-            [Statistic(f"trend of {identity} with P(A)", leeway=0.002)],
+            [Statistic(f"trend of {identity} with P(A)", negligible=0.002)],
             lambda judged: np.mean(values(judged) * (judged.means[:, items["A"]] - 0.5), axis=1),
         )
 

@@ -56,7 +56,7 @@ def variability(cell: JudgmentCell) -> Iterator[Measure]:
         Statistic(
             f"variance at a mean near {level:g}",
             may_be_empty=True,
-            leeway=math.nan,
+            negligible=math.nan,
             measure="variance of repeats",
             axis="mean estimate",
             level=level,
@@ -77,11 +77,11 @@ def _of_kind(cell: JudgmentCell, kind: str) -> Iterator[Measure]:
     repeated = items[np.bincount(cell.item)[items] > 1]
     if len(repeated):
         yield (
-            [Statistic(f"SD of {kind} queries", leeway=0.005, measure=REPEAT_SD)],
+            [Statistic(f"SD of {kind} queries", negligible=0.005, measure=REPEAT_SD)],
             lambda judged: np.sqrt(judged.variances[:, repeated].mean(axis=1)),
         )
     yield (
-        [Statistic(f"extremity of {kind} queries", leeway=0.005)],
+        [Statistic(f"extremity of {kind} queries", negligible=0.005)],
         lambda judged: np.sqrt(np.mean((judged.means[:, items] - 0.5) ** 2, axis=1)),
     )
     if cell.probability is not None and np.ptp(truth := cell.probability[items]) > 0:

@@ -153,7 +153,7 @@ def _shape_statistics(layout: MagnitudeLayout, label: str) -> list[Statistic]:
             in_condition(f"{name} q{100 * q:.0f}", label),
             may_be_empty=True,
             family=f"outlying {name}s" if extreme else family,
-            leeway=np.nan if extreme else 0.02,
+            negligible=np.nan if extreme else 0.02,
             measure=measure,
             axis="quantile",
             condition=label,
@@ -166,14 +166,16 @@ def _shape_statistics(layout: MagnitudeLayout, label: str) -> list[Statistic]:
     if np.ptp(layout.stimulus[layout.conditions()[label]]):
         pull = in_condition("pull of the previous stimulus", label)
         statistics += [
-            Statistic(in_condition("slope on the stimulus", label), leeway=np.nan, condition=label),
+            Statistic(
+                in_condition("slope on the stimulus", label), negligible=np.nan, condition=label
+            ),
             Statistic(pull, may_be_empty=True, family=pull, condition=label),
         ]
     return statistics
 
 
 def _serial_statistics(label: str, lags: list[int], edges: np.ndarray) -> list[Statistic]:
-    serial = partial(Statistic, may_be_empty=True, family=_SERIAL, condition=label, leeway=0.02)
+    serial = partial(Statistic, may_be_empty=True, family=_SERIAL, condition=label, negligible=0.02)
     lagged = partial(serial, measure=AUTOCORRELATION, axis="lag in trials (log scale)")
     power = partial(serial, measure="log10 power of errors", axis="cycles per trial (log scale)")
     return [

@@ -18,7 +18,7 @@ from threadpoolctl import threadpool_info
 
 import abcfit
 from abcfit import UsageError
-from abcfit.execution import Execution, Part, Unit, identity
+from abcfit.execution import Execution, Job, Part, identity
 
 from ..support.forecasters import DELTA, LOG_ODDS, cohort
 
@@ -68,7 +68,7 @@ def data():
 
 
 def run(work, scheduler):
-    return Execution(progress=False, scheduler=scheduler).run([Unit("p0", work)], 1, "fits")
+    return Execution(progress=False, scheduler=scheduler).run([Job("p0", work)], 1, "fits")
 
 
 def test_a_users_model_gives_the_same_result_although_a_worker_is_killed(client, tmp_path):

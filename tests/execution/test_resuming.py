@@ -23,7 +23,7 @@ import abcfit
 from abcfit import FitError, UsageError
 from abcfit.cli import main
 from abcfit.core.priors import Prior
-from abcfit.execution import Execution, Part, Unit, identity
+from abcfit.execution import Execution, Job, Part, identity
 from abcfit.execution.checkpoint import Checkpoint
 from abcfit.fitting import run as fitting
 from abcfit.results.folder import UNFINISHED
@@ -48,9 +48,9 @@ def no_figures(monkeypatch):
 
 @pytest.fixture
 def worked(monkeypatch):
-    """The names of the units that are worked on."""
-    names, attempt = [], Unit.attempt
-    monkeypatch.setattr(Unit, "attempt", lambda u, c: names.append(u.name) or attempt(u, c))
+    """The names of the jobs that are worked on."""
+    names, attempt = [], Job.attempt
+    monkeypatch.setattr(Job, "attempt", lambda u, c: names.append(u.name) or attempt(u, c))
     return names
 
 
@@ -83,8 +83,8 @@ def tiny_run(out, rng=None):
     with Execution(1, False, out=out) as execution:
         seed = execution.seed(rng)
         execution.begin({})
-        units = [Unit(str(n), lambda context, n=n: draw(n, context)) for n in range(2)]
-        values = repr([part.record for part in execution.run(units, seed, "draws")]).encode()
+        jobs = [Job(str(n), lambda context, n=n: draw(n, context)) for n in range(2)]
+        values = repr([part.record for part in execution.run(jobs, seed, "draws")]).encode()
         files = {"a.csv": values, "figures/a.svg": values, "run.json": str(seed).encode()}
         execution.finish(SimpleNamespace(files=lambda: files))
 
@@ -144,7 +144,7 @@ def test_a_run_goes_on_after_a_mishap_at_any_step(tmp_path, mishap):
 
 
 @pytest.mark.parametrize(
-    ("call", "units"),
+    ("call", "jobs"),
     [
         (lambda data, **k: abcfit.fit(data, DELTA, QUICK, **k), 3),
         (lambda data, **k: abcfit.compare(data, [DELTA, LOG_ODDS.share("beta")], **k), 4),
@@ -153,9 +153,9 @@ def test_a_run_goes_on_after_a_mishap_at_any_step(tmp_path, mishap):
     ids=["fit", "compare", "recover"],
 )
 def test_each_verb_does_only_what_is_left_and_remembers_its_seed(
-    tmp_path, data, worked, call, units
+    tmp_path, data, worked, call, jobs
 ):
-    interrupted(call, data, out=tmp_path / "out", after=units - 1)
+    interrupted(call, data, out=tmp_path / "out", after=jobs - 1)
     worked.clear()
     resumed = call(data, out=tmp_path / "out", progress=False)
     assert len(worked) == 1
@@ -236,7 +236,7 @@ def test_a_run_goes_on_where_the_processor_rounds_differently(tmp_path, monkeypa
     assert len(worked) == 1
 
 
-def test_another_command_that_fails_before_its_units_spares_the_work(tmp_path, data):
+def test_another_command_that_fails_before_its_jobs_spares_the_work(tmp_path, data):
     interrupted(abcfit.fit, data, DELTA, QUICK, rng=1, out=tmp_path)
     before = contents(tmp_path)
     with pytest.raises(FitError), Execution(out=tmp_path):
@@ -244,10 +244,10 @@ def test_another_command_that_fails_before_its_units_spares_the_work(tmp_path, d
     assert contents(tmp_path) == before
 
 
-def test_a_damaged_unit_is_redone(tmp_path, data):
+def test_a_damaged_job_is_redone(tmp_path, data):
     interrupted(abcfit.fit, data, DELTA, QUICK, rng=1, out=tmp_path)
-    unit = tmp_path / UNFINISHED / "000000.json"
-    unit.write_bytes(unit.read_bytes()[:-9])
+    job = tmp_path / UNFINISHED / "000000.json"
+    job.write_bytes(job.read_bytes()[:-9])
     resumed = abcfit.fit(data, DELTA, QUICK, out=tmp_path, progress=False)
     assert resumed == abcfit.fit(data, DELTA, QUICK, rng=1, progress=False)
 
@@ -263,7 +263,7 @@ def test_a_run_in_which_everyone_fails_leaves_nothing(tmp_path, data, monkeypatc
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
-def test_the_command_stops_in_mid_unit_and_goes_on(tmp_path, data, monkeypatch, worked, stop):
+def test_the_command_stops_in_mid_job_and_goes_on(tmp_path, data, monkeypatch, worked, stop):
     def run(options):
         return CliRunner().invoke(main, shlex.split(f"{command} {options}"))
 

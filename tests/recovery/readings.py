@@ -26,7 +26,7 @@ class Readings(Task):
         return trials
 
     def summary(self, trials):
-        statistics = (Statistic("mean", leeway=np.nan), Statistic("sd", leeway=np.nan))
+        statistics = (Statistic("mean", negligible=np.nan), Statistic("sd", negligible=np.nan))
         return Summary(statistics, lambda r: np.c_[r["estimate"].mean(1), r["estimate"].std(1)])
 
     def gaps(self, checks):

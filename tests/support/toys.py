@@ -28,7 +28,7 @@ class Numbers(Task):
     generate = code = prepare = None
 
     def summary(self, trials):
-        statistics = tuple(Statistic(f"y{i}", leeway=np.nan) for i in range(len(trials)))
+        statistics = tuple(Statistic(f"y{i}", negligible=np.nan) for i in range(len(trials)))
         return Summary(statistics, lambda responses: responses["y"])
 
     def gaps(self, checks):

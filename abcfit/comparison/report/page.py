@@ -155,10 +155,10 @@ def _absolute_fit(result: ComparisonData, one: Standing, position: int) -> list[
     alone = len(result.run["verdicts"]) == 1
     folds = [_findings(model, fits[model], alone) for model in one.order]
     allowance = ""
-    if tolerance := one.record["tolerance"]:
+    if discrepancy := one.record["tolerance"]:
         allowance = (
             "No model produces these data exactly, so the Bayes factors allow a typical statistic "
-            f"to be off by about {tolerance:g}%."
+            f"to be off by about {discrepancy:g}%."
         )
     checks = result.checks[result.checks["participant"] == participant]
     missed = checks[checks["flagged"]].groupby("model").head(_MOST_MISSES)

@@ -48,7 +48,7 @@ class Choice:
     fits: Sequence[Fitted | None]
     """None where the data lie outside what the model simulated."""
     n_simulations: int
-    tolerance: float = 0.0
+    discrepancy: float = 0.0
     confusion: np.ndarray | None = None
     held_out: np.ndarray | None = None
     """As (models, statistics of both folds)."""
@@ -93,8 +93,8 @@ def _sequential(simulators: list[Simulations], method: ABC, context: Context) ->
     posteriors = [aiming.posterior(simulations) for simulations in simulators]
     fits = [assess(*pair, context.check) for pair in zip(posteriors, simulators, strict=True)]
     # A network misreads data that no model can produce, so all are judged on the statistics and
-    # with the tolerance that make the data ordinary for the closest model.
-    closest = min(posteriors, key=lambda one: (not one.converged, one.tolerance, -len(one.used)))
+    # with the discrepancy that make the data ordinary for the closest model.
+    closest = min(posteriors, key=lambda one: (not one.converged, one.discrepancy, -len(one.used)))
     assert closest.features is not None
 
     problems = [simulations.problem for simulations in simulators]
@@ -123,7 +123,7 @@ def _sequential(simulators: list[Simulations], method: ABC, context: Context) ->
         confusion = _for_the_design(from_priors, _FOR_CONFUSION)[1].confusion()
     choice = _choice(survival, occam, fits, sum(one.count for one in simulators + joint))
     choice = _with_priors(choice, list(map(_priors_role, fits)))
-    return replace(choice, tolerance=closest.tolerance, confusion=confusion, held_out=held_out)
+    return replace(choice, discrepancy=closest.discrepancy, confusion=confusion, held_out=held_out)
 
 
 def _batch(problem: Problem, joint: Simulations, proposal: Proposal, size: int) -> Population:

@@ -47,12 +47,12 @@ class Posterior:
         return self.features.rejected if self.features else self.used[:0]
 
     @property
-    def tolerance(self) -> float:
-        return self.features.screen.tolerance if self.features and self.features.screen else 0.0
+    def discrepancy(self) -> float:
+        return self.features.screen.discrepancy if self.features and self.features.screen else 0.0
 
     @property
     def needed_screening(self) -> bool:
-        return bool(self.tolerance or len(self.rejected))
+        return bool(self.discrepancy or len(self.rejected))
 
 
 def assess(posterior: Posterior, simulations: Simulations, check: bool = True) -> Fitted:
@@ -81,7 +81,7 @@ def assess(posterior: Posterior, simulations: Simulations, check: bool = True) -
         "runs": 1 if posterior.sd_ratios is None else 2,
         "generations": posterior.generations,
         "epsilon": posterior.epsilon,
-        "tolerance": posterior.tolerance,
+        "tolerance": posterior.discrepancy,
         "effective_sample_size": weighted.effective_sample_size(weights),
         "stop_reason": posterior.stop_reason,
         "converged": posterior.converged,
@@ -101,12 +101,12 @@ def _about_screening(posterior: Posterior, statistics: Sequence[Statistic]) -> l
         )
         names = verdict.named(statistics, rejected)
         findings.append(Finding("left_out", CAUTION, template, names, {"count": len(rejected)}))
-    if posterior.tolerance:
+    if posterior.discrepancy:
         template = (
             "The data differ from the model in many small ways, so the fit allows a typical "
             "statistic to be off by about {percent:g}%. This widens the intervals."
         )
-        numbers = {"percent": posterior.tolerance}
+        numbers = {"percent": posterior.discrepancy}
         findings.append(Finding("discrepancy", CAUTION, template, numbers=numbers))
     return findings
 

@@ -5,7 +5,7 @@ So each statistic is predicted from all the others, in the data and in the simul
 resemble it, and the data must be no more surprising than they are. Three remedies, in order:
 
 1. A few statistics that are far off are left out.
-2. If misfit is spread over many, all get a *tolerance*: independent noise, added to simulations,
+2. If misfit is spread over many, all get a *discrepancy*: independent noise, added to simulations,
    large enough to make the data ordinary. That also widens the posterior, as it should.
 3. A family of secondary statistics is admitted only if it agrees with the primary ones.
 
@@ -18,10 +18,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import stats
 
-TOLERANCES = (0.0, 1.0, 2.0, 3.0, 4.5, 7.0, 10.0, 15.0)
+DISCREPANCIES = (0.0, 1.0, 2.0, 3.0, 4.5, 7.0, 10.0, 15.0)
 MOST_LEFT_OUT = 0.03
 _FALSE_ALARM = 0.004
-# Once the data have proved unusual, the tolerance must make them typical, not barely possible.
+# Once the data have proved unusual, the discrepancy must make them typical, not barely possible.
 _TYPICAL = 0.25
 _SMALLEST_OUTLIER, _FAR_OUTLIER = 4.0, 1.5
 _FIRST_MARGIN = 2.0
@@ -29,15 +29,15 @@ _FIRST_MARGIN = 2.0
 
 @dataclass(frozen=True)
 class Screen:
-    tolerance: float = 0.0
-    """The SD of the added noise, in units of each statistic's leeway."""
+    discrepancy: float = 0.0
+    """The SD of the added noise, in units of each statistic's negligible difference."""
     refused_families: frozenset[str] = frozenset()
 
 
 def screen(
     simulated: np.ndarray,
     observed: np.ndarray,
-    leeway: np.ndarray,
+    negligible: np.ndarray,
     families: Sequence[str],
     earlier: Screen | None,
     rng: np.random.Generator,
@@ -49,13 +49,13 @@ def screen(
     # Until a family has been used, the simulations do not resemble the data in what it measures.
     margin = 1 if earlier else _FIRST_MARGIN
     earlier = earlier or Screen()
-    noise = rng.standard_normal(simulated.shape) * leeway
+    noise = rng.standard_normal(simulated.shape) * negligible
     family = np.array(families)
     primary = np.flatnonzero(family == "")
 
     alarm = _FALSE_ALARM
-    for tolerance in TOLERANCES[TOLERANCES.index(earlier.tolerance) :]:
-        reference = _Reference(simulated + tolerance * noise, observed)
+    for discrepancy in DISCREPANCIES[DISCREPANCIES.index(earlier.discrepancy) :]:
+        reference = _Reference(simulated + discrepancy * noise, observed)
         kept = reference.without_outliers(primary, max(2, int(MOST_LEFT_OUT * len(primary))))
         if reference.ordinary(kept, alarm):
             break
@@ -67,7 +67,7 @@ def screen(
             kept = np.concatenate([kept, members])
         else:
             refused.add(name)
-    return np.sort(kept), Screen(tolerance, frozenset(refused))
+    return np.sort(kept), Screen(discrepancy, frozenset(refused))
 
 
 def is_ordinary(simulated: np.ndarray, observed: np.ndarray) -> bool:

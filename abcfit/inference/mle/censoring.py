@@ -29,9 +29,9 @@ class Tail:
     y: np.ndarray
     """The upper limit, which is positive, or the lower, which is negative."""
     starts: np.ndarray
-    """Where each unit that has any begins among them."""
+    """Where each cluster that has any begins among them."""
     weights: np.ndarray
-    """How often those units count, as (resamples, units)."""
+    """How often those clusters count, as (resamples, clusters)."""
 
     def beyond(self, cell: Cell, values: Values) -> np.ndarray:
         """z, as (candidates, resamples, trials)."""
@@ -46,11 +46,11 @@ class Tail:
         constant = special.log_ndtr(z) - z * (slope + weight * z / 2)
         wx, wy = weight * x, weight * y
         terms = [weight, wx, wy, wx * x, wx * y, wy * y, pull, pull * x, pull * y, constant]
-        by_unit = np.array([np.add.reduceat(term, self.starts, axis=-1) for term in terms])
+        by_cluster = np.array([np.add.reduceat(term, self.starts, axis=-1) for term in terms])
         if z.shape[1] == 1:
-            sums = by_unit[:, :, 0] @ self.weights.T
+            sums = by_cluster[:, :, 0] @ self.weights.T
         else:
-            sums = np.sum(by_unit * self.weights, axis=-1)
+            sums = np.sum(by_cluster * self.weights, axis=-1)
         return replace(cell, sums=cell.sums + sums[:6], pull=sums[6:9], constant=sums[9])
 
 

@@ -13,7 +13,7 @@ from abcfit.core.rng import Streams
 
 from .group import Group, information_criteria
 from .method import MLE, at_edge
-from .resampling import Units, varying_levels
+from .resampling import Clusters, varying_levels
 
 
 @dataclass(frozen=True)
@@ -25,8 +25,8 @@ class Score:
     criteria: dict[str, float]
     folds: pd.DataFrame
     held_out: np.ndarray
-    """Each unit's log-likelihood, from the fit that did not see it."""
-    unit: str
+    """Each cluster's log-likelihood, from the fit that did not see it."""
+    cluster: str
     edges: dict[str, bool]
     """Parameters whose maximum is on an edge of the search, and whether each is a main one."""
 
@@ -43,12 +43,12 @@ class Score:
 
 def cross_validate(problems: Sequence[Problem], method: MLE, streams: Streams) -> list[Score]:
     """Folds follow from the seed and the participant alone, so every model gets the same ones."""
-    units = [Units.of(problem.trials, method.resample, method.folds) for problem in problems]
-    group, outs = Group(problems, units), []
+    clusters = [Clusters.of(problem.trials, method.resample, method.folds) for problem in problems]
+    group, outs = Group(problems, clusters), []
     for member in group.members:
         rng = streams.generator(member.problem.trials.participant, "folds")
-        outs.append(member.units.held_out(method.folds, method.random_folds, rng))
-        if member.units.lack_a_level(~outs[-1], varying_levels(member.problem)).any():
+        outs.append(member.clusters.held_out(method.folds, method.random_folds, rng))
+        if member.clusters.lack_a_level(~outs[-1], varying_levels(member.problem)).any():
             raise FitError("One fold holds all the trials of a condition. Use other --folds.")
     weights = [np.vstack([np.ones(out.shape[1]), ~out]) for out in outs]
     values = group.maximise(weights, group.maximise()[0] if group.alternates else None)
@@ -57,14 +57,14 @@ def cross_validate(problems: Sequence[Problem], method: MLE, streams: Streams) -
     for member, out in zip(group.members, outs, strict=True):
         problem, own = member.problem, values[:, member.quantities]
         pointwise = problem.log_likelihood(own)
-        whole, *by_fold = member.units.sums(np.where(np.isnan(pointwise), -np.inf, pointwise))
+        whole, *by_fold = member.clusters.sums(np.where(np.isnan(pointwise), -np.inf, pointwise))
         if np.isfinite(whole).all() and not np.isfinite(by_fold).all():
             raise FitError(
                 f"Fitted to the other folds, {problem.model.name} finds a held-out trial "
                 "impossible, so that one trial would decide the comparison. Give the likelihood "
                 "a lapse term, so that no response has a probability of 0."
             )
-        sizes = member.units.sums(np.ones(pointwise.shape[1], int))
+        sizes = member.clusters.sums(np.ones(pointwise.shape[1], int))
         count = group.parameter_count(member)
         folds = pd.DataFrame(
             {
@@ -84,7 +84,7 @@ def cross_validate(problems: Sequence[Problem], method: MLE, streams: Streams) -
                 information_criteria(whole.sum(), count, int(sizes.sum())),
                 folds,
                 np.sum(by_fold, axis=0, where=out),
-                member.units.kind,
+                member.clusters.kind,
                 {
                     f.name: not f.parameter.nuisance
                     for f, value in best

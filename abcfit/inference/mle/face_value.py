@@ -23,7 +23,9 @@ def best_if_censored(group: Group, best: np.ndarray) -> np.ndarray:
         return best
     problems = [one.with_trials(with_clipping(one.trials, CENSORED)) for one in problems]
     try:
-        return Group(problems, [member.units for member in group.members]).maximise(start=best[0])
+        return Group(problems, [member.clusters for member in group.members]).maximise(
+            start=best[0]
+        )
     except FitError:
         return np.full_like(best, np.nan)
 

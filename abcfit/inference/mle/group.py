@@ -6,9 +6,9 @@ import numpy as np
 
 from abcfit.core.errors import FitError
 from abcfit.core.problem import Free, Problem
-from abcfit.summaries.stretches import FEWEST_UNITS
+from abcfit.summaries.stretches import FEWEST_CLUSTERS
 
-from .resampling import Units, varying_levels
+from .resampling import Clusters, varying_levels
 from .search import Search
 from .surface import Member, Surface, censored_trials, has_closed_form
 
@@ -16,7 +16,7 @@ _MOST_ALTERNATIONS, _SMALLEST_GAIN = 60, 1e-3
 
 
 class Group:
-    def __init__(self, problems: Sequence[Problem], units: Sequence[Units]) -> None:
+    def __init__(self, problems: Sequence[Problem], clusters: Sequence[Clusters]) -> None:
         """Raises FitError if some parameter has next to no data."""
         self.members: list[Member] = []
         self._free: list[Free] = []
@@ -33,7 +33,7 @@ class Group:
                     self._shared += [place] * shared
                     self._closed += [place] * has_closed_form(free, problem)
                 quantities.append(place)
-            self.members.append(Member(problem, units[number], np.array(quantities, int)))
+            self.members.append(Member(problem, clusters[number], np.array(quantities, int)))
         self._require_data()
 
     def parameter_count(self, member: Member) -> float:
@@ -57,7 +57,7 @@ class Group:
 
         A `start` from all the data tells resamples where to look first.
         """
-        weights = weights or [np.ones((1, len(member.units))) for member in self.members]
+        weights = weights or [np.ones((1, len(member.clusters))) for member in self.members]
         medians = [free.prior.quantile(np.array(0.5)) for free in self._free]
         base = np.array(medians, float) if start is None else start
         if not self.alternates:
@@ -82,12 +82,12 @@ class Group:
                 scored[quantity] += np.sum(inside & np.ones_like(uncensored))
                 exact[quantity] += np.sum(inside & uncensored)
         for free, n_scored, n_exact in zip(self._free, scored, exact, strict=True):
-            if n_scored < FEWEST_UNITS and free.name != free.parameter.name:
+            if n_scored < FEWEST_CLUSTERS and free.name != free.parameter.name:
                 raise FitError(
-                    f"{free.name} has {n_scored} scored trials, and needs {FEWEST_UNITS}. Fix it "
-                    "with --set, or vary by a column with fewer levels."
+                    f"{free.name} has {n_scored} scored trials, and needs {FEWEST_CLUSTERS}. Fix "
+                    "it with --set, or vary by a column with fewer levels."
                 )
-            if n_exact < min(n_scored, FEWEST_UNITS):
+            if n_exact < min(n_scored, FEWEST_CLUSTERS):
                 raise FitError(
                     f"All but {n_exact} of the estimates for {free.name} are at the ends of the "
                     "scale, so the likelihood may have no maximum. Check that the column holds "

@@ -24,7 +24,7 @@ from abcfit.parameters import Range
 
 from .face_value import about_face_value, best_if_censored
 from .group import Group, information_criteria
-from .resampling import Units, bootstrap_interval, varying_levels
+from .resampling import Clusters, bootstrap_interval, varying_levels
 from .surface import Member, has_closed_form
 
 _FEWEST_REPLICATES, _MOST_ALTERNATING_REPLICATES = 100, 200
@@ -59,7 +59,7 @@ class MLE:
 
     def fit(self, problems: Sequence[Problem], context: Context) -> list[Fitted]:
         problems = [problem.for_likelihood() for problem in problems]
-        group = Group(problems, [Units.for_bootstrap(one, self.resample) for one in problems])
+        group = Group(problems, [Clusters.for_bootstrap(one, self.resample) for one in problems])
         best = draws = if_censored = group.maximise()
         if self.bootstrap:
             size = int(self.bootstrap)
@@ -67,7 +67,7 @@ class MLE:
             weights = []
             for member in group.members:
                 rng = context.streams.generator(member.problem.trials.participant)
-                weights.append(member.units.bootstrap(size, varying_levels(member.problem), rng))
+                weights.append(member.clusters.bootstrap(size, varying_levels(member.problem), rng))
             draws = group.maximise(weights, best[0], context.on_progress)
             if_censored = best_if_censored(group, best)
         rows = np.vstack([best, if_censored, draws])
@@ -78,8 +78,8 @@ class MLE:
         log_likelihood = float(problem.log_likelihood(best[None]).sum())
         if not np.isfinite(log_likelihood):
             raise FitError("The data are impossible under every parameter value that was tried.")
-        units = max(member.units.fewest_in(varying_levels(problem)), 2)
-        lower, upper = bootstrap_interval(draws, units)
+        clusters = max(member.clusters.fewest_in(varying_levels(problem)), 2)
+        lower, upper = bootstrap_interval(draws, clusters)
         limits = zip(problem.free, best, lower, upper, strict=True)
         caveats = [_caveat(problem, *row) for row in limits]
         estimates = estimate_table(problem.free, best, lower, upper, caveats)
@@ -94,20 +94,22 @@ class MLE:
         findings += verdict.about_data(problem) + about_face_value(estimates, if_censored)
         if isinstance(form := problem.model.log_likelihood, NormalRegression):
             findings += form.findings(problem.trials)
-        if self.bootstrap and member.units.kind == "contiguous blocks":
+        if self.bootstrap and member.clusters.kind == "contiguous blocks":
             template = (
                 f"There are too few sessions{' of some condition' if problem.model.varied else ''} "
                 "to resample, so {count} contiguous blocks of trials were resampled."
             )
-            findings.append(Finding("blocks", GOOD, template, numbers={"count": len(member.units)}))
+            findings.append(
+                Finding("blocks", GOOD, template, numbers={"count": len(member.clusters)})
+            )
         scored = int(problem.trials.scored.sum())
         record = {
             "n_simulations": simulations.count,
             **information_criteria(log_likelihood, group.parameter_count(member), scored),
-            "resampled": f"{len(member.units)} {member.units.kind}",
+            "resampled": f"{len(member.clusters)} {member.clusters.kind}",
             **verdict.judge(findings),
         }
-        return Fitted(problem, estimates, checks, draws, weights, record, units)
+        return Fitted(problem, estimates, checks, draws, weights, record, clusters)
 
 
 def _is_unbounded(free: Free, problem: Problem) -> bool:

@@ -1,4 +1,4 @@
-"""Folds and bootstraps over whole *units*: sessions, contiguous blocks or single trials.
+"""Folds and bootstraps over whole *clusters*: sessions, contiguous blocks or single trials.
 
 Neighbouring trials' errors are correlated, so resampling trials makes intervals too narrow, and
 lets a flexible model pass for a good one.
@@ -14,7 +14,7 @@ from scipy import stats
 from abcfit.core.errors import FitError
 from abcfit.core.problem import Problem
 from abcfit.core.trials import Trials
-from abcfit.summaries.stretches import BLOCKS, FEWEST_UNITS, blocks, sessions_or_blocks
+from abcfit.summaries.stretches import BLOCKS, FEWEST_CLUSTERS, blocks, sessions_or_blocks
 
 Levels = Mapping[str, np.ndarray]
 """For names such as `beta[late]`, the scored trials that they apply to."""
@@ -32,10 +32,10 @@ def varying_levels(problem: Problem) -> Levels:
 
 
 @dataclass(frozen=True)
-class Units:
+class Clusters:
     kind: str
     starts: np.ndarray
-    """Where each unit begins among the scored trials."""
+    """Where each cluster begins among the scored trials."""
 
     @classmethod
     def of(cls, trials: Trials, resample: str, fewest: int = 0) -> Self:
@@ -46,31 +46,31 @@ class Units:
     @classmethod
     def for_bootstrap(cls, problem: Problem, resample: str) -> Self:
         """Small enough that every level of a varying parameter has several to be drawn from."""
-        units, levels, count = cls.of(problem.trials, resample), varying_levels(problem), BLOCKS
+        clusters, levels, count = cls.of(problem.trials, resample), varying_levels(problem), BLOCKS
         scored = int(problem.trials.scored.sum())
-        wanted = min(FEWEST_UNITS, scored, *(inside.sum() for inside in levels.values()))
-        while units.fewest_in(levels) < wanted:
-            units, count = cls(*blocks(scored, count)), 2 * count
-        return units
+        wanted = min(FEWEST_CLUSTERS, scored, *(inside.sum() for inside in levels.values()))
+        while clusters.fewest_in(levels) < wanted:
+            clusters, count = cls(*blocks(scored, count)), 2 * count
+        return clusters
 
     def __len__(self) -> int:
         return len(self.starts)
 
     def sums(self, values: np.ndarray) -> np.ndarray:
-        """Totals by unit, along the last axis."""
+        """Totals by cluster, along the last axis."""
         return np.add.reduceat(values, self.starts, axis=-1)
 
     def containing(self, trials: np.ndarray) -> np.ndarray:
-        """The unit of each of these scored trials."""
+        """The cluster of each of these scored trials."""
         return np.searchsorted(self.starts, trials, "right") - 1
 
     def fewest_in(self, levels: Levels) -> int:
-        """How many units the rarest level occurs in."""
+        """How many clusters the rarest level occurs in."""
         counts = (np.count_nonzero(self.sums(1 * inside)) for inside in levels.values())
         return int(min(counts, default=len(self)))
 
     def bootstrap(self, size: int, levels: Levels, rng: np.random.Generator) -> np.ndarray:
-        """How often each unit is drawn, as (replicates, units). No replicate lacks a level."""
+        """How often each is drawn, as (replicates, clusters). No replicate lacks a level."""
         weights, lacking = np.empty((size, len(self))), np.ones(size, bool)
         while lacking.any():
             chances = np.full(len(self), 1 / len(self))
@@ -84,7 +84,7 @@ class Units:
         return (weights @ present.T == 0).any(axis=1)
 
     def held_out(self, folds: int, shuffle: bool, rng: np.random.Generator) -> np.ndarray:
-        """Whether each unit is held out, as (folds, units)."""
+        """Whether each cluster is held out, as (folds, clusters)."""
         if len(self) < folds:
             raise FitError(f"{len(self)} scored trials are too few for {folds} folds.")
         fold = np.arange(len(self)) % folds
@@ -93,15 +93,15 @@ class Units:
         return fold == np.arange(folds)[:, None]
 
 
-def tail_probability(units: int, level: float = 0.95) -> float:
-    """The bootstrap quantile of an interval, expanded for few units (Hesterberg, 2015)."""
-    student = stats.t.ppf((1 - level) / 2, units - 1)
-    return float(stats.norm.cdf(np.sqrt(units / (units - 1)) * student))
+def tail_probability(clusters: int, level: float = 0.95) -> float:
+    """The bootstrap quantile of an interval, expanded for few clusters (Hesterberg, 2015)."""
+    student = stats.t.ppf((1 - level) / 2, clusters - 1)
+    return float(stats.norm.cdf(np.sqrt(clusters / (clusters - 1)) * student))
 
 
-def bootstrap_interval(draws: np.ndarray, units: int, level: float = 0.95) -> np.ndarray:
+def bootstrap_interval(draws: np.ndarray, clusters: int, level: float = 0.95) -> np.ndarray:
     """Lower and upper limits, as (2, parameters). A single draw has none."""
     if len(draws) == 1:
         return np.full((2, draws.shape[1]), np.nan)
-    tail = tail_probability(units, level)
+    tail = tail_probability(clusters, level)
     return np.quantile(draws, [tail, 1 - tail], axis=0, method="inverted_cdf")

@@ -10,7 +10,7 @@ from abcfit.core.problem import Free, Problem
 
 from .censoring import Tail, solve_censored
 from .least_squares import Bounds, Cell, Term, Values, solve
-from .resampling import Units
+from .resampling import Clusters
 
 _VALUES_AT_ONCE = 2**19
 
@@ -20,7 +20,7 @@ class Member:
     """A participant in a group."""
 
     problem: Problem
-    units: Units
+    clusters: Clusters
     quantities: np.ndarray
     """For each free parameter, its place among the group's quantities."""
 
@@ -35,7 +35,7 @@ def has_closed_form(free: Free, problem: Problem) -> bool:
 class Surface:
     members: Sequence[Member]
     weights: Sequence[np.ndarray]
-    """For each member, how often each unit counts, as (resamples, units)."""
+    """For each member, how often each cluster counts, as (resamples, clusters)."""
     base: np.ndarray
     """Values of all the group's quantities. Those neither searched nor solved stay as they are."""
     searched: Sequence[int]
@@ -84,9 +84,11 @@ class Surface:
             return solve(cells, self.bounds)
         total = np.zeros((len(points), len(self.weights[0])))
         for member, weights in pairs:
-            by_unit = member.units.sums(member.problem.log_likelihood(values[:, member.quantities]))
-            impossible = ~np.isfinite(by_unit)  # and harmless where its unit's weight is 0
-            total += np.where(impossible, 0, by_unit) @ weights.T
+            by_cluster = member.clusters.sums(
+                member.problem.log_likelihood(values[:, member.quantities])
+            )
+            impossible = ~np.isfinite(by_cluster)  # and harmless where its cluster's weight is 0
+            total += np.where(impossible, 0, by_cluster) @ weights.T
             total[impossible @ weights.T > 0] = -np.inf
         return total, {}
 
@@ -118,13 +120,13 @@ class Surface:
             sums = np.empty((6, len(values), len(weights)))
             for row, product in enumerate(products):
                 sums[row] = (
-                    member.units.sums(product if exact.all() else product * exact) @ weights.T
+                    member.clusters.sums(product if exact.all() else product * exact) @ weights.T
                 )
             terms = term(form.intercept, c, 0), term(form.slope, c, 1), term(form.sd, c, 1)
             tail = None
             if len(rows := np.flatnonzero((conditions == c) & censored)):
-                units, starts = np.unique(member.units.containing(rows), return_index=True)
-                tail = Tail(x[:, None, rows], y[0, rows], starts, weights[:, units])
+                clusters, starts = np.unique(member.clusters.containing(rows), return_index=True)
+                tail = Tail(x[:, None, rows], y[0, rows], starts, weights[:, clusters])
             yield Cell(sums, sums[0, 0], *terms), tail
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from abcfit.core.errors import FitError
-from abcfit.execution import Execution, Part, Unit, joined
+from abcfit.execution import Execution, Job, Part, joined
 from abcfit.inference.method import Context
 from abcfit.replications.result import Zhu2024Result
 
@@ -23,10 +23,10 @@ _LIBRARIES = ("abcfit", "matplotlib", "numba", "numpy", "pandas", "scipy")
 
 
 def replicate_zhu2024(seed: int, workers: int | None, progress: bool) -> Zhu2024Result:
-    units = [Unit(name, partial(_of_model, name)) for name in CATALOGUE_NAMES]
-    units += [Unit(rerun.change, partial(_of_rerun, rerun)) for rerun in RERUNS]
+    jobs = [Job(name, partial(_of_model, name)) for name in CATALOGUE_NAMES]
+    jobs += [Job(rerun.change, partial(_of_rerun, rerun)) for rerun in RERUNS]
     parts = []
-    for outcome in Execution(workers, progress).run(units, seed, "tests"):
+    for outcome in Execution(workers, progress).run(jobs, seed, "tests"):
         if isinstance(outcome, FitError):
             raise outcome
         parts.append(outcome)

@@ -59,7 +59,7 @@ def test_misfit_spread_over_many_statistics_widens_the_posterior():
 
     overdispersed = 3 * np.random.default_rng(1).standard_normal(40)
     posterior, _ = posterior_of(problem_of(simulate, overdispersed, MEAN), **QUICK)
-    assert posterior.tolerance > 0
+    assert posterior.discrepancy > 0
     assert mean_and_sd(posterior)[1] > 2 * 41**-0.5
 
 
@@ -170,7 +170,7 @@ def test_a_fit_that_time_cuts_short_is_not_to_be_trusted():
     posterior, _, _, verdict = assessed(gaussian()[0], max_seconds=1e-6)
     assert posterior.stop_reason == "the time budget ran out"
     assert verdict["trust"] == "poor"
-    assert posterior.tolerance == 0  # no misfit was measured
+    assert posterior.discrepancy == 0  # no misfit was measured
 
 
 def test_edges_and_uninformed_parameters_are_said_beside_the_estimate():

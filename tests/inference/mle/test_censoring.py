@@ -10,7 +10,7 @@ from scipy import optimize, special, stats
 import abcfit
 from abcfit.inference.diagnostics.verdict import about_data
 from abcfit.inference.mle.group import Group
-from abcfit.inference.mle.resampling import Units
+from abcfit.inference.mle.resampling import Clusters
 from abcfit.tasks.study import Study
 
 from ...support.forecasters import DELTA, LOG_ODDS, cohort
@@ -101,10 +101,10 @@ def test_a_prior_that_does_not_bind_changes_nothing(data):
 
 def resampled(data, model, size):
     problem = Study.of(data, model).problem("p0").for_likelihood()
-    units = Units.of(problem.trials, "sessions")
-    weights = units.bootstrap(size, {}, np.random.default_rng(1))
-    by_trial = weights[:, units.containing(np.arange(problem.trials.scored.sum()))]
-    return problem, by_trial, Group([problem], [units]).maximise([weights])
+    clusters = Clusters.of(problem.trials, "sessions")
+    weights = clusters.bootstrap(size, {}, np.random.default_rng(1))
+    by_trial = weights[:, clusters.containing(np.arange(problem.trials.scored.sum()))]
+    return problem, by_trial, Group([problem], [clusters]).maximise([weights])
 
 
 def test_each_replicate_is_the_tobit_fit_of_its_resample(data):

@@ -10,7 +10,7 @@ from scipy import optimize, stats
 
 import abcfit
 from abcfit.inference.mle.group import Group
-from abcfit.inference.mle.resampling import Units, tail_probability
+from abcfit.inference.mle.resampling import Clusters, tail_probability
 from abcfit.tasks.study import Study
 
 from ...support import forecasters
@@ -150,13 +150,15 @@ def test_the_bootstrap_agrees_with_robust_standard_errors(data, resample):
 def test_shared_candidates_place_each_replicate_at_its_own_optimum():
     data = cohort(DELTA, [{"learning_rate": 0.1, "sigma": 0.6}])
     problem = Study.of(data, DELTA).problem("p0").for_likelihood()
-    group = Group([problem], [Units.of(problem.trials, "sessions")])
-    units = group.members[0].units
-    weights = units.bootstrap(300, {}, np.random.default_rng(1))
+    group = Group([problem], [Clusters.of(problem.trials, "sessions")])
+    clusters = group.members[0].clusters
+    weights = clusters.bootstrap(300, {}, np.random.default_rng(1))
     found = group.maximise([weights])[:, 0]
     grid, form = np.linspace(0.08, 0.12, 2001), DELTA.log_likelihood
     predicted = form.predictor(problem.trials, problem.arguments(np.column_stack([grid, grid])))
-    exact = grid[(units.sums((form.target(problem.trials) - predicted) ** 2) @ weights.T).argmin(0)]
+    exact = grid[
+        (clusters.sums((form.target(problem.trials) - predicted) ** 2) @ weights.T).argmin(0)
+    ]
     assert np.abs(found - exact).max() < 0.1 * exact.std()
 
 
@@ -164,8 +166,11 @@ def test_replicates_stay_apart_under_a_sharp_likelihood():
     model = abcfit.model("quasi-bayes").set(timing="before", clipping="face-value")
     data = cohort(model, [{"q": 0.7, "hazard": 0.02, "sigma": 0.02}])
     problem = Study.of(data, model).problem("p0")
-    units = Units.of(problem.trials, "sessions")
-    group, weights = Group([problem], [units]), units.bootstrap(200, {}, np.random.default_rng(1))
+    clusters = Clusters.of(problem.trials, "sessions")
+    group, weights = (
+        Group([problem], [clusters]),
+        clusters.bootstrap(200, {}, np.random.default_rng(1)),
+    )
     found = group.maximise([weights], group.maximise()[0])
     polished = group.maximise([weights[:4]])  # few resamples each get their own Nelder-Mead
     assert (np.abs(found[:4] - polished) < 0.2 * found.std(axis=0)).all()
@@ -195,7 +200,7 @@ def test_a_single_session_falls_back_to_blocks_and_is_reported(tmp_path):
     assert abcfit.load(result.save(tmp_path / "fit")) == result
     assert "contiguous blocks" in (tmp_path / "fit" / "report.html").read_text()
     trials = Study.of(data, DELTA).problem("p0").trials
-    assert np.ptp(Units.of(trials, "sessions").sums(np.ones(trials.scored.sum()))) <= 1
+    assert np.ptp(Clusters.of(trials, "sessions").sums(np.ones(trials.scored.sum()))) <= 1
 
 
 def by_session(levels, **options):
@@ -229,7 +234,7 @@ def test_a_prior_that_only_approaches_zero_does_not_put_an_estimate_there():
     assert "prior's lower edge" in found["p0", "q"]
 
 
-def test_intervals_widen_only_for_few_units():
+def test_intervals_widen_only_for_few_clusters():
     assert tail_probability(10**6) == pytest.approx(0.025, rel=1e-4)
     assert stats.norm.isf(tail_probability(10)) == pytest.approx(2.262 * np.sqrt(10 / 9), abs=1e-3)
 

@@ -1,4 +1,4 @@
-"""The statistics that a generation compares, scaled and with any tolerance added."""
+"""The statistics that a generation compares, scaled and with any discrepancy added."""
 
 from collections.abc import Sequence
 
@@ -11,8 +11,8 @@ from abcfit.inference.abc.screening import Screen, screen
 from abcfit.summaries.summary import Statistic
 
 # Far from the posterior, misfit cannot be told from a wrong guess. So the search starts on the
-# primary statistics alone, and with this tolerance, which costs little while epsilon is large.
-_FIRST_TOLERANCE = 3.0
+# primary statistics alone, and with this discrepancy, which costs little while epsilon is large.
+_FIRST_DISCREPANCY = 3.0
 
 
 class Features:
@@ -30,8 +30,8 @@ class Features:
         self._families = [statistic.family for statistic in compared]
         scaled, terms = scaling(simulated), quadratic_terms(latent)
         sampling_sd = (scaled - terms @ (terms.T @ scaled / len(terms))).std(axis=0)
-        leeway = np.array([statistic.leeway for statistic in compared]) / scaling.spread
-        self._leeway = np.where(np.isnan(leeway), sampling_sd / 2, leeway)
+        negligible = np.array([statistic.negligible for statistic in compared]) / scaling.spread
+        self._negligible = np.where(np.isnan(negligible), sampling_sd / 2, negligible)
 
         self.screen: Screen | None = None
         self._kept = np.flatnonzero([not family for family in self._families])
@@ -39,19 +39,19 @@ class Features:
     def apply_screen(
         self, similar: np.ndarray, earlier: Screen | None, rng: np.random.Generator
     ) -> None:
-        """Choose statistics and tolerance, by the simulations most `similar` to the data."""
+        """Choose statistics and discrepancy, by the simulations most `similar` to the data."""
         self._kept, self.screen = screen(
             self._scaling(similar),
             self._scaling.observed,
-            self._leeway,
+            self._negligible,
             self._families,
             earlier,
             rng,
         )
 
     @property
-    def tolerance(self) -> float:
-        return self.screen.tolerance if self.screen else _FIRST_TOLERANCE
+    def discrepancy(self) -> float:
+        return self.screen.discrepancy if self.screen else _FIRST_DISCREPANCY
 
     @property
     def used(self) -> np.ndarray:
@@ -68,6 +68,8 @@ class Features:
 
     def __call__(self, simulated: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         kept = self._scaling(simulated)[:, self._kept]
-        if self.tolerance:
-            kept += self.tolerance * self._leeway[self._kept] * rng.standard_normal(kept.shape)
+        if self.discrepancy:
+            kept += (
+                self.discrepancy * self._negligible[self._kept] * rng.standard_normal(kept.shape)
+            )
         return kept

@@ -15,7 +15,7 @@ from abcfit.core.trials import Trials
 from abcfit.inference import weighted
 from abcfit.inference.abc.adjustment import adjust
 from abcfit.inference.abc.scaling import Scaling
-from abcfit.inference.mle.resampling import Units
+from abcfit.inference.mle.resampling import Clusters
 from abcfit.inference.simulations import Simulations
 from abcfit.summaries.summary import Summary, combine
 
@@ -70,7 +70,7 @@ def crps(predictions: np.ndarray, observed: np.ndarray) -> np.ndarray:
 
 def _fold_summaries(problem: Problem) -> list[Summary]:
     trials = problem.trials
-    starts = Units.of(replace(trials, scored=np.ones(len(trials), bool)), "sessions").starts
+    starts = Clusters.of(replace(trials, scored=np.ones(len(trials), bool)), "sessions").starts
     odd = np.searchsorted(starts, np.arange(len(trials)), side="right") % 2 == 1
     return [_summary_of(problem, trials, inside) for inside in (odd, ~odd)]
 

@@ -85,11 +85,11 @@ class Schedule:
         return _pool(generations)
 
     def _comparable(self) -> list[Generation]:
-        """The last few generations that allowed the data the same tolerance."""
+        """The last few generations that allowed the data the same discrepancy."""
         last = self._run.finished[-1]
         recent = self._run.finished[_FIRST_SCREENED:][-POOLED:] or [last]
-        tolerance = last.distance.features.tolerance
-        return [one for one in recent if one.distance.features.tolerance == tolerance]
+        discrepancy = last.distance.features.discrepancy
+        return [one for one in recent if one.distance.features.discrepancy == discrepancy]
 
     def _agreed(self) -> bool:
         generations = self._comparable()

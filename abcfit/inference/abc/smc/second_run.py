@@ -19,7 +19,7 @@ def pooled(first: Posterior, second: Posterior) -> Posterior:
     weights = np.concatenate([run.weights for run in runs]) / 2
     within = np.mean([weighted.variances(run.latent, run.weights) for run in runs], axis=0)
     return replace(
-        max(runs, key=lambda run: (run.tolerance, len(run.rejected))),
+        max(runs, key=lambda run: (run.discrepancy, len(run.rejected))),
         latent=latent,
         weights=weights,
         failed_simulations=first.failed_simulations + second.failed_simulations,
