@@ -1,7 +1,6 @@
 """Anchoring and repulsion: how a decision's boundary moves the estimate that follows it.
 
-Every measure takes estimates as (data sets, trials), NaN where there is none, and a stimulus and
-a boundary for each trial. Centres are means of the three quartiles, which outliers hardly move.
+Centres are means of the three quartiles, which outliers hardly move.
 """
 
 import numpy as np
@@ -22,6 +21,16 @@ def pull(estimate: np.ndarray, stimulus: np.ndarray, boundary: np.ndarray) -> np
 
     Boundaries above and below the stimulus count equally, so a constant bias cancels. Failing to
     tell close stimuli apart also gives a pull, and can hide a repulsion that `trough` shows.
+
+    Parameters
+    ----------
+    estimate : ndarray, (data sets, trials)
+        NaN where there is none.
+    stimulus, boundary : ndarray, (trials,)
+
+    Returns
+    -------
+    ndarray, (data sets,)
     """
     error, sides = estimate - stimulus, []
     for side in (-1, 1):
@@ -38,6 +47,16 @@ def trough(estimate: np.ndarray, stimulus: np.ndarray, boundary: np.ndarray) -> 
     two neighbours. No log-concave density, such as a normal with any bias, gives more than 0.
     Rounded estimates are spread evenly over their step, and windows hold whole steps.
     It is NaN if the windows hold few estimates, or if the stimuli themselves avoid the middle one.
+
+    Parameters
+    ----------
+    estimate : ndarray, (data sets, trials)
+        NaN where there is none.
+    stimulus, boundary : ndarray, (trials,)
+
+    Returns
+    -------
+    ndarray, (data sets,)
     """
     gap = estimate - boundary
     steps = np.diff(np.sort(estimate, axis=1).astype(float))
@@ -57,6 +76,16 @@ def anchoring_index(estimate: np.ndarray, stimulus: np.ndarray, boundary: np.nda
 
     0 ignores the boundary, and 1 repeats it. Unlike `pull`, this is not fooled by a compressed
     scale. It is NaN if the boundary is constant or follows the stimulus.
+
+    Parameters
+    ----------
+    estimate : ndarray, (data sets, trials)
+        NaN where there is none.
+    stimulus, boundary : ndarray, (trials,)
+
+    Returns
+    -------
+    ndarray, (data sets,)
     """
     predictors = np.column_stack([boundary, stimulus, np.ones(len(stimulus))])
     slopes = np.full(len(estimate), np.nan)

@@ -60,9 +60,10 @@ def bias_and_tails(layout: ChoiceLayout, with_timeouts: bool) -> Summary:
         statistics = (
             statistic(cell.name("overall share of upper responses")),
             *(statistic(cell.name(f"RT q{100 * q:.0f}"), True, quantile=q) for q in TAILS),
-            # Trials are missed for other reasons too, so this must agree with the rest to count.
-            *[statistic(cell.name("share of trials timed out"), family="timeouts")] * with_timeouts,
         )
+        if with_timeouts:
+            # Trials are missed for other reasons too, so this must agree with the rest to count.
+            statistics += (statistic(cell.name("share of trials timed out"), family="timeouts"),)
         parts.append(Summary(statistics, partial(_of_condition, cell, with_timeouts)))
     return combine(*parts)
 
@@ -71,15 +72,23 @@ def _of_condition(cell: Cell, with_timeouts: bool, responses: Responses) -> np.n
     rt = np.sort(responses["rt"].take(cell.trials, axis=1), axis=1)
     answered = np.count_nonzero(rt > 0, axis=1)
     upper = np.count_nonzero(responses["response"].take(cell.trials, axis=1) > 0, axis=1)
-    timeouts = [1 - answered / len(cell.trials)] * with_timeouts
+    timeouts = [1 - answered / len(cell.trials)] if with_timeouts else []
     return np.column_stack([upper / answered, sorted_quantiles(rt, answered, TAILS), *timeouts])
 
 
 def qq_line(rt: np.ndarray, reference: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The slope and R² of the line through `rt`'s quantiles against `reference`'s, row by row.
+    """The line through the quantiles of one set of RTs against another's (Zhu et al., Figure 8).
 
-    A slope above 1 means a wider distribution, and an R² near 1 the same shape (Zhu et al.,
-    Figure 8). NaN marks a missed trial; the result is NaN where either has fewer than 20 RTs.
+    Parameters
+    ----------
+    rt, reference : ndarray, (data sets, trials)
+        NaN marks a missed trial. The numbers of trials may differ.
+
+    Returns
+    -------
+    slope, r_squared : ndarray, (data sets,)
+        A slope above 1 means that `rt` is wider, and an R² near 1 that the shape is the same.
+        NaN where either has fewer than 20 RTs.
     """
     centred = []
     for times in (reference, rt):

@@ -21,10 +21,19 @@ _FEWEST_PER_BIN = 5
 def hit_rates(
     lower: np.ndarray, upper: np.ndarray, truth: np.ndarray, groups: np.ndarray
 ) -> np.ndarray:
-    """The share of produced intervals (data sets, trials) that hold the truth, bounds included.
+    """The share of produced intervals that hold the truth, bounds included.
 
-    There is a column for each distinct value of `groups`, such as the requested level, in order.
-    Intervals with a NaN are left out.
+    Parameters
+    ----------
+    lower, upper : ndarray, (data sets, trials)
+        Intervals with a NaN are left out.
+    truth, groups : ndarray, (trials,)
+        The true value, and what to group the trials by, such as the requested level.
+
+    Returns
+    -------
+    ndarray, (data sets, groups)
+        The groups are in sorted order.
     """
     members = (groups[:, None] == np.unique(groups)).astype(np.float32)
     truth = truth.astype(lower.dtype)
@@ -35,9 +44,18 @@ def hit_rates(
 def calibration_curve(
     judged: np.ndarray, hit: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """In each bin of judged probability (data sets, trials): its mean, hit rate and count.
+    """How often intervals held the truth, in six bins of their judged probability.
 
-    `hit` says whether each trial's interval held the truth. Judgments of NaN are left out.
+    Parameters
+    ----------
+    judged : ndarray, (data sets, trials)
+        Judgments of NaN are left out.
+    hit : ndarray of bool, (trials,)
+        Whether the interval held the truth.
+
+    Returns
+    -------
+    mean_judged, hit_rate, count : ndarray, (data sets, bins)
     """
     known, ones = np.nan_to_num(judged), np.ones(len(hit), judged.dtype)
     sums = []
@@ -151,7 +169,7 @@ def _of_judged(
                 statistic(
                     in_condition(JUDGED, label, f"{name}, bin {number}"),
                     measure=f"{JUDGED}\nby the {name}",
-                    axis=name + ", in log units" * layout.log_scale,
+                    axis=f"{name}, in log units" if layout.log_scale else name,
                     level=float(np.median(values[members])),
                 )
             )

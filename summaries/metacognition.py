@@ -24,8 +24,17 @@ def confidence_resolution(
 ) -> np.ndarray:
     """Mean percentile rank of confidence on correct trials, less that on errors.
 
-    `side` is each trial's correct answer, -1 or +1. The result lies between -0.5 and 0.5, and is
-    the area under the type 2 ROC curve less 0.5. It is NaN with fewer than 5 of either kind.
+    Parameters
+    ----------
+    side : ndarray, (trials,)
+        The correct answer, -1 or +1.
+    response, confidence : ndarray, (data sets, trials)
+        Responses are -1 or +1. Both are NaN on missed trials.
+
+    Returns
+    -------
+    ndarray, (data sets,)
+        The area under the type 2 ROC curve, less 0.5. NaN with fewer than 5 of either kind.
     """
     outcome = response * side
     rank = percentile_ranks(np.where(np.abs(outcome) == 1, confidence, np.nan))
@@ -42,10 +51,24 @@ def d_prime(side: np.ndarray, response: np.ndarray) -> np.ndarray:
 def meta_d_ratio(
     side: np.ndarray, response: np.ndarray, confidence: np.ndarray, criteria: Sequence[float]
 ) -> np.ndarray:
-    """meta-d'/d' as (data sets, criteria), by Zhu et al.'s Appendix D.
+    """meta-d'/d', by Zhu et al.'s Appendix D.
 
     meta-d' is d' with an answer counted only if its confidence is above the criterion, averaged
-    over the two answers. NaN if a rate is 0 or 1, or if d' is not clearly above 0.
+    over the two answers.
+
+    Parameters
+    ----------
+    side : ndarray, (trials,)
+        The correct answer, -1 or +1.
+    response, confidence : ndarray, (data sets, trials)
+        Responses are -1 or +1. Both are NaN on missed trials.
+    criteria : sequence of float
+        Values on the scale of `confidence`.
+
+    Returns
+    -------
+    ndarray, (data sets, criteria)
+        NaN if a rate is 0 or 1, or if d' is not clearly above 0.
     """
     rated = ~np.isnan(response + confidence)
     sensitivity, error = _sensitivity(side, response > 0, rated)

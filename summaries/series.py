@@ -1,8 +1,7 @@
 """Serial dependence in a batch of series: spectra, autocorrelations and successive changes.
 
-`series` is (data sets, trials). `session_start` and `scored` have one entry a trial, and default to
-one session with no masked trial. Nothing is compared across sessions, and the values of masked
-trials are never used. A statistic that the trials cannot define is NaN.
+Nothing is compared across sessions, and the values of masked trials are never used. A statistic
+that the trials cannot define is NaN.
 """
 
 from collections.abc import Sequence
@@ -32,9 +31,20 @@ def stretches(session_start: np.ndarray, scored: np.ndarray) -> list[np.ndarray]
 def periodograms(
     series: np.ndarray, session_start: Mask = None, scored: Mask = None
 ) -> list[tuple[np.ndarray, np.ndarray]]:
-    """Frequencies and power (data sets, frequencies) of each stretch; white noise has its variance.
+    """The spectrum of each long run of scored trials. White noise has its variance as its power.
 
     Short gaps are bridged by a line: zeros would add white noise, and closing up would shift time.
+
+    Parameters
+    ----------
+    series : ndarray, (data sets, trials)
+    session_start, scored : ndarray of bool, (trials,), optional
+        By default there is one session, and no trial is masked.
+
+    Returns
+    -------
+    list of (ndarray, ndarray)
+        Frequencies in cycles per trial, and power as (data sets, frequencies).
     """
     spectra = []
     for known in stretches(*_layout(series, session_start, scored)):
@@ -56,6 +66,16 @@ def spectral_slope(
     """The slope of log power on log frequency: 0 for white noise, -1 for pink, -2 for brown.
 
     Stretches share the slope, and each has its own intercept.
+
+    Parameters
+    ----------
+    series : ndarray, (data sets, trials)
+    session_start, scored : ndarray of bool, (trials,), optional
+        By default there is one session, and no trial is masked.
+
+    Returns
+    -------
+    ndarray, (data sets,)
     """
     products, squares = np.zeros(len(series)), 0.0
     with np.errstate(invalid="ignore", divide="ignore"):
@@ -70,7 +90,20 @@ def spectral_slope(
 def band_power(
     series: np.ndarray, edges: np.ndarray, session_start: Mask = None, scored: Mask = None
 ) -> np.ndarray:
-    """Mean power above each edge and up to the next, as (data sets, bands)."""
+    """Mean power in bands of frequency.
+
+    Parameters
+    ----------
+    series : ndarray, (data sets, trials)
+    edges : ndarray, (bands + 1,)
+        A band lies above one edge and up to the next, in cycles per trial.
+    session_start, scored : ndarray of bool, (trials,), optional
+        By default there is one session, and no trial is masked.
+
+    Returns
+    -------
+    ndarray, (data sets, bands)
+    """
     total, count = np.zeros((len(series), len(edges) - 1)), np.zeros(len(edges) - 1)
     for frequency, power in periodograms(series, session_start, scored):
         inside = (frequency[:, None] > edges[:-1]) & (frequency[:, None] <= edges[1:])
@@ -88,7 +121,19 @@ def pairs(lag: int, session_start: np.ndarray, scored: np.ndarray) -> np.ndarray
 def autocorrelations(
     series: np.ndarray, lags: Sequence[int], session_start: Mask = None, scored: Mask = None
 ) -> np.ndarray:
-    """As (data sets, lags), about each session's own mean."""
+    """Autocorrelations about each session's own mean.
+
+    Parameters
+    ----------
+    series : ndarray, (data sets, trials)
+    lags : sequence of int
+    session_start, scored : ndarray of bool, (trials,), optional
+        By default there is one session, and no trial is masked.
+
+    Returns
+    -------
+    ndarray, (data sets, lags)
+    """
     session_start, scored = _layout(series, session_start, scored)
     centred, session = np.where(scored, series, 0), np.cumsum(session_start) - 1
     starts = np.flatnonzero(session_start)
@@ -106,19 +151,51 @@ def autocorrelations(
 def successive_changes(
     series: np.ndarray, session_start: Mask = None, scored: Mask = None
 ) -> np.ndarray:
-    """The differences between neighbouring trials, as (data sets, pairs)."""
+    """The differences between neighbouring trials.
+
+    Parameters
+    ----------
+    series : ndarray, (data sets, trials)
+    session_start, scored : ndarray of bool, (trials,), optional
+        By default there is one session, and no trial is masked.
+
+    Returns
+    -------
+    ndarray, (data sets, pairs)
+    """
     return np.diff(series).compress(pairs(1, *_layout(series, session_start, scored)), axis=1)
 
 
 def change_quantiles(changes: np.ndarray, probabilities: Sequence[float]) -> np.ndarray:
-    """Quantiles of the size of changes, as (data sets, probabilities)."""
+    """Quantiles of the size of changes.
+
+    Parameters
+    ----------
+    changes : ndarray, (data sets, pairs)
+        As `successive_changes` returns them.
+    probabilities : sequence of float
+
+    Returns
+    -------
+    ndarray, (data sets, probabilities)
+    """
     if not changes.shape[1]:
         return np.full((len(changes), len(probabilities)), np.nan)
     return row_quantiles(np.abs(changes), probabilities)
 
 
 def change_kurtosis(changes: np.ndarray) -> np.ndarray:
-    """Excess kurtosis about 0: 0 for Gaussian changes, 3 for Laplace, more for heavier tails."""
+    """Excess kurtosis about 0: 0 for Gaussian changes, 3 for Laplace, more for heavier tails.
+
+    Parameters
+    ----------
+    changes : ndarray, (data sets, pairs)
+        As `successive_changes` returns them.
+
+    Returns
+    -------
+    ndarray, (data sets,)
+    """
     squares = np.square(changes, dtype=float)
     with np.errstate(invalid="ignore", divide="ignore"):
         return changes.shape[1] * (squares**2).sum(axis=1) / squares.sum(axis=1) ** 2 - 3

@@ -10,7 +10,7 @@ from abcfit.summaries.names import in_condition
 from abcfit.summaries.quantiles import row_quantiles
 from abcfit.summaries.summary import Responses, Statistic, Summary, combine
 
-from .cells import MOST_LEVELS
+from .cells import MOST_LEVELS, distance_from
 
 DISTANCE = "distance from the boundary"
 PULL = "pull toward the boundary"
@@ -36,13 +36,6 @@ def binned(values: np.ndarray, fewest: int) -> np.ndarray:
         )
     bin_of = np.unique(bins, return_inverse=True)[1][level_of]
     return (np.bincount(bin_of, values) / np.bincount(bin_of))[bin_of]
-
-
-def distance_from(stimulus: np.ndarray, boundary: np.ndarray) -> np.ndarray:
-    """Unsigned, and free of the rounding errors that would split one distance into several."""
-    distance = np.abs(stimulus - boundary)
-    scale = distance.max() or 1
-    return np.round(distance / scale, 9) * scale
 
 
 def estimates_after_decisions(
@@ -143,11 +136,8 @@ def _statistic(
 def _by_distance(
     stimulus: np.ndarray, boundary: np.ndarray, trials: np.ndarray, responses: Responses
 ) -> np.ndarray:
-    estimate, stimulus, boundary = (
-        responses["estimate"][:, trials],
-        stimulus[trials],
-        boundary[trials],
-    )
+    estimate = responses["estimate"][:, trials]
+    stimulus, boundary = stimulus[trials], boundary[trials]
     # In one precision, so that an estimate of 0.3 is on neither side of a boundary of 0.3.
     agreement = (estimate - boundary.astype(estimate.dtype)) * responses["response"][:, trials]
     return np.column_stack(

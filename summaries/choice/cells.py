@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from abcfit.summaries.names import in_condition
+
 MOST_LEVELS = 5
 FEWEST_PER_CELL = 40
 
@@ -19,7 +21,7 @@ class Cell:
     label: str
 
     def name(self, statistic: str) -> str:
-        return f"{statistic} [{self.label}]" if self.label else statistic
+        return in_condition(statistic, self.label)
 
 
 @dataclass(frozen=True)
@@ -37,10 +39,7 @@ class ChoiceLayout:
         ]
 
     def cells(self) -> list[Cell]:
-        # Subtracting a boundary leaves rounding errors, which must not make levels of their own.
-        scale = np.abs(self.stimulus).max() or 1
-        strength = np.round(np.abs(self.stimulus) / scale, 9) * scale
-        cells = []
+        strength, cells = distance_from(self.stimulus, 0), []
         for whole in self.conditions():
             neutral = strength[whole.trials] == 0
             if neutral.any():
@@ -52,12 +51,19 @@ class ChoiceLayout:
                 low, high = strength[trials].min(), strength[trials].max()
                 span = f"strength {low:g}" + (f" to {high:g}" if high > low else "")
                 level = float(strength[trials].mean())
-                cells.append(self._cell(trials, whole.condition, level, span * bool(bins.any())))
+                cells.append(self._cell(trials, whole.condition, level, span if bins.any() else ""))
         return cells
 
     def _cell(self, trials: np.ndarray, condition: str, level: float, span: str) -> Cell:
         target = np.where(self.stimulus[trials] < 0, -1, 1).astype(np.float32)
         return Cell(trials, target, condition, level, ", ".join(filter(None, [condition, span])))
+
+
+def distance_from(stimulus: np.ndarray, boundary: np.ndarray | float) -> np.ndarray:
+    """Unsigned, and free of the rounding errors that would split one distance into several."""
+    distance = np.abs(stimulus - boundary)
+    scale = distance.max() or 1
+    return np.round(distance / scale, 9) * scale
 
 
 def difficulty_bins(strength: np.ndarray) -> np.ndarray:

@@ -52,7 +52,7 @@ def cell_summary(
         batch = Batch(estimate, change, counted, target, count, squares)
         return np.column_stack([part.compute(batch) for part in parts])
 
-    prefix = f"{condition}: " * bool(condition)
+    prefix = f"{condition}: " if condition else ""
     statistics = tuple(
         replace(
             statistic,

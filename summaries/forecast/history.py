@@ -30,7 +30,7 @@ def lag_weights(shares: np.ndarray) -> Part:
 
     statistics = [
         Statistic(
-            f"weight at lag {nearest}" + f" to {furthest}" * (furthest > nearest),
+            f"weight at lag {nearest}" + (f" to {furthest}" if furthest > nearest else ""),
             negligible=0.05 / width,
             measure="Weight of an outcome (log odds)",
             axis="log2 of the lag",

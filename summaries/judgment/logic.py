@@ -1,13 +1,20 @@
 """Statistics of how the judgments of logically related queries fit together."""
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 
 import numpy as np
 
+from abcfit.summaries.coherence import (
+    fallacy_rate,
+    identities,
+    identity_value,
+    subadditivity,
+    terms_of,
+)
 from abcfit.summaries.summary import Statistic
 
 from .cells import Judged, JudgmentCell, Measure
-from .coherence import fallacy_rate, identities, identity_value, subadditivity, terms_of
 
 INCOHERENCE = "departure from probability theory"
 # Once pooled over the labellings of two events, the other identities repeat these or vanish.
@@ -66,17 +73,12 @@ def _pooled(identity: str, items: Mapping[str, list[int]]) -> Iterator[Measure]:
 
 def identities_by_pair(cell: JudgmentCell) -> Iterator[Measure]:
     """Z1 to Z18 as published, for each pair of events that has the queries for them."""
-    for name, items in cell.pairs:
-        yield from _identities(name, items)
 
+    def values(items: Mapping[str, int], judged: Judged) -> np.ndarray:
+        found = identities({term: judged.means[:, at] for term, at in items.items()})
+        return np.column_stack(list(found.values()))
 
-def _identities(pair: str, items: Mapping[str, int]) -> Iterator[Measure]:
-    def values(means: np.ndarray) -> dict[str, np.ndarray]:
-        return identities({term: means[:, at] for term, at in items.items()})
-
-    if names := list(values(np.zeros((1, max(items.values(), default=0) + 1)))):
-        statistics = [
-            Statistic(f"{z} ({pair})", measure=pair, axis="identity", level=float(z[1:]))
-            for z in names
-        ]
-        yield statistics, lambda judged: np.column_stack(list(values(judged.means).values()))
+    for pair, items in cell.pairs:
+        if names := identities(dict.fromkeys(items, np.zeros(1))):
+            at = partial(Statistic, measure=pair, axis="identity")
+            yield [at(f"{z} ({pair})", level=float(z[1:])) for z in names], partial(values, items)

@@ -94,7 +94,7 @@ def accuracy_by_stimulus(layout: MagnitudeLayout, label: str, roles: tuple[str, 
     statistics = []
     for trials in members:
         level = float(np.median(stimulus[trials]))
-        span = f"stimulus near {level:g}" * (len(members) > 1)
+        span = f"stimulus near {level:g}" if len(members) > 1 else ""
         statistics += [
             Statistic(
                 in_condition(measure, label, span),

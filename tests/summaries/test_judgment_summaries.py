@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from abcfit.summaries.judgment.coherence import fallacy_rate, identities, subadditivity
+from abcfit.summaries.coherence import fallacy_rate, identities, subadditivity
 from abcfit.summaries.mean_variance import implied_sampler, item_moments, mean_variance_curve
 
 
