@@ -1,6 +1,7 @@
 """Words that messages share, and the one way in which they name an option."""
 
 import json
+import keyword
 import shlex
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -38,6 +39,12 @@ def option(name: str, *values: object) -> str:
         Its name on the command line, without the dashes.
     *values
         What to give it: plain values, or a mapping for those that take ``NAME=VALUE``.
+        With none, it is only named.
+
+    Returns
+    -------
+    str
+        Words for a shell, or Python's call or keyword argument, quoted as each needs.
 
     Examples
     --------
@@ -51,14 +58,17 @@ def _in_a_shell(name: str, values: tuple[object, ...]) -> str:
     words: list[str] = []
     for value in values:
         if isinstance(value, Mapping):
-            words += (f"{key}={item}" for key, item in value.items())
+            words += (f"{key}={_word(item)}" for key, item in value.items())
         else:
-            words.append(str(value))
+            words.append(_word(value))
     return " ".join(f"--{name} {shlex.quote(word)}" for word in words) or f"--{name}"
 
 
+def _word(value: object) -> str:
+    return ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+
+
 def _in_python(name: str, values: tuple[object, ...]) -> str:
-    keyword = name.replace("-", "_")
     pairs = {key: item for one in values if isinstance(one, Mapping) for key, item in one.items()}
     given = _keywords(pairs) if pairs else ", ".join(map(_literal, values))
     if name in _OF_MODEL:
@@ -71,20 +81,25 @@ def _in_python(name: str, values: tuple[object, ...]) -> str:
         return f"read(..., labels={_literal(pairs) if pairs else '...'})"
     if len(values) > 1:
         given = f"[{given}]"
-    argument = f"{keyword}={given or (True if name == 'keep-practice' else '...')}"
+    if not given:
+        given = "True" if name == "keep-practice" else "..."
+    argument = f"{name.replace('-', '_')}={given}"
     return f"read(..., {argument})" if name in _OF_READ else argument
 
 
 def _keywords(pairs: Mapping[str, object]) -> str:
-    if all(key.isidentifier() for key in pairs):
+    # Python rewrites some letters in a name, such as µ, but not in a string.
+    if all(key.isascii() and key.isidentifier() and not keyword.iskeyword(key) for key in pairs):
         return ", ".join(f"{key}={_literal(value)}" for key, value in pairs.items())
     return f"**{_literal(pairs)}"
 
 
 def _literal(value: object) -> str:
-    if isinstance(value, str | Mapping):
-        return json.dumps(value, ensure_ascii=False, default=str)
-    return str(value)
+    if isinstance(value, Mapping):
+        return "{" + ", ".join(f"{_literal(k)}: {_literal(v)}" for k, v in value.items()) + "}"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_literal, value))}]"
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, str) else str(value)
 
 
 def counted(count: int, noun: str) -> str:

@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from abcfit.messages import option
+
 from .errors import DataError
 
 _MOST_GENERATED_PAIRS = 10
@@ -90,4 +92,4 @@ def judgment_design(trials: int, rng: np.random.Generator) -> pd.DataFrame:
 
 def _require_trials(trials: int) -> None:
     if trials < 1:
-        raise DataError(f"A design cannot have {trials} trials. Give --trials 1 or more.")
+        raise DataError(f"A design cannot have {trials} trials. Use {option('trials', 1)} or more.")

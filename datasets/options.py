@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
+from abcfit.messages import option
+
 from .errors import DataError
 from .parse.cells import cell_text
 
@@ -30,7 +32,13 @@ def several(given: object) -> tuple[str, ...]:
     return tuple(dict.fromkeys(map(str, given)))
 
 
+def require_known_unit(name: str, unit: str | None, of: str, known: tuple[str, str]) -> None:
+    if unit not in (None, *known):
+        remedy = " or ".join(option(name, one) for one in known)
+        raise DataError(f"'{unit}' is no unit of {of}. Use {remedy}.")
+
+
 def tidy_labels(labels: Mapping[str, object] | None) -> dict[str, str]:
     if not isinstance(labels, Mapping | None):
-        raise DataError("Give the labels with their meanings, as in labels={'f': 'left'}.")
+        raise DataError(f"Give each label its meaning, as in {option('label', {'f': 'left'})}.")
     return {cell_text(key): cell_text(value) for key, value in (labels or {}).items()}

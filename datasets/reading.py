@@ -7,20 +7,21 @@ from pathlib import Path
 
 import pandas as pd
 
-from abcfit.messages import counted
+from abcfit.messages import counted, option
 
 from .checks.order import in_presentation_order
 from .checks.participants import require_distinct_trials, with_joined_files_noted
-from .checks.strays import refuse_totals, with_practice_checked
-from .errors import DataError
+from .checks.practice import with_practice_checked
+from .checks.totals import refuse_totals
+from .errors import DataError, another_column
 from .io.files import list_files
 from .io.formats import sheets_from_file
 from .io.limits import require_within
 from .io.sheets import Sheet, sheet_from_frame
-from .options import ReadOptions, several, tidy_labels
-from .parse.estimates import estimate_unit_of, require_known_estimate_unit
+from .options import ReadOptions, require_known_unit, several, tidy_labels
+from .parse.estimates import estimate_unit_of
 from .parse.joining import joined_table
-from .parse.response_times import in_seconds, require_known_unit
+from .parse.response_times import in_seconds
 from .parse.roles import ROLES, wanted_columns
 from .parse.selection import with_masks, with_selected_rows
 from .public.downloads import sheet_from_public
@@ -43,27 +44,53 @@ def read(
     order: str | Iterable[str] = (),
     **columns: str,
 ) -> TrialTable:
-    """Read trials from a file, a folder, several of either, a DataFrame, or a public data set.
+    """Read and validate a table with one row a trial.
 
-    The public names are "khaw2017", "rr98", "zhu2020" and "zhu2022", and each has default roles.
+    Parameters
+    ----------
+    source : path, iterable of paths or DataFrame
+        Files or folders, a DataFrame, or the name of a public data set, which has default roles:
+        "khaw2017", "rr98", "zhu2020" or "zhu2022".
+    rt_unit : {"s", "ms"}, optional
+        The unit of response times. If it is not given, they must look like seconds.
+    estimate_unit : {"percent", "probability"}, optional
+        The unit of estimates that are probabilities.
+    labels : mapping, optional
+        What each response means: a label of the stimulus, "lower", "upper" or "missed". For
+        forecasts, 1 for the outcome whose probability was estimated.
+    sheet : str or iterable of str, optional
+        The sheets of a workbook, or the data frames of an R file.
+    where : str or iterable of str, optional
+        Only rows that meet every such rule, like "block!=practice", are read.
+    mask : str or iterable of str, optional
+        A trial that meets any such rule, like "rt>4", stays in the sequence but is not scored.
+    keep_practice : bool, default False
+        Keep trials that are marked as practice, which are otherwise refused.
+    order : str or iterable of str, optional
+        The columns that give the order of the trials, like ["block", "trial"], or "as-is". By
+        default, sorted rows are put back in order where a trial counter settles it.
+    **columns : str
+        The column for each role, as in ``rt="latency"``. A column that is named after its role
+        needs none, and "" switches a role off.
 
-    Each keyword maps a role to a column, as in `rt="latency"`. A column that is named after its
-    role needs none, and `role=""` switches it off. `rt_unit` is "s" or "ms". `estimate_unit` is
-    "percent" or "probability". `labels` maps each response to a label of the stimulus, or to
-    "lower", "upper" or "missed"; or an outcome to 1 if the estimates are its probability.
+    Returns
+    -------
+    TrialTable
 
-    `sheet` names a workbook's sheets or an R file's data frames. Only the rows that meet every
-    rule in `where`, such as "block!=practice", are read. A trial that meets any rule in `mask`,
-    such as "rt>4", stays in the sequence but is not scored. Trials that are marked as practice
-    are refused, unless they are left out, masked, or kept with `keep_practice`.
+    Raises
+    ------
+    DataError
+        If the data are faulty, or could be read in more than one way.
 
-    Sorted rows are put back in order where a trial counter settles it. `order` names the columns
-    that give the order, as in ["block", "trial"], or is "as-is" if the rows are in it already.
-
-    Raises DataError wherever the data could be read in more than one way.
+    Examples
+    --------
+    >>> trials = pd.DataFrame({"subj": "a", "stimulus": [-1, 1], "latency": [510, 620]})
+    >>> data = abcfit.read(trials, participant="subj", rt="latency", rt_unit="ms")
+    >>> data.frame["rt"].tolist()
+    [0.51, 0.62]
     """
-    require_known_unit(rt_unit)
-    require_known_estimate_unit(estimate_unit)
+    require_known_unit("rt-unit", rt_unit, "response time", ("s", "ms"))
+    require_known_unit("estimate-unit", estimate_unit, "estimates", ("percent", "probability"))
     options = ReadOptions(
         columns=columns,
         labels=tidy_labels(labels),
@@ -129,7 +156,7 @@ def _parsed(table: TrialTable) -> TrialTable:
     for role, name in table.roles.items():
         frame[role] = ROLES[role](table.column(role))
         if role in ("participant", "session", "condition", "query"):
-            remedy = f"If that is not the {role}, choose another with --column {role}=NAME."
+            remedy = f"If that is not the {role}, {another_column(role)}."
             what = "participants" if role == "participant" else "levels"
             require_within(what, frame[role].nunique(), f"column '{name}'", remedy)
     require_within("participants", frame["participant"].nunique(), table.origin)
@@ -144,7 +171,7 @@ def _without_anonymous_rows(table: TrialTable) -> TrialTable:
     table.column("participant").refuse(
         anonymous & (has_data | anonymous.all()),
         "{cell} names no participant. Put an id in every row, "
-        "or give --column participant= if each file is one person's.",
+        f"or use {option('column', {'participant': ''})} if each file is one person's.",
     )
     dropped = f"Dropped {counted(anonymous.sum(), 'row')} with no id and no data."
     return table.only(~anonymous).informing(dropped)

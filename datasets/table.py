@@ -1,13 +1,13 @@
 """The trial table: one row a trial, in presentation order, with columns mapped to roles."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import pandas as pd
 
-from abcfit.messages import counted, quoted
+from abcfit.messages import counted, option, quoted
 
 from .errors import DataError
 from .options import ReadOptions, several
@@ -30,11 +30,28 @@ class Mask:
 class TrialTable:
     """Validated data, as `read` returns it.
 
-    `frame` has a parsed column for each role, `original` all columns of the source, `places` the
-    file and row of each trial, and `files` a distinct name for its file or sheet. The four share an
-    index. `frame` has no responses on `masked` trials. `notes` deserve a check, and `information`
-    only says what was done. `estimate_unit` is that of the source: in `frame`, percent has been
-    divided by 100.
+    Attributes
+    ----------
+    frame : DataFrame
+        A parsed column for each role, with no responses on masked trials.
+    original : DataFrame
+        All columns of the source. This and the next two are indexed like `frame`.
+    places, files : Series
+        Each trial's file and row, and a distinct name for its file or sheet.
+    roles : mapping
+        The source's column for each role.
+    options : ReadOptions
+        What `read` and `select` were given.
+    sources : tuple of str
+        The names of the files, or of the public data set.
+    notes, information : tuple of str
+        What deserves a check, and what was merely done.
+    masks : tuple of Mask
+        Each rule that masks trials, with its rows.
+    estimate_unit : str or None
+        That of the source. In `frame`, percent has been divided by 100.
+    broken_up : tuple of str
+        The participants whose sequence of trials `where` has cut in many places.
     """
 
     frame: pd.DataFrame
@@ -49,7 +66,6 @@ class TrialTable:
     masks: tuple[Mask, ...] = ()
     estimate_unit: str | None = None
     broken_up: tuple[str, ...] = ()
-    """The participants whose sequence of trials `where` has cut in many places."""
 
     @property
     def labels(self) -> Mapping[str, str]:
@@ -58,12 +74,14 @@ class TrialTable:
 
     @property
     def response_roles(self) -> list[str]:
+        """The roles that hold what the participants did."""
         # Bounds are responses where a level asks for them, and otherwise part of the question.
         bounds = ("lower", "upper") if "level" in self.roles else ()
         return [role for role in (*RESPONSE_ROLES, *bounds) if role in self.roles]
 
     @cached_property
     def masked(self) -> pd.Series:
+        """Whether each row meets a mask."""
         rows = [row for mask in self.masks for row in mask.rows]
         return pd.Series(self.frame.index.isin(rows), self.frame.index)
 
@@ -83,30 +101,64 @@ class TrialTable:
         return hashlib.sha256(content.encode()).hexdigest()
 
     def select(self, participants: str | Iterable[str]) -> "TrialTable":
-        """The rows of these participants, in the table's order and with its index."""
+        """The rows of some participants, in the table's order and with its index.
+
+        Parameters
+        ----------
+        participants : str or iterable of str
+            Their ids.
+
+        Returns
+        -------
+        TrialTable
+
+        Raises
+        ------
+        DataError
+            If an id is unknown, or none is given.
+        """
         ids = several(participants)
         unknown = [name for name in ids if name not in self.participants]
         if unknown or not ids:
             raise DataError(
                 f"There is no participant {quoted(unknown) or 'selected'} in {self.origin}. "
-                f"Give --participant with one of {quoted(self.participants, most=20)}."
+                f"Use {option('participant', 'ID')} with one of {quoted(self.participants, 20)}."
             )
         chosen = self.only(self.frame["participant"].isin(ids))
         return replace(chosen, options=replace(self.options, participants=ids))
 
     def only(self, kept: pd.Series) -> "TrialTable":
-        return replace(
-            self,
-            frame=self.frame[kept],
-            original=self.original[kept],
-            places=self.places[kept],
-            files=self.files[kept],
-        )
+        """The table with only some of its rows.
+
+        Parameters
+        ----------
+        kept : Series of bool
+            Indexed like `frame`.
+        """
+        return self._with_rows(lambda part: part[kept])
+
+    def reordered(self, source: pd.Series) -> "TrialTable":
+        """The table with its rows in other places, under the same index.
+
+        Parameters
+        ----------
+        source : Series
+            For each label of the index, the label of the row that moves there.
+        """
+        index = self.frame.index
+        masks = tuple(replace(mask, rows=index[source.isin(mask.rows)]) for mask in self.masks)
+        return replace(self._with_rows(lambda part: part.loc[source].set_axis(index)), masks=masks)
+
+    def _with_rows(self, pick: Callable[[pd.DataFrame | pd.Series], pd.DataFrame]) -> "TrialTable":
+        parts = ("frame", "original", "places", "files")
+        return replace(self, **{name: pick(getattr(self, name)) for name in parts})
 
     def noting(self, *notes: str) -> "TrialTable":
+        """The table with these further `notes`."""
         return replace(self, notes=(*self.notes, *notes))
 
     def informing(self, *information: str) -> "TrialTable":
+        """The table with this further `information`."""
         return replace(self, information=(*self.information, *information))
 
     def trial_rows(self) -> pd.Series:
@@ -121,15 +173,26 @@ class TrialTable:
         return filled
 
     def require(self, *roles: str) -> None:
+        """Raise `DataError` unless a column plays each of these `roles`."""
         if missing := [role for role in roles if role not in self.frame]:
-            options = " ".join(f"--column {role}=NAME" for role in missing)
+            options = option("column", dict.fromkeys(missing, "NAME"))
             raise DataError(
                 f"No column of {self.origin} is the {' or the '.join(missing)}. "
-                f"Give {options}. The columns are {self._column_names}."
+                f"Use {options}. The columns are {self._column_names}."
             )
 
     def levels(self, column: str) -> pd.Series:
-        """The text labels of a role or a source column, with NaN for its empty cells."""
+        """A column as text labels, with NaN for its empty cells.
+
+        Parameters
+        ----------
+        column : str
+            A role, or a column of the source.
+
+        Returns
+        -------
+        Series
+        """
         # Ids are not merged as labels are, and may come from the files' names.
         if (role := column.casefold()) in ID_ROLES and role in self.frame:
             return self.frame[role].rename(column)
@@ -140,7 +203,24 @@ class TrialTable:
         return parse_labels(source).rename(column)
 
     def source_column(self, name: str, exactly: bool = False) -> Column:
-        """By its role or its name in any letter case, unless the name is `exactly` its own."""
+        """A column's cells as the source has them.
+
+        Parameters
+        ----------
+        name : str
+            Its role, or its name in any letter case.
+        exactly : bool, default False
+            Whether `name` is the column's own, even if it is also a role.
+
+        Returns
+        -------
+        Column
+
+        Raises
+        ------
+        DataError
+            If there is no such column.
+        """
         found = name if exactly else self.roles.get(name)
         found = found or find_column(name, self.original.columns) or self.roles.get(name.casefold())
         if found is None:
@@ -150,7 +230,7 @@ class TrialTable:
         return Column(found, self.original[found], self.places)
 
     def column(self, role: str) -> Column:
-        """The source column behind a role, without the responses of masked trials."""
+        """The `source_column` of a `role`, without the responses of masked trials."""
         column = self.source_column(role)
         if self.masks and role in self.response_roles:
             return replace(column, cells=column.cells.astype(object).mask(self.masked))
@@ -169,6 +249,7 @@ class TrialTable:
 
     @property
     def origin(self) -> str:
+        """The source, as a message names it."""
         if len(self.sources) > 1:
             return counted(len(self.sources), "file")
         return self.sources[0] if self.sources else "the DataFrame"

@@ -23,23 +23,23 @@ class Command(click.Command):
             with interface(command_line=True):
                 return super().parse_args(ctx, args)
         except UsageError as error:
-            raise Refusal(_with_notes(str(error), error)) from error
+            raise Refusal(_with_notes(error)) from error
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
             with interface(command_line=True):
                 return super().invoke(ctx)
         except KeyboardInterrupt as interrupt:
-            click.echo(_with_notes("\nStopped.", interrupt), err=True)
+            click.echo(_with_notes(interrupt, "\nStopped."), err=True)
             # An ordinary exit tidies up, but waits for every thread, however long its step takes.
             deadline = threading.Timer(_SECONDS_TO_EXIT, os._exit, [_INTERRUPTED])
             deadline.daemon = True
             deadline.start()
             ctx.exit(_INTERRUPTED)
         except (UsageError, abcfit.DataError) as error:  # looked up only now: it loads scipy
-            raise Refusal(_with_notes(str(error), error)) from error
+            raise Refusal(_with_notes(error)) from error
         except FitError as error:
-            raise click.ClickException(_with_notes(str(error), error)) from error
+            raise click.ClickException(_with_notes(error)) from error
 
 
 class DesignCommand(Command):
@@ -56,9 +56,7 @@ class DesignCommand(Command):
         return extra
 
 
-def _with_notes(message: str, error: BaseException) -> str:
+def _with_notes(error: BaseException, message: str = "") -> str:
     """A message may quote a file, whose control characters must not reach the terminal."""
-    for_python = getattr(error, "python_note", None)
-    notes = [note for note in getattr(error, "__notes__", []) if note != for_python]
-    text = " ".join([message, *notes])
+    text = " ".join([message or str(error), *getattr(error, "__notes__", [])])
     return "\n".join(map(printable, text.split("\n")))

@@ -1,30 +1,19 @@
 """The order of the trials: restored where a counter settles it, and else required to be real."""
 
-import shlex
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from abcfit.datasets.errors import DataError
+from abcfit.datasets.parse.cells import counting_key
 from abcfit.datasets.table import TrialTable
-from abcfit.messages import quoted
+from abcfit.messages import option, quoted
 
 from .counters import Counter, comes_back, counters_of, numbers_of, sequences
 from .sorting import sorted_columns
 
 AS_IS = "as-is"
-_IF_REAL = f"If the trials were shown in the order of the rows, give --order {AS_IS}."
-_RECOVER = (
-    "Models and statistics follow each trial from the one before. Use the file that the "
-    "experiment saved, or give --order COLUMN with a trial count or a time stamp."
-)
-_BROKEN_UP = (
-    "--where leaves out trials all through the session, so those that remain did not follow one "
-    "another. Name the unwanted trials with --mask, which keeps them in the sequence. If the rows "
-    f"that it leaves out were no trials of this task, give --order {AS_IS}."
-)
 
 
 def in_presentation_order(table: TrialTable) -> TrialTable:
@@ -50,12 +39,18 @@ def order_problems(
     counters = [] if table.options.order else counters_of(table)
     doubts = [] if table.options.order else list(_counted_doubts(table, counters))
     is_counted = bool(table.options.order) or any(one.is_consecutive for one in counters)
-    remedy = f"{_RECOVER} {if_lost}".strip()
+    remedy = f"{_how_to_restore()} {if_lost}".strip()
     for column in sorted_columns(table, blocked_stimuli=blocked_stimuli):
         if not (column.is_design and is_counted):
             doubts.append((column.participants, _sorted_by(column.name, remedy)))
     if broken_up := tuple(set(table.broken_up) & set(table.participants)):
-        doubts.append((broken_up, _BROKEN_UP))
+        doubt = (
+            f"{option('where', *table.options.where)} leaves out trials all through the session, "
+            "so those that remain did not follow one another. Name the unwanted trials with "
+            f"{option('mask', 'RULE')}, which keeps them in the sequence. If the rows left out "
+            f"were no trials of this task, use {option('order', AS_IS)}."
+        )
+        doubts.append((broken_up, doubt))
     return _problems(table, doubts)
 
 
@@ -70,7 +65,18 @@ def repeat_order_problems(table: TrialTable) -> dict[str, str]:
 
 
 def _sorted_by(name: str, remedy: str) -> str:
-    return f"The rows seem to have been sorted by column '{name}'. {remedy} {_IF_REAL}"
+    return f"The rows seem to have been sorted by column '{name}'. {remedy} {_if_unsorted()}"
+
+
+def _if_unsorted() -> str:
+    return f"If the trials were shown in the order of the rows, use {option('order', AS_IS)}."
+
+
+def _how_to_restore() -> str:
+    return (
+        "Models and statistics follow each trial from the one before. Use the file that the "
+        f"experiment saved, or name a trial count or a time stamp with {option('order', 'COLUMN')}."
+    )
 
 
 def _problems(table: TrialTable, doubts: list[tuple[tuple[str, ...], str]]) -> dict[str, str]:
@@ -91,21 +97,21 @@ def _counted_doubts(
         if not counter.breaks.any() or (is_counted and not counter.mostly_rises):
             continue
         rows = counter.breaks.index[counter.breaks]
-        options = " ".join(f"--order {shlex.quote(name)}" for name in counter.numbers.columns)
-        remedy = f"If it counts the trials as they were shown, give {options}."
+        names, counted = list(counter.numbers), "as they were shown"
         if not counter.is_complete:
-            remedy = f"If it counts the trials of each block, give --order BLOCK_COLUMN {options}."
+            names, counted = ["BLOCK_COLUMN", *names], "of each block"
+        remedy = f"If it counts the trials {counted}, use {option('order', *names)}."
         yield (
             tuple(person[rows].unique()),
             f"Column '{counter.numbers.columns[-1]}' steps back at {table.places[rows[0]]}, as if "
-            f"the rows had been sorted. {remedy} {_IF_REAL}",
+            f"the rows had been sorted. {remedy} {_if_unsorted()}",
         )
     if len(rows := _resumed_sessions(table)):
         yield (
             tuple(person[rows].unique()),
             f"Session '{table.frame['session'][rows[0]]}' comes back after another at "
-            f"{table.places[rows[0]]}, as if the rows had been sorted. {_RECOVER} If that column "
-            "marks no sessions, switch it off with --column session=.",
+            f"{table.places[rows[0]]}, as if the rows had been sorted. {_how_to_restore()} If that "
+            f"column marks no sessions, use {option('column', {'session': ''})} to switch it off.",
         )
 
 
@@ -134,14 +140,15 @@ def _stated_key(table: TrialTable) -> pd.DataFrame:
         numbers = numbers_of(table, column.name).loc[sequence.index]
         column.refuse(
             numbers.isna(),
-            "{cell} is no number, so --order cannot place this trial. Fill it in, or name a "
+            "{cell} is no number, so this trial has no place in the order. Fill it in, or name a "
             "column that counts or times every trial.",
         )
         key[column.name] = numbers
     column.refuse(
         pd.DataFrame(dict(enumerate([sequence, *key.values()]))).duplicated(),
         "{cell} is also the place of an earlier trial. If the count restarts, name the column of "
-        "blocks first, as in --order block --order trial, or give --column session=NAME.",
+        f"blocks first, as in {option('order', 'block', 'trial')}, or that of sessions with "
+        f"{option('column', {'session': 'NAME'})}.",
     )
     return pd.DataFrame(key)
 
@@ -167,9 +174,8 @@ def _order(table: TrialTable, key: pd.DataFrame) -> pd.Index:
 
 
 def _counting_order(ids: pd.Series) -> pd.Series:
-    """Puts day2 before day10."""
-    padded = ids.fillna("").astype(str).str.replace(r"\d+", lambda n: n[0].zfill(20), regex=True)
-    return pd.Series(pd.factorize(padded, sort=True)[0], ids.index)
+    keys = ids.fillna("").astype(str).map(counting_key)
+    return pd.Series(pd.factorize(keys, sort=True)[0], ids.index)
 
 
 def _ordered_by(table: TrialTable, key: pd.DataFrame) -> TrialTable:
@@ -179,14 +185,6 @@ def _ordered_by(table: TrialTable, key: pd.DataFrame) -> TrialTable:
     source[key.index[np.argsort(pd.factorize(person)[0], kind="stable")]] = _order(table, key)
     if (source == index).all():
         return table
-    moved = replace(
-        table,
-        frame=table.frame.loc[source].set_axis(index),
-        original=table.original.loc[source].set_axis(index),
-        places=table.places.loc[source].set_axis(index),
-        files=table.files.loc[source].set_axis(index),
-        masks=tuple(replace(mask, rows=index[source.isin(mask.rows)]) for mask in table.masks),
-    )
-    return moved.informing(
+    return table.reordered(source).informing(
         f"The rows were not in the order of {quoted(key)}, so the trials were put in that order."
     )

@@ -5,11 +5,11 @@ from collections.abc import Collection, Sequence
 
 import pandas as pd
 
-from abcfit.datasets.errors import DataError, column_option
+from abcfit.datasets.errors import DataError
 from abcfit.datasets.io.sheets import Sheet
 from abcfit.datasets.parse.cells import cell_text, is_blank
 from abcfit.datasets.table import TrialTable
-from abcfit.messages import quoted
+from abcfit.messages import option, quoted
 
 _PARTICIPANT_NAME = re.compile(
     r"(id|pid|sid|pp|ppt|ppn|pt|vp|vpn|sub|sbj|subj|subjects?|participants?|part|person|observer"
@@ -31,8 +31,8 @@ def require_one_participant_each(sheets: Sequence[Sheet], used: Collection[str])
             if 1 < len(distinct) < len(ids):
                 raise DataError(
                     f"Column '{name}' of {sheet.name} seems to hold several participants "
-                    f"({quoted(distinct, most=4)}). Give {column_option('participant', name)}, "
-                    "or --column participant= if all rows are one person's."
+                    f"({quoted(distinct, most=4)}). Use {option('column', {'participant': name})}, "
+                    f"or {option('column', {'participant': ''})} if all rows are one person's."
                 )
 
 
@@ -42,7 +42,7 @@ def require_distinct_names(sheets: Sequence[Sheet]) -> None:
         if sheet.default_participant in seen:
             raise DataError(
                 f"Two files would both be participant '{sheet.default_participant}'. Rename one, "
-                "or give the column of ids with --column participant=NAME."
+                f"or name the column of ids with {option('column', {'participant': 'NAME'})}."
             )
         seen.add(sheet.default_participant)
 

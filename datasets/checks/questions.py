@@ -4,12 +4,12 @@ import re
 
 import pandas as pd
 
-from abcfit.datasets.errors import DataError, column_option
+from abcfit.datasets.errors import DataError
 from abcfit.datasets.parse.cells import to_number
 from abcfit.datasets.parse.columns import parse_labels
 from abcfit.datasets.parse.queries import parse_queries
 from abcfit.datasets.table import TrialTable
-from abcfit.messages import quoted
+from abcfit.messages import option, quoted
 
 _TOPIC_NAME = re.compile(
     r"(topic|theme|domain|scenario|vignette|story|(event[-_. ]?)?pair|events?)"
@@ -38,8 +38,8 @@ def require_one_text_a_question(table: TrialTable, trials: pd.DataFrame) -> None
         best = max(finer, key=logic.__getitem__)
         raise table.column("query").error(
             split[best],
-            f"{{cell}} stands for several questions, which column '{best}' tells apart. Give "
-            f"{column_option('query', best)}, or delete that column if they are the same question.",
+            f"{{cell}} stands for several questions, which column '{best}' tells apart. Use "
+            f"{option('column', {'query': best})}, or delete that column if they are one question.",
         )
     for name, labels in columns.items():
         if split[name].any() and (_TOPIC_NAME.fullmatch(name) or _differ(trials, item, labels)):
@@ -47,15 +47,15 @@ def require_one_text_a_question(table: TrialTable, trials: pd.DataFrame) -> None
                 split[name],
                 f"{{cell}} seems to stand for another question under each value of column '{name}' "
                 f"({quoted(labels.unique(), 3)}). If the events differ, give them names of their "
-                "own, such as A1 and B1, then A2 and B2. Only if the events are the same, give "
-                f"{column_option('condition', name)}.",
+                "own, such as A1 and B1, then A2 and B2. Only if the events are the same, use "
+                f"{option('column', {'condition': name})}.",
             )
     if plainer := [name for name in logic if logic[name] > _related(trials["query"])]:
         best = max(plainer, key=logic.__getitem__)
         raise DataError(
             f"The queries of column '{table.roles['query']}' would be fitted as unrelated events, "
-            f"but column '{best}' states their logic. Give {column_option('query', best)}, or "
-            "delete that column if it does not."
+            f"but column '{best}' states their logic. Use {option('column', {'query': best})}, "
+            "or delete that column if it does not."
         )
 
 

@@ -16,17 +16,13 @@ from abcfit.datasets.parse.cells import cell_text, label_key, to_number
 from abcfit.datasets.parse.columns import label_keys
 from abcfit.datasets.parse.roles import find_column
 from abcfit.datasets.table import TrialTable
-from abcfit.messages import counted, quoted
+from abcfit.messages import counted, option, quoted
 
-from .choices import choice_measures, choice_trials, unvarying_choices
+from .choices import choice_measures, choice_trials, fit_apart, unvarying_choices
+from .feedback import feedback_remedy
 from .trials import CodedTrials, problems_of, stated_codes
 
 MOST_ALTERNATIVES = 12
-_GIVE_BOUNDARIES = "Give the stimulus values between the alternatives: --set boundaries=10,20,30."
-_OTHER_KEYS = (
-    "Higher responses go with lower stimuli, as if the keys were in another order. If they were, "
-    "fit this participant separately, with --participant and --label RESPONSE=NUMBER."
-)
 # In standard errors: enough to order two responses, and enough to doubt a stated order.
 _ORDERED, _REVERSED = 2.0, -3.5
 
@@ -44,9 +40,14 @@ def parse_boundaries(texts: Sequence[object]) -> tuple[float, ...]:
     if not (ascending and 0 < len(values) < MOST_ALTERNATIVES):
         raise DataError(
             f"The boundaries must be 1 to {MOST_ALTERNATIVES - 1} ascending numbers, not "
-            f"{quoted(texts) or 'none'}. {_GIVE_BOUNDARIES}"
+            f"{quoted(texts) or 'none'}. {_give_boundaries()}"
         )
     return values
+
+
+def _give_boundaries() -> str:
+    example = option("set", {"boundaries": "10,20,30"})
+    return f"Give the stimulus values between the alternatives, as in {example}."
 
 
 def region_of(stimulus: np.ndarray, boundaries: Sequence[float]) -> np.ndarray:
@@ -62,8 +63,9 @@ def code_alternatives(
     if not pd.api.types.is_float_dtype(stimulus) or {"intensity", "boundary"} & set(trials):
         raise DataError(
             "With several alternatives, the stimulus must be a number on the scale that they "
-            "divide, with no intensity or boundary column. Choose it with --column stimulus=NAME, "
-            "and switch the others off with --column intensity= and --column boundary=."
+            "divide, with no intensity or boundary column. Use "
+            f"{option('column', {'stimulus': 'NAME', 'intensity': '', 'boundary': ''})} to choose "
+            "it and switch the others off."
         )
     cuts = tuple(boundaries or _boundaries_in_column(table, trials))
     if not cuts:
@@ -71,7 +73,7 @@ def code_alternatives(
         notes.append(f"Put the boundaries at {', '.join(f'{cut:g}' for cut in cuts)}.")
     region = pd.Series(region_of(stimulus.to_numpy(), cuts), trials.index)
     if need_responses and region.nunique() == 1 < stimulus.nunique():
-        raise DataError(f"All stimuli lie in one alternative. {_GIVE_BOUNDARIES}")
+        raise DataError(f"All stimuli lie in one alternative. {_give_boundaries()}")
     frame = pd.DataFrame({"stimulus": stimulus, "feedback": region.mask(stimulus.isin(cuts), 0)})
 
     meanings = _numbers(len(cuts) + 1) | _stated(table, len(cuts) + 1)
@@ -102,7 +104,7 @@ def _midway_between_stimuli(table: TrialTable, trials: pd.DataFrame) -> tuple[fl
     if not 1 < len(values) == len(answers - set(map(label_key, missed))) <= MOST_ALTERNATIVES:
         raise DataError(
             f"The stimulus has {counted(len(values), 'value')}, which do not pair off with the "
-            f"alternatives. {_GIVE_BOUNDARIES}"
+            f"alternatives. {_give_boundaries()}"
         )
     return tuple(((values[1:] + values[:-1]) / 2).tolist())
 
@@ -122,8 +124,8 @@ def _meanings(
     """Take the user's labels, or else numbers, or else the order that the stimuli make clear."""
     stated, keys = _stated(table, n_regions), label_keys(trials["response"]).dropna()
     remedy = (
-        f"Give --label RESPONSE=NUMBER for each, from 1 (the lowest alternative) to {n_regions}, "
-        "or --label RESPONSE=missed."
+        f"Use {option('label', {'RESPONSE': 'NUMBER'})} for each, from 1 (the lowest alternative) "
+        f"to {n_regions}, or {option('label', {'RESPONSE': 'missed'})}."
     )
     if not all(map(math.isnan, stated.values())):
         table.column("response").refuse(
@@ -142,7 +144,8 @@ def _meanings(
         if all(_steps(stimuli, order) > _ORDERED):
             notes.append(
                 f"Took the responses {quoted(order, MOST_ALTERNATIVES)} to run from the lowest "
-                "alternative to the highest, as their stimuli do. If that is wrong, give --label."
+                "alternative to the highest, as their stimuli do. If that is wrong, use "
+                f"{option('label', {'RESPONSE': 'NUMBER'})}."
             )
             return dict(zip(order, numbers.values(), strict=True)) | stated
     raise DataError(
@@ -163,8 +166,8 @@ def _feedback(
     coded = keys.map(meanings).astype(float)
     table.column("feedback").refuse(
         coded.isna() | (coded.nunique() == 1 < region[keys.index].nunique()),
-        "the feedback {cell} does not name the correct alternative as the responses do. Give that "
-        "column with --column feedback=NAME, or use the stimulus's with --column feedback=.",
+        "the feedback {cell} does not name the correct alternative as the responses do. "
+        + feedback_remedy(),
     )
     return coded.reindex(feedback.index).fillna(0.0)
 
@@ -172,6 +175,11 @@ def _feedback(
 def _problems(table: TrialTable, frame: pd.DataFrame, region: pd.Series) -> dict[str, str]:
     if "response" not in frame:
         return problems_of(table, frame, "stimulus")
+
+    other_keys = (
+        "Higher responses go with lower stimuli, as if the keys were in another order. "
+        + fit_apart("NUMBER")
+    )
 
     def follows(own: pd.DataFrame, direction: int, alpha: float) -> bool:
         response, correct = own["response"], direction * region[own.index]
@@ -185,9 +193,9 @@ def _problems(table: TrialTable, frame: pd.DataFrame, region: pd.Series) -> dict
         response = own["response"].dropna()
         chosen = dict(list(region[own.index].groupby(response.astype(int).astype(str))))
         is_swapped = any(_steps(chosen, sorted(chosen, key=int)) < _REVERSED)
-        return _OTHER_KEYS if is_swapped else None
+        return other_keys if is_swapped else None
 
     answered = frame.dropna(subset="response")
     opposed = reversed_participants(answered, table.frame["participant"], follows)
-    problems = dict.fromkeys(opposed, _OTHER_KEYS) | problems_of(table, frame, "stimulus", problem)
+    problems = dict.fromkeys(opposed, other_keys) | problems_of(table, frame, "stimulus", problem)
     return order_problems(table) | problems

@@ -6,9 +6,10 @@ import pandas as pd
 
 from abcfit.datasets.errors import DataError
 from abcfit.datasets.table import TrialTable
+from abcfit.messages import option
 
 from .choices import ChoiceCoding, code_choices
-from .trials import problems_of, trials_of
+from .trials import problems_of, require_roles, trials_of
 
 # People misjudge magnitudes by less than this factor, and units differ by more.
 _OTHER_UNIT = 8
@@ -21,12 +22,12 @@ def code_anchors(
 
     A design keeps its estimates, if it has any: they show on which trials one was asked.
     """
-    table.require("stimulus", *["response", "rt", "estimate"] * need_responses)
+    require_roles(table, ["stimulus"], ["response", "rt", "estimate"], need_responses)
     stimulus = table.frame["stimulus"]
     if not pd.api.types.is_float_dtype(stimulus) or "intensity" in table.frame:
         raise DataError(
             "The stimulus must be the number that people estimate, with no labels or intensity. "
-            "Give its column with --column stimulus=NAME, and --column intensity= if need be."
+            f"Use {option('column', {'stimulus': 'NAME', 'intensity': ''})} to choose its column."
         )
     if boundary is None and not stimulus.min() < 0 < stimulus.max():
         table.require("boundary")
@@ -52,9 +53,8 @@ def _unit_problem(trials: pd.DataFrame, in_percent: bool) -> str | None:
     too_small = estimate.quantile(0.9) < stimulus.median() / _OTHER_UNIT
     if not (too_large or too_small):
         return None
-    return (
+    problem = (
         f"Estimates are typically {estimate.median():.3g} but stimuli {stimulus.median():.3g}, as "
         "if their units differed. Give the stimulus, the boundary and the estimate in one unit."
-        + " Estimates in percent were divided by 100."
-        * in_percent
     )
+    return f"{problem} Estimates in percent were divided by 100." if in_percent else problem

@@ -8,18 +8,17 @@ import pandas as pd
 
 from abcfit.datasets.checks.evidence import choices_track, reversed_participants
 from abcfit.datasets.checks.order import order_problems
+from abcfit.datasets.errors import another_column
 from abcfit.datasets.parse.cells import label_key
 from abcfit.datasets.parse.columns import label_keys
 from abcfit.datasets.table import TrialTable
+from abcfit.messages import option
 
 from .feedback import code_feedback, refuse_accuracy_as_feedback
 from .responses import SIGNS, response_key, stated_sides
 from .stimuli import code_stimuli
-from .trials import CodedTrials, missed_notes, problems_of, trials_of
+from .trials import CodedTrials, missed_notes, problems_of, require_roles, trials_of
 
-_IF_ORDER_IS_LOST = (
-    "If the order is lost, shuffle the rows and fit only ddm or sprt, with --set pace_sd=0."
-)
 _FEWEST_TO_VARY = 30
 _FIXED_SHARE = 0.9
 
@@ -68,7 +67,7 @@ def code_choices(
 
 
 def choice_trials(table: TrialTable, need_responses: bool) -> tuple[pd.DataFrame, list[str]]:
-    table.require("stimulus", *["response", "rt"] * need_responses)
+    require_roles(table, ["stimulus"], ["response", "rt"], need_responses)
     return trials_of(table, ["stimulus"], ["response"], optional=["intensity", "boundary"])
 
 
@@ -100,16 +99,24 @@ def unvarying_choices(trials: pd.DataFrame, correct: pd.Series) -> str | None:
     if answered["response"].nunique() == 1 < correct[answered.index].nunique():
         return (
             "The response never changes, whatever the stimulus, so there is no choice to fit. "
-            "Check --column response=NAME, or leave this participant out."
+            f"Leave this participant out, or {another_column('response')}."
         )
     times = answered["rt"].value_counts(normalize=True)
     if times.iloc[:2].sum() >= _FIXED_SHARE:
         return (
             f"The response time hardly varies: it is {times.index[0]:g} s on {times.iloc[0]:.0%} "
-            "of the answered trials, like a fixed duration or a placeholder. Give the measured "
-            "times with --column rt=NAME, or leave this participant out."
+            "of the answered trials, like a fixed duration or a placeholder. Name the measured "
+            f"times with {option('column', {'rt': 'NAME'})}, or leave this participant out."
         )
     return None
+
+
+def fit_apart(meaning: str) -> str:
+    """The remedy for a participant whose keys were not the others'."""
+    return (
+        f"If they were, fit this participant separately, with {option('participant', 'ID')} and "
+        f"{option('label', {'RESPONSE': meaning})}."
+    )
 
 
 def _problems(table: TrialTable, frame: pd.DataFrame) -> dict[str, str]:
@@ -125,8 +132,11 @@ def _problems(table: TrialTable, frame: pd.DataFrame) -> dict[str, str]:
         accuracy = (own["response"] == sides[own.index]).mean()
         problems[name] = (
             f"Accuracy is {accuracy:.0%}, significantly below chance, as if the keys were "
-            "reversed. If they were, fit this participant separately, with --participant and "
-            "--label RESPONSE=MEANING."
+            f"reversed. {fit_apart('MEANING')}"
         )
     problems |= problems_of(table, frame, "stimulus", lambda own: unvarying_choices(own, sides))
-    return order_problems(table, if_lost=_IF_ORDER_IS_LOST) | problems
+    if_lost = (
+        "If the order is lost, shuffle the rows and fit only ddm or sprt, with "
+        f"{option('set', {'pace_sd': 0})}."
+    )
+    return order_problems(table, if_lost=if_lost) | problems

@@ -7,22 +7,25 @@ import pandas as pd
 from abcfit.datasets.checks.evidence import clear_majorities
 from abcfit.datasets.parse.columns import label_keys
 from abcfit.datasets.table import TrialTable
-from abcfit.messages import quoted
+from abcfit.messages import option
 
 from .responses import SIGNS
 from .stimuli import Stimuli
 
-_REMEDY = (
-    "Feedback is the alternative that was shown as correct: give that column with "
-    "--column feedback=NAME, or use the stimulus's side with --column feedback=."
-)
+
+def feedback_remedy() -> str:
+    return (
+        "Feedback is the alternative that was shown as correct: name that column with "
+        f"{option('column', {'feedback': 'NAME'})}, or use {option('column', {'feedback': ''})} "
+        "to take it from the stimulus."
+    )
 
 
 def code_feedback(
     table: TrialTable, feedback: pd.Series, stimuli: Stimuli, response_sides: Mapping[str, float]
 ) -> tuple[pd.Series, list[str]]:
     """Code feedback as the stimulus or the responses are, or else as the data make clear."""
-    column = table.column("feedback")
+    column, remedy = table.column("feedback"), feedback_remedy()
     keys = label_keys(feedback).dropna()
     signs = {**SIGNS, "0": 0}
     codings: list[Mapping[str, float]] = [stimuli.label_sides, response_sides]
@@ -34,7 +37,7 @@ def code_feedback(
     if favourites and favourites[0] == favourites[1]:
         raise column.error(
             keys == favourites[0],
-            f"{{cell}} is the usual feedback on both sides, which looks like accuracy. {_REMEDY}",
+            f"{{cell}} is the usual feedback on both sides, which looks like accuracy. {remedy}",
         )
     # In a column of 0 and 1, the 0 is the lower side rather than no feedback.
     if set(keys) == {"0", "1"} and signs in codings:
@@ -42,13 +45,9 @@ def code_feedback(
     notes = []
     sides = next((coding for coding in codings if set(keys) <= coding.keys()), None)
     if sides is None:
-        commonest = list(keys.value_counts().index[:2])
-        column.refuse(
-            ~keys.isin(commonest),
-            f"{{cell}} is a third label beside {quoted(commonest)}. {_REMEDY}",
-        )
+        column.refuse_third(keys, "label", remedy)
         if favourites is None:
-            raise column.error(keys.notna(), f"it is unclear which side {{cell}} means. {_REMEDY}")
+            raise column.error(keys.notna(), f"it is unclear which side {{cell}} means. {remedy}")
         sides = {favourites[0]: -1, favourites[1]: 1}
         notes.append(
             f"Took feedback '{favourites[0]}' as the lower side and '{favourites[1]}' as the "
@@ -69,5 +68,6 @@ def refuse_accuracy_as_feedback(table: TrialTable, coded: pd.DataFrame, sides: p
         and accuracy[agreement.index].nunique() > 1
     ):
         raise table.column("feedback").error(
-            agreement.notna(), f"the feedback only says whether the response was right. {_REMEDY}"
+            agreement.notna(),
+            f"the feedback only says whether the response was right. {feedback_remedy()}",
         )

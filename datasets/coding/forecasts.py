@@ -6,10 +6,10 @@ from abcfit.datasets.checks.evidence import estimates_track, reversed_participan
 from abcfit.datasets.checks.order import order_problems
 from abcfit.datasets.parse.estimates import probability_estimates
 from abcfit.datasets.table import TrialTable
-from abcfit.messages import quoted
+from abcfit.messages import option, quoted
 
 from .outcomes import code_outcomes
-from .trials import CodedTrials, missed_notes, problems_of, trials_of
+from .trials import CodedTrials, missed_notes, problems_of, require_roles, trials_of
 
 
 def code_forecasts(table: TrialTable, *, need_responses: bool = True) -> CodedTrials:
@@ -17,7 +17,7 @@ def code_forecasts(table: TrialTable, *, need_responses: bool = True) -> CodedTr
 
     All participants share one coding.
     """
-    table.require("outcome", *["estimate"] * need_responses)
+    require_roles(table, ["outcome"], ["estimate"], need_responses)
     trials, dropped = trials_of(table, ["outcome"], ["estimate"])
     estimates = probability_estimates(table).loc[trials.index] if need_responses else None
     outcomes, notes = code_outcomes(table, trials["outcome"], estimates)
@@ -38,8 +38,8 @@ def _problems(table: TrialTable, frame: pd.DataFrame) -> dict[str, str]:
     problems = dict.fromkeys(
         opposed,
         "The estimates follow the frequency of the outcome that counts as 0. If they are its "
-        "probability, name it with --label OUTCOME=1, and add --participant if others estimated "
-        "the opposite outcome.",
+        f"probability, name it with {option('label', {'OUTCOME': 1})}, and add "
+        f"{option('participant', 'ID')} if others estimated the opposite outcome.",
     )
     return order_problems(table) | problems | problems_of(table, frame, "outcome", _unanswered)
 

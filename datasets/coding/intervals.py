@@ -3,14 +3,14 @@
 import pandas as pd
 
 from abcfit.datasets.checks.order import order_problems
-from abcfit.datasets.errors import DataError
+from abcfit.datasets.errors import DataError, another_column
 from abcfit.datasets.parse.cells import to_number, without_percent
 from abcfit.datasets.parse.estimates import probability_estimates
 from abcfit.datasets.table import TrialTable
-from abcfit.messages import counted
+from abcfit.messages import counted, option
 
 from .magnitudes import magnitude_trials, numbers
-from .trials import CodedTrials, missed_notes, problems_of
+from .trials import CodedTrials, missed_notes, problems_of, require_roles
 
 BOUNDS = ("lower", "upper")
 # Nobody is asked for a narrower interval: such a column numbers the levels, or is something else.
@@ -21,10 +21,11 @@ def code_production(table: TrialTable, *, need_responses: bool = True) -> CodedT
     """Code `stimulus` and `level`, and with `need_responses` also `lower` and `upper`."""
     if "level" not in table.roles and {"estimate", *BOUNDS} <= table.roles.keys():
         raise DataError(
-            "No column is the requested level of the intervals. Give --column level=NAME, or use "
-            "abs-interval:evaluation if the intervals were given and the estimates judge them."
+            "No column is the requested level of the intervals. Name it with "
+            f"{option('column', {'level': 'NAME'})}, or use abs-interval:evaluation if the "
+            "intervals were given and the estimates judge them."
         )
-    table.require("stimulus", "level", *BOUNDS * need_responses)
+    require_roles(table, ["stimulus", "level"], BOUNDS, need_responses)
     frame, notes = magnitude_trials(table, ("stimulus",), BOUNDS)
     frame["level"] = _levels(table, frame.index)
     if need_responses:
@@ -36,7 +37,7 @@ def code_production(table: TrialTable, *, need_responses: bool = True) -> CodedT
 
 def code_evaluation(table: TrialTable, *, need_responses: bool = True) -> CodedTrials:
     """Code `stimulus`, `lower` and `upper`, and with `need_responses` the judged probability."""
-    table.require("stimulus", *BOUNDS, *["estimate"] * need_responses)
+    require_roles(table, ["stimulus", *BOUNDS], ["estimate"], need_responses)
     frame, notes = magnitude_trials(table, ("stimulus", *BOUNDS), ("estimate",))
     if need_responses:
         frame["estimate"] = probability_estimates(table)
@@ -51,7 +52,7 @@ def _levels(table: TrialTable, trials: pd.Index) -> pd.Series:
     table.column("level").refuse(
         ~levels.between(_LOWEST_LEVEL, 1),
         "{cell} is not a level from 5% to 100%. Write the requested coverage as 0.9, 90 or 90%, "
-        "or choose another column with --column level=NAME.",
+        f"or {another_column('level')}.",
     )
     return levels
 
@@ -61,7 +62,7 @@ def _problems(table: TrialTable, frame: pd.DataFrame, need_responses: bool) -> d
         if "lower" not in trials or (rows := trials[trials["lower"] > trials["upper"]]).empty:
             return None
         lower, upper = rows.iloc[0][list(BOUNDS)]
-        others = f", as in {counted(len(rows) - 1, 'more row')}" * (len(rows) > 1)
+        others = f", as in {counted(len(rows) - 1, 'more row')}" if len(rows) > 1 else ""
         return (
             f"{table.places[rows.index[0]]}: the bounds are reversed, with lower {lower:g} above "
             f"upper {upper:g}{others}. Swap them, or empty the response to mask the trial."

@@ -8,9 +8,9 @@ from abcfit.datasets.parse.cells import to_number, without_percent
 from abcfit.datasets.parse.estimates import is_stimulus_in_percent, probability_estimates
 from abcfit.datasets.parse.queries import Query, parse_queries
 from abcfit.datasets.table import TrialTable
-from abcfit.messages import counted, quoted
+from abcfit.messages import counted, option, quoted
 
-from .trials import CodedTrials, missed_notes, problems_of, trials_of
+from .trials import CodedTrials, missed_notes, problems_of, require_roles, trials_of
 
 
 def code_judgments(table: TrialTable, *, need_responses: bool = True) -> CodedTrials:
@@ -18,7 +18,7 @@ def code_judgments(table: TrialTable, *, need_responses: bool = True) -> CodedTr
 
     `stimulus`, if present, is the true probability.
     """
-    table.require("query", *["estimate"] * need_responses)
+    require_roles(table, ["query"], ["estimate"], need_responses)
     trials, dropped = trials_of(table, ["query"], ["estimate"], optional=["stimulus"])
     require_one_text_a_question(table, trials)
     frame, notes = trials[["query"]], _understood(trials)
@@ -71,13 +71,14 @@ def _true_probabilities(table: TrialTable, trials: pd.Index) -> tuple[pd.Series,
     numbers = table.column("stimulus").converted(lambda text: to_number(without_percent(text)))
     numbers = numbers.loc[trials]
     percent = is_stimulus_in_percent(table, numbers)
+    leave_out = f"use {option('column', {'stimulus': ''})} to leave it out"
     table.column("stimulus").refuse(
         ~numbers.between(0, 100 if percent else 1),
         "{cell} is no probability. Here the stimulus is the event's true probability, from 0 to 1 "
-        "or in the estimates' unit. If that is unknown, give --column stimulus= to leave it out.",
+        f"or in the estimates' unit. If that is unknown, {leave_out}.",
     )
     note = (
         f"Column '{table.roles['stimulus']}' is read as each query's true probability"
-        f"{', in percent' * percent}. If it is not, give --column stimulus=."
+        f"{', in percent' if percent else ''}. If it is not, {leave_out}."
     )
     return numbers / (100 if percent else 1), note

@@ -9,12 +9,12 @@ from abcfit.datasets.parse.estimates import is_stimulus_in_percent
 from abcfit.datasets.table import TrialTable
 from abcfit.messages import counted
 
-from .trials import CodedTrials, missed_notes, problems_of, trials_of
+from .trials import CodedTrials, missed_notes, problems_of, require_roles, trials_of
 
 
 def code_estimates(table: TrialTable, *, need_responses: bool = True) -> CodedTrials:
     """Code `stimulus`, and with `need_responses` also `estimate` and any `rt`."""
-    table.require("stimulus", *["estimate"] * need_responses)
+    require_roles(table, ["stimulus"], ["estimate"], need_responses)
     frame, notes = magnitude_trials(table, ("stimulus",), ("estimate",))
     problems = problems_of(table, frame, "stimulus")
     if need_responses:

@@ -3,10 +3,10 @@
 import pandas as pd
 
 from abcfit.datasets.checks.evidence import estimates_track
-from abcfit.datasets.errors import DataError
+from abcfit.datasets.errors import DataError, another_column
 from abcfit.datasets.parse.columns import Column, label_keys
 from abcfit.datasets.table import TrialTable
-from abcfit.messages import quoted
+from abcfit.messages import option, quoted
 
 from .trials import stated_codes
 
@@ -31,12 +31,12 @@ def code_outcomes(
             if estimates_track(estimates, coded := (keys == key).astype(float)):
                 return coded, [
                     f"Took the estimates to be the probability of outcome '{key}', whose "
-                    f"frequency they follow. If that is wrong, give --label {other}=1."
+                    f"frequency they follow. If that is wrong, use {option('label', {other: 1})}."
                 ]
     raise column.error(
         keys.notna(),
         f"the data do not show which of the outcomes {quoted(found)} the estimates are the "
-        f"probability of. Name it, as in --label {found[-1]}=1.",
+        f"probability of. Name it, as in {option('label', {found[-1]: 1})}.",
     )
 
 
@@ -47,7 +47,7 @@ def _as_stated(table: TrialTable, keys: pd.Series) -> pd.Series:
     if not found & stated.keys():
         raise column.error(
             keys.notna(),
-            f"the outcomes are {quoted(sorted(found))}, but --label names "
+            f"the outcomes are {quoted(sorted(found))}, but the labels name "
             f"{quoted(table.labels)}. Name one of the outcomes.",
         )
     if found - stated.keys():
@@ -58,21 +58,18 @@ def _as_stated(table: TrialTable, keys: pd.Series) -> pd.Series:
     column.refuse(
         ~keys.isin(stated),
         f"the outcome {{cell}} is not among the labels {quoted(table.labels)}. "
-        "Correct it, or give --label OUTCOME=1 or --label OUTCOME=0 for it.",
+        f"Correct it, or give it a 1 or a 0, as in {option('label', {'OUTCOME': 0})}.",
     )
     coded = keys.map(stated)
     if len(found) > 1 and coded.nunique() == 1:
         raise DataError(
             f"The outcomes {quoted(sorted(found))} would all mean the same. "
-            "With --label, give 1 only to the one whose probability was estimated."
+            f"Use {option('label', {'OUTCOME': 1})} only for the one whose probability was "
+            "estimated."
         )
     return coded
 
 
 def _refuse_third_outcome(column: Column, keys: pd.Series) -> None:
-    commonest = keys.value_counts().index[:2]
-    column.refuse(
-        ~keys.isin(commonest),
-        f"{{cell}} is a third outcome beside {quoted(sorted(commonest))}, and outcomes must be "
-        "binary. Correct it, or choose another column with --column outcome=NAME.",
-    )
+    remedy = f"Outcomes must be binary. Correct it, or {another_column('outcome')}."
+    column.refuse_third(keys, "outcome", remedy)

@@ -10,7 +10,7 @@ from abcfit.datasets.checks.evidence import clear_majorities, prevails_on_both_s
 from abcfit.datasets.errors import DataError
 from abcfit.datasets.parse.columns import Column, label_keys
 from abcfit.datasets.table import TrialTable
-from abcfit.messages import quoted
+from abcfit.messages import option, quoted
 
 from .stimuli import Stimuli
 from .trials import stated_codes
@@ -23,7 +23,6 @@ ACCURACY_NAME = re.compile(
     r"(.*\.)?((is|was|resp|response)[_ ]?)?(acc|accuracy|accurate|corr|correct|err|error)",
     re.IGNORECASE,
 )
-_GIVE_THE_CHOICE = "Give the column of the chosen alternatives with --column response=NAME"
 
 
 @dataclass(frozen=True)
@@ -61,13 +60,23 @@ def response_key(table: TrialTable, responses: pd.Series, stimuli: Stimuli) -> R
     names = side_names(stimuli)
     note = (
         f"Took response '{lower}' to mean {names[0]} and '{upper}' to mean {names[1]}, as most "
-        "answers to each side suggest. If that is wrong, give --label RESPONSE=MEANING."
+        f"answers to each side suggest. If that is wrong, use {_label(stimuli)}."
     )
     return ResponseKey({lower: -1, upper: 1, **missed}, (note,))
 
 
 def side_names(stimuli: Stimuli) -> tuple[str, str]:
     return stimuli.labels or ("lower", "upper")
+
+
+def _label(stimuli: Stimuli, *further: str) -> str:
+    """The option that says what a response means."""
+    meanings = quoted([*side_names(stimuli), *further])
+    return f"{option('label', {'RESPONSE': 'MEANING'})}, with the meanings {meanings}"
+
+
+def _name_the_choice() -> str:
+    return f"Name the column of chosen alternatives with {option('column', {'response': 'NAME'})}"
 
 
 def stated_sides(table: TrialTable, stimuli: Stimuli) -> dict[str, float]:
@@ -90,13 +99,13 @@ def _completed(
         sides[unknown.pop()] = -sides[known.pop()]
     column.refuse(
         ~keys.isin(sides),
-        f"the response {{cell}} is not among the labels {quoted(stated)}. Give --label "
-        f"RESPONSE=MEANING for it, with one of {quoted([*side_names(stimuli), 'missed'])}.",
+        f"the response {{cell}} is not among the labels {quoted(stated)}. "
+        f"Add it to {_label(stimuli, 'missed')}.",
     )
     if len(found) > 1 and len({sides[key] for key in found}) == 1:
         raise DataError(
             f"The responses {quoted(sorted(found))} would all mean the same. "
-            f"With --label RESPONSE=MEANING, give each of {quoted(side_names(stimuli))} its own."
+            f"Tell them apart in {_label(stimuli)}."
         )
     return sides
 
@@ -104,12 +113,12 @@ def _completed(
 def _refuse_named_accuracy(column: Column, keys: pd.Series, stimuli: Stimuli) -> None:
     column.refuse(
         keys.isin(_ACCURACY_WORDS - stimuli.label_sides.keys()) & (keys.nunique() <= 2),
-        f"{{cell}} gives the accuracy, not the choice. {_GIVE_THE_CHOICE}.",
+        f"{{cell}} gives the accuracy, not the choice. {_name_the_choice()}.",
     )
     if ACCURACY_NAME.fullmatch(column.name):
         raise DataError(
             f"By its name, column '{column.name}' gives the accuracy, not the choice. "
-            f"{_GIVE_THE_CHOICE}, or rename this one if it holds them."
+            f"{_name_the_choice()}, or rename this one if it holds them."
         )
 
 
@@ -132,22 +141,18 @@ def _refuse_coded_accuracy(column: Column, keys: pd.Series, stimuli: Stimuli) ->
         raise column.error(
             keys == keys.mode()[0],
             "{cell} is the usual response to both sides of the stimulus, so the column looks like "
-            f"accuracy. {_GIVE_THE_CHOICE}. If these are choices, confirm it with "
-            f"--label RESPONSE=MEANING for each of {quoted(side_names(stimuli))}.",
+            f"accuracy. {_name_the_choice()}. If these are choices, confirm it with "
+            f"{_label(stimuli)}.",
         )
 
 
 def _refuse_third_response(column: Column, keys: pd.Series, stimuli: Stimuli) -> None:
-    by_frequency = list(keys.value_counts().index)
-    expected = by_frequency[:2]
+    expected: list[str] = []
     for own in (SIGNS, stimuli.label_sides):
-        if len(own) == 2 and own.keys() <= set(by_frequency):
+        if len(own) == 2 and own.keys() <= set(keys):
             expected = list(own)
-    column.refuse(
-        ~keys.isin(expected),
-        f"{{cell}} is a third response beside {quoted(expected)}. Correct it, or give --label "
-        f"RESPONSE=MEANING for it, with one of {quoted([*side_names(stimuli), 'missed'])}.",
-    )
+    remedy = f"Correct it, or explain it in {_label(stimuli, 'missed')}."
+    column.refuse_third(keys, "response", remedy, expected)
 
 
 def _inferred(column: Column, keys: pd.Series, stimuli: Stimuli) -> tuple[str, str]:
@@ -156,7 +161,7 @@ def _inferred(column: Column, keys: pd.Series, stimuli: Stimuli) -> tuple[str, s
         raise column.error(
             keys.notna(),
             f"the data do not show which side each of the responses {quoted(sorted(set(keys)))} "
-            f"means. Give --label RESPONSE=MEANING for each of {quoted(side_names(stimuli))}. "
+            f"means. Use {_label(stimuli)}. "
             "If the keys were counterbalanced, recode them or fit each group on its own.",
         )
     return favourites

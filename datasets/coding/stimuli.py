@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from abcfit.datasets.errors import DataError
+from abcfit.datasets.errors import DataError, another_column
 from abcfit.datasets.parse.cells import cell_text, label_key
 from abcfit.datasets.table import TrialTable
-from abcfit.messages import quoted
+from abcfit.messages import option, quoted
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,12 +42,13 @@ def code_stimuli(table: TrialTable, trials: pd.DataFrame, boundary: float | None
             raise DataError(
                 f"The stimulus '{table.roles['stimulus']}' has many levels, so it is a strength "
                 f"already and cannot be multiplied by the intensity '{table.roles['intensity']}'. "
-                "Give a stimulus of two labels, or switch the intensity off: --column intensity=."
+                f"Give a stimulus of two labels, or use {option('column', {'intensity': ''})} to "
+                "switch the intensity off."
             )
         table.column("intensity").refuse(
             trials["intensity"] < 0,
             "{cell} is negative, but an intensity has no sign. "
-            "Give a signed strength as the stimulus, with --column stimulus=NAME.",
+            f"Make a signed strength the stimulus, with {option('column', {'stimulus': 'NAME'})}.",
         )
         strengths = sides * trials["intensity"]
     return Stimuli(
@@ -64,11 +65,13 @@ def _stated_boundary(
     if boundary is None:
         return trials.get("boundary")
     if not math.isfinite(boundary):
-        raise DataError(f"The boundary cannot be {boundary}. Give a number: --set boundary=16.")
+        example = option("set", {"boundary": 16})
+        raise DataError(f"The boundary cannot be {boundary}. Give a number, as in {example}.")
     if "boundary" in trials and (trials["boundary"] != boundary).any():
         raise DataError(
-            f"The boundary is given twice: by column '{table.roles['boundary']}' and by --set "
-            "boundary=. Leave the setting out, or switch the column off with --column boundary=."
+            f"The boundary is given twice: by column '{table.roles['boundary']}' and by "
+            f"{option('set', {'boundary': boundary})}. Leave the setting out, or use "
+            f"{option('column', {'boundary': ''})} to switch the column off."
         )
     return pd.Series(float(boundary), index=trials.index)
 
@@ -81,24 +84,19 @@ def _two_labels(
         numbers = sorted(values.unique())
         are_labels = boundary is None and len(numbers) == 2 and not numbers[0] < 0 < numbers[1]
         return numbers if are_labels else None
-    column = table.column("stimulus")
+    column, choose = table.column("stimulus"), another_column("stimulus")
     words = list(values.value_counts().index)
     if len(words) == 1:
         raise column.error(
             values.notna(),
-            "every stimulus is {cell}, but a choice needs two labels. "
-            "Choose another column with --column stimulus=NAME.",
+            f"every stimulus is {{cell}}, but a choice needs two labels: {choose}.",
         )
-    column.refuse(
-        values.isin(words[2:]),
-        f"{{cell}} is a third stimulus beside {quoted(words[:2])}. Correct it or delete such "
-        "rows, or choose another column with --column stimulus=NAME.",
-    )
+    column.refuse_third(values, "stimulus", f"Correct it or delete such rows, or {choose}.")
     if boundary is not None and boundary.any():
         raise DataError(
             f"The stimulus '{column.name}' holds the labels {quoted(words)}, which a boundary "
-            "cannot divide. Leave out --set boundary=, or switch its column off with "
-            "--column boundary=."
+            "cannot divide. Leave the model's boundary unset, or use "
+            f"{option('column', {'boundary': ''})} to switch its column off."
         )
     return sorted(words, key=str.casefold)
 
@@ -117,6 +115,7 @@ def _require_both_sides(
         values == counts.index[-1],
         f"{{cell}} is one of {len(counts)} values from {values.min():g} to {values.max():g}, all "
         f"on one side of the boundary{'' if is_boundary_stated else ' 0'}. Give the value that "
-        "divides the two answers with --set boundary=VALUE. If this column is a strength without "
-        "a sign, give it as --column intensity=NAME, and the two labels as --column stimulus=NAME.",
+        f"divides the two answers with {option('set', {'boundary': 'VALUE'})}. If this column is a "
+        "strength without a sign, and another holds the two labels, use "
+        f"{option('column', {'intensity': table.roles['stimulus'], 'stimulus': 'NAME'})}.",
     )

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from abcfit.datasets.errors import DataError
+from abcfit.datasets.errors import DataError, another_column
 from abcfit.datasets.parse.cells import is_missing, label_key
 from abcfit.datasets.table import TrialTable
-from abcfit.messages import counted
+from abcfit.messages import counted, option
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +24,13 @@ class CodedTrials:
     problems: dict[str, str]
 
 
+def require_roles(
+    table: TrialTable, design: Sequence[str], responses: Sequence[str], need_responses: bool
+) -> None:
+    """Names all that is missing in one message."""
+    table.require(*design, *(responses if need_responses else ()))
+
+
 def trials_of(
     table: TrialTable, design: Sequence[str], responses: Sequence[str], optional: Sequence[str] = ()
 ) -> tuple[pd.DataFrame, list[str]]:
@@ -34,15 +41,15 @@ def trials_of(
     main = design[0]
     if table.frame[main].isna().all():
         raise DataError(
-            f"Column '{table.roles[main]}' is empty, so there are no trials. "
-            f"Choose another with --column {main}=NAME."
+            f"Column '{table.roles[main]}' is empty, so there are no trials: "
+            f"{another_column(main)}."
         )
     trials = table.frame[table.frame.filter([*design, *responses]).notna().any(axis=1)]
     for role in trials.filter([*design, *optional, "session", "condition"]):
         table.column(role).refuse(
             trials[role].isna(),
             f"{{cell}} leaves this trial with no {role}. Fill it in, leave the row out with "
-            f"--where if it is no trial, or choose another column with --column {role}=NAME.",
+            f"{option('where', 'RULE')} if it is no trial, or {another_column(role)}.",
         )
     dropped = len(table.frame) - len(trials)
     note = f"Dropped {counted(dropped, 'row')} with no {main} and no {responses[0]}."
@@ -77,7 +84,7 @@ def stated_codes(table: TrialTable, codes: Mapping[str, float], remedy: str) -> 
         # With a stimulus of 1 and 2, "1" is the lower label but "+1" is still the upper side.
         code = codes.get(meaning, codes.get(label_key(meaning)))
         if code is None:
-            raise DataError(f"--label {label}={meaning} gives no known meaning. {remedy}")
+            raise DataError(f"{option('label', {label: meaning})} gives no known meaning. {remedy}")
         if is_missing(label) and not math.isnan(code):
             raise DataError(
                 f"The label '{label}' always counts as missed, so it cannot mean {meaning}. "

@@ -5,7 +5,6 @@ import csv
 import gzip
 import io
 import lzma
-import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
@@ -15,6 +14,7 @@ from typing import Any
 import charset_normalizer
 
 from abcfit.datasets.errors import DataError
+from abcfit.datasets.parse.cells import counting_key
 from abcfit.messages import counted
 
 from .limits import LIMITS, require_within
@@ -69,7 +69,7 @@ def list_files(paths: Sequence[Path]) -> tuple[list[Path], list[str]]:
                 f"Passed over {counted(others, 'other item')} in the folder, and read "
                 f"{counted(len(tables), 'table')}. To read another file, name it."
             )
-        files += sorted(tables, key=_counting_order)
+        files += sorted(tables, key=lambda table: (counting_key(table.name), table.name))
     if not files:
         raise DataError("No data file was given. Name a file or a folder.")
     return files, notes
@@ -92,7 +92,7 @@ def file_format(path: Path) -> str:
     """Refuses a file that is absent, too large or of a format that is not read."""
     suffix = _unzipped(path).suffix.lower()
     if suffix in _OTHER_FORMATS or (suffix in _FORMATS and path != _unzipped(path)):
-        ending = suffix + ".gz" * (path != _unzipped(path))
+        ending = suffix if path == _unzipped(path) else f"{suffix}.gz"
         raise DataError(f"{path.name}: abcfit does not read {ending} files. {_SAVE_AS_CSV}")
     with explaining_read_errors(path):
         require_within("bytes", path.stat().st_size, path.name)
@@ -148,11 +148,6 @@ def read_rows(path: Path) -> list[list[str]]:
     finally:
         csv.field_size_limit(usual_limit)
     return rows
-
-
-def _counting_order(path: Path) -> tuple[str, str]:
-    """Puts block2 before block10."""
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), path.name), path.name
 
 
 def _unzipped(path: Path) -> Path:

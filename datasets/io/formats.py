@@ -7,7 +7,7 @@ from pathlib import Path
 from abcfit.datasets.errors import DataError
 from abcfit.datasets.parse.cells import cell_text
 from abcfit.datasets.parse.roles import NUMERIC_ROLES, wanted_columns
-from abcfit.messages import quoted
+from abcfit.messages import option, quoted
 
 from .files import file_format, file_name, file_stem, read_rows
 from .frames import read_parquet, read_r, read_spss
@@ -60,13 +60,14 @@ def _parts_to_read(
     if unknown := [part for part in chosen if part not in roles]:
         raise DataError(
             f"{source} has no {noun} {quoted(unknown)} with data. "
-            f"Give --sheet with one of {quoted(roles, most=20)}."
+            f"Use {option('sheet', 'NAME')} with one of {quoted(roles, most=20)}."
         )
     # A list of participants or a codebook names at most one role in a row.
     likely = [part for part, count in roles.items() if count > 1] or list(roles)
     if not chosen and len(likely) > 1:
         raise DataError(
             f"In {source}, the trials could be in any {noun} of {quoted(likely, most=20)}. "
-            "Choose with --sheet NAME, and repeat it to join several."
+            f"Choose with {option('sheet', 'NAME')}, or join several with "
+            f"{option('sheet', *likely[:2])}."
         )
     return list(chosen) or likely

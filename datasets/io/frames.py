@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from abcfit.datasets.parse.cells import cell_text
-from abcfit.messages import quoted
+from abcfit.messages import option, quoted
 
 from .files import explaining_read_errors, read_bytes
 from .limits import LIMITS, require_readable_shape, require_within
@@ -69,6 +69,7 @@ def read_spss(
         elif is_measure and 0 < len(labelled) < len(values):
             notes.append(
                 f"{path.name}: in column '{name}', the labelled values {quoted(labelled)} are "
-                f"read as numbers. If one is a code for no answer, give --mask '{name}=VALUE'."
+                "read as numbers. If one is a code for no answer, use "
+                f"{option('mask', f'{name}=VALUE')}."
             )
     return frame, notes

@@ -24,7 +24,7 @@ _PERCENT_SIGN = re.compile(r"(?<=\d) ?%$")
 
 
 def cell_text(value: object) -> str:
-    """The text of any cell, without stray spaces."""
+    """The text of any cell, without extra spaces."""
     if not isinstance(value, str):
         if pd.isna(value) is True:
             return ""
@@ -58,6 +58,11 @@ def to_number(text: str) -> float:
 
 def without_percent(text: str) -> str:
     return _PERCENT_SIGN.sub("", text)
+
+
+def counting_key(name: str) -> str:
+    """Sorts block2 before block10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name)
 
 
 def label_key(label: object) -> str:

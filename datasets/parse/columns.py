@@ -1,13 +1,14 @@
 """Parsers that turn a column of cells into ids, labels or numbers, with NaN where it is empty."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import pandas as pd
 
-from abcfit.datasets.errors import DataError
+from abcfit.datasets.errors import DataError, another_column
+from abcfit.messages import option, quoted
 
 from .cells import (
     GROUPED,
@@ -43,6 +44,13 @@ class Column:
         if faulty.any():
             raise self.error(faulty, message)
 
+    def refuse_third(
+        self, labels: pd.Series, noun: str, remedy: str, expected: Sequence[str] = ()
+    ) -> None:
+        """Refuse any of its `labels` beside the `expected` two, by default the commonest."""
+        two = expected or labels.value_counts().index[:2]
+        self.refuse(~labels.isin(two), f"{{cell}} is a third {noun} beside {quoted(two)}. {remedy}")
+
     @cached_property
     def _tidied(self) -> pd.Series:
         return self.cells.astype(object).map(cell_text).astype(object)
@@ -65,16 +73,16 @@ class Column:
 def parse_ids(column: Column) -> pd.Series:
     ids = column.texts(is_blank)
     distinct = ids.drop_duplicates()
-    column.refuse(
-        distinct.map(str.casefold).duplicated(),
-        "{cell} differs from an earlier id only in letter case. "
-        "Spell the two alike if they are the same, and rename one if not.",
-    )
-    column.refuse(
-        distinct.str.normalize("NFKC").str.replace(r"\.0*$", "", regex=True).duplicated(),
-        "{cell} differs from an earlier id only in a final '.' or '.0', or in character width. "
-        "Spell the two alike if they are the same, and rename one if not.",
-    )
+    plain = distinct.str.normalize("NFKC").str.replace(r"\.0*$", "", regex=True)
+    for keys, difference in (
+        (distinct.map(str.casefold), "letter case"),
+        (plain, "a final '.' or '.0', or in character width"),
+    ):
+        column.refuse(
+            keys.duplicated(),
+            f"{{cell}} differs from an earlier id only in {difference}. "
+            "Spell the two alike if they are the same, and rename one if not.",
+        )
     column.refuse(
         distinct.str.fullmatch(r"\d[.,]\d+[Ee]\+\d\d").astype(bool),
         "{cell} is what a spreadsheet leaves of a long id, so different ids may have become one. "
@@ -99,8 +107,7 @@ def parse_numbers(column: Column) -> pd.Series:
     )
     column.refuse(
         numbers.isna(),
-        "{cell} is not a plain number. Correct or empty the cell, "
-        "or choose another column with --column ROLE=NAME.",
+        f"{{cell}} is not a plain number. Correct or empty the cell, or {another_column('ROLE')}.",
     )
     _refuse_thousands_separators(column, texts, numbers)
     return numbers.reindex(column.cells.index)
@@ -115,7 +122,7 @@ def numbers_among(column: Column) -> pd.Series:
 
 
 def parse_scale(column: Column) -> pd.Series:
-    """Numbers on a scale of the experimenter's choosing, where a stray 999 would pass as data."""
+    """Numbers on a scale of the experimenter's choosing, where a lone 999 would pass as data."""
     if column.percent_signs().all():
         column = replace(column, cells=column.converted(without_percent))
     numbers = parse_numbers(column)
@@ -123,10 +130,11 @@ def parse_scale(column: Column) -> pd.Series:
     sizes = numbers.abs()
     is_code = sizes.isin(_MISSING_VALUE_CODES)
     if is_code.mean() < 0.25 and numbers.nunique() > 2:
+        mask = option("mask", "COLUMN=VALUE")
         column.refuse(
             is_code & (sizes > 10 * sizes[~is_code].max()),
             "{cell} lies far from all other values, like a code for a missing value. "
-            "Empty the cells that hold it, or mask such responses with --mask COLUMN=VALUE.",
+            f"Empty the cells that hold it, or mask such responses with {mask}.",
         )
     return numbers
 

@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from abcfit.datasets.errors import DataError
+from abcfit.datasets.errors import another_column
 from abcfit.datasets.table import TrialTable
-from abcfit.messages import quoted
+from abcfit.messages import option, quoted
 
 from .columns import Column
 
@@ -21,18 +21,10 @@ def estimate_unit_of(column: Column, stated: str | None) -> str | None:
         return "percent"
     column.refuse(
         signed,
-        "{cell} is in percent. Give --estimate-unit percent if all estimates are, "
+        f"{{cell}} is in percent. Use {option('estimate-unit', 'percent')} if all estimates are, "
         "or else convert them to one unit.",
     )
     return stated
-
-
-def require_known_estimate_unit(unit: str | None) -> None:
-    if unit not in (None, "percent", "probability"):
-        raise DataError(
-            f"'{unit}' is no unit of estimates. "
-            "Give --estimate-unit percent or --estimate-unit probability."
-        )
 
 
 def is_stimulus_in_percent(table: TrialTable, stimulus: pd.Series) -> bool:
@@ -53,7 +45,7 @@ def probability_estimates(table: TrialTable) -> pd.Series:
     column.refuse(
         (estimates < 0) | (estimates > 1),
         f"the estimate {{cell}} is outside 0 to {100 if in_percent else 1}. Correct it, empty the "
-        "cell if the trial was missed, or choose another column with --column estimate=NAME.",
+        f"cell if the trial was missed, or {another_column('estimate')}.",
     )
     return estimates
 
@@ -65,13 +57,14 @@ def _refuse_undeclared_percent(table: TrialTable) -> None:
     in_percent = above_one.groupby(answered["participant"]).transform("mean") >= 0.5
     if not in_percent.any():
         return
+    as_percent = option("estimate-unit", "percent")
     if in_percent.all():
-        remedy = "Give --estimate-unit percent, or rescale them if they are on another scale."
+        remedy = f"Use {as_percent}, or rescale them if they are on another scale."
     else:
         remedy = (
             f"Only those of participant {quoted(answered['participant'][in_percent].unique())} "
-            "do. Convert them to probabilities, or fit them apart with --estimate-unit percent, "
-            "in a file of their own."
+            "do. Convert them to probabilities, or put them in a file of their own, and use "
+            f"{as_percent} for it."
         )
     raise table.column("estimate").error(
         in_percent & above_one, f"estimates such as {{cell}} look like percent. {remedy}"
@@ -91,6 +84,6 @@ def _refuse_probabilities_as_percent(table: TrialTable) -> None:
     table.column("estimate").refuse(
         suspect,
         "estimates such as {cell} look like probabilities, not percent, for participant "
-        f"{quoted(answered['participant'][suspect].unique())}. Leave out --estimate-unit percent, "
-        "or convert all estimates to one unit.",
+        f"{quoted(answered['participant'][suspect].unique())}. Convert all estimates to one "
+        f"unit, or use {option('estimate-unit', 'probability')} if all are probabilities.",
     )

@@ -10,6 +10,7 @@ from abcfit.datasets.errors import DataError
 from abcfit.datasets.io.sheets import Sheet
 from abcfit.datasets.options import ReadOptions
 from abcfit.datasets.table import TrialTable
+from abcfit.messages import option
 
 from .roles import ROLES, assign_roles
 
@@ -66,6 +67,6 @@ def _shared_roles(sheets: Sequence[Sheet], requested: Mapping[str, str]) -> dict
                 raise DataError(
                     f"Only one of {first.name} and {sheet.name} has the column "
                     f"'{roles.get(role) or own[role]}'. Give files with the same columns, "
-                    f"or leave the column unused with --column {role}=."
+                    f"or use {option('column', {role: ''})} to leave the column unused."
                 )
     return roles

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from abcfit.datasets.errors import DataError
+from abcfit.messages import option
 
 from .columns import Column
 
@@ -22,32 +22,27 @@ def in_seconds(frame: pd.DataFrame, column: Column, unit: str | None) -> pd.Seri
     return frame["rt"] / 1000 if unit == "ms" else frame["rt"]
 
 
-def require_known_unit(unit: str | None) -> None:
-    if unit not in (None, "s", "ms"):
-        raise DataError(f"'{unit}' is no unit of response time. Give --rt-unit s or --rt-unit ms.")
-
-
 def _check_unit(times: pd.Series, participant: str, column: Column, unit: str | None) -> None:
     median = times.median()
+    if_seconds = f"{option('rt-unit', 's')} if all are seconds"
     typical = f"participant {participant} has a median response time of {median:g}"
     if unit is None and median > UNIT_DIVIDE:
         raise column.error(
             times > UNIT_DIVIDE,
-            f"{typical}, which looks like milliseconds. Give --rt-unit ms, "
-            "or --rt-unit s if these are seconds. All participants need the same unit.",
+            f"{typical}, which looks like milliseconds. Use {option('rt-unit', 'ms')}, "
+            f"or {if_seconds}. All participants need the same unit.",
         )
     if unit == "ms" and median <= UNIT_DIVIDE:
         raise column.error(
             times <= UNIT_DIVIDE,
-            f"{typical}, which looks like seconds. Leave out --rt-unit ms. "
+            f"{typical}, which looks like seconds. Do not use {option('rt-unit', 'ms')}. "
             "All participants need the same unit.",
         )
     # A few wild times are pauses. Many that are off by about 1000 were saved in the other unit.
-    strays = times < median / 300 if unit == "ms" else times > median * 300
-    if strays.sum() >= max(3, 0.03 * len(times)):
+    outliers = times < median / 300 if unit == "ms" else times > median * 300
+    if outliers.sum() >= max(3, 0.03 * len(times)):
         raise column.error(
-            strays,
-            f"{typical}, but {strays.sum()} times are like {{cell}}, as if seconds and "
-            "milliseconds were mixed. Convert them to one unit, "
-            "or give --rt-unit s if all are seconds.",
+            outliers,
+            f"{typical}, but {outliers.sum()} times are like {{cell}}, as if seconds and "
+            f"milliseconds were mixed. Convert them to one unit, or use {if_seconds}.",
         )

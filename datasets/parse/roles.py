@@ -4,8 +4,8 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 
 import pandas as pd
 
-from abcfit.datasets.errors import DataError, column_option
-from abcfit.messages import quoted
+from abcfit.datasets.errors import DataError
+from abcfit.messages import option, quoted
 
 from .cells import cell_text
 from .columns import (
@@ -60,10 +60,10 @@ def assign_roles(
     """Map roles to columns: as requested, or else to the column named after the role."""
     if unknown := [role for role in requested if role not in ROLES]:
         if (meant := requested[unknown[0]]) in ROLES and unknown[0] in columns:
-            raise DataError(f"The role comes first: give {column_option(meant, unknown[0])}.")
+            raise DataError(f"The role comes first: use {option('column', {meant: unknown[0]})}.")
         raise DataError(
             f"There is no role {quoted(unknown)}. "
-            f"In --column ROLE=NAME, the role is one of {', '.join(ROLES)}."
+            f"In {option('column', {'ROLE': 'NAME'})}, the role is one of {', '.join(ROLES)}."
         )
     assigned = {}
     for role, name in requested.items():
@@ -72,7 +72,7 @@ def assign_roles(
         if (column := find_column(name, columns)) is None:
             raise DataError(
                 f"There is no column '{name}' in {source}. "
-                f"Give --column {role}=NAME with one of {quoted(columns, most=60)}."
+                f"Use {option('column', {role: 'NAME'})} with one of {quoted(columns, most=60)}."
             )
         assigned[role] = column
     spare = [column for column in columns if column not in assigned.values()]
@@ -87,6 +87,6 @@ def _column_in_any_case(name: str, columns: Collection[str]) -> str | None:
     if len(matches) > 1:
         raise DataError(
             f"The columns {quoted(matches)} could each be '{name}'. "
-            "Name one exactly, as in --column ROLE=NAME."
+            f"Name one exactly, as in {option('column', {'ROLE': matches[0]})}."
         )
     return matches[0] if matches else None

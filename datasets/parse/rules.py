@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from abcfit.datasets.errors import DataError
-from abcfit.messages import quoted
+from abcfit.messages import option, quoted
 
 from .cells import cell_text, is_blank, label_key, to_number, without_percent
 from .columns import Column, numbers_among
@@ -59,8 +59,8 @@ class Comparison:
             )
 
 
-def parse_rule(rule: str, option: str) -> list[Comparison]:
-    """The comparisons, all of which must hold."""
+def parse_rule(rule: str, given_to: str) -> list[Comparison]:
+    """The comparisons, all of which must hold. The rule was `given_to` "where" or "mask"."""
     comparisons = []
     for part in re.split(r"\s&\s", rule):
         if match := _COMPARISON.fullmatch(part):
@@ -70,9 +70,9 @@ def parse_rule(rule: str, option: str) -> list[Comparison]:
                 comparisons.append(one)
                 continue
         raise DataError(
-            f"{option} cannot read '{rule}'. Write a column, then = or != and a value, or < <= > "
-            f">= and a number, in quotes: {option} 'trial>10'. Separate several values with | and "
-            "several comparisons with ' & '."
+            f"Cannot read the rule '{rule}'. Write a column, then = or != and a value, or < <= > "
+            f">= and a number, as in {option(given_to, 'trial>10')}. Separate several values with "
+            "| and several comparisons with ' & '."
         )
     return comparisons
 

@@ -7,7 +7,7 @@ import pandas as pd
 from abcfit.datasets.coding.responses import ACCURACY_NAME
 from abcfit.datasets.errors import DataError
 from abcfit.datasets.table import Mask, TrialTable
-from abcfit.messages import counted, quoted
+from abcfit.messages import counted, option
 
 from .cells import is_missing, to_number
 from .columns import Column
@@ -24,44 +24,45 @@ def with_selected_rows(table: TrialTable) -> TrialTable:
         return table
     kept, information = pd.Series(True, table.frame.index), []
     for rule in table.options.where:
-        holds, columns = _evaluate(table, rule, "--where")
+        holds, columns = _evaluate(table, rule, "where")
         if judged := _behaviour_in(table, columns):
             raise DataError(
-                f"--where '{rule}' selects by what the participant did ({judged[0]}), which would "
-                "take trials out of their sequence. Name the unwanted trials with --mask."
+                f"{option('where', rule)} selects by what the participant did ({judged[0]}), which "
+                "would take trials out of their sequence. Name the unwanted trials with "
+                f"{option('mask', 'RULE')}."
             )
         others = counted((kept & ~holds).sum(), "row")
-        information.append(f"Left out {others}, keeping those that meet --where '{rule}'.")
+        information.append(f"Left out {others}, keeping those that meet the rule '{rule}'.")
         kept &= holds
         if not kept.any():
-            raise DataError(f"No row is left after --where '{rule}'. Check the rules.")
+            raise DataError(f"No row is left after {option('where', rule)}. Check the rules.")
     return _with_gaps_noted(table, kept).informing(*information).only(kept)
 
 
 def with_masks(table: TrialTable) -> TrialTable:
     masks = []
     for rule in table.options.mask:
-        holds, columns = _evaluate(table, rule, "--mask")
+        holds, columns = _evaluate(table, rule, "mask")
         behaviour = _behaviour_in(table, columns)
         longest = _longest_rt(table, rule) if columns == [table.roles.get("rt")] else None
         masks.append(Mask(rule, holds.index[holds], behaviour, longest))
     table = replace(table, masks=tuple(masks))
     if masks and table.masked[table.trial_rows()].all():
         raise DataError(
-            f"--mask {quoted(table.options.mask)} masks every trial. A mask names the trials "
+            f"{option('mask', *table.options.mask)} masks every trial. A mask names the trials "
             "that should not count, in the file's own units."
         )
-    return table.noting(*(f"No trial meets --mask '{m.rule}'." for m in masks if m.rows.empty))
+    return table.noting(*(f"No trial meets the mask '{m.rule}'." for m in masks if m.rows.empty))
 
 
-def _evaluate(table: TrialTable, rule: str, option: str) -> tuple[pd.Series, list[str]]:
+def _evaluate(table: TrialTable, rule: str, given_to: str) -> tuple[pd.Series, list[str]]:
     """The rows that meet a rule, and the columns that it reads."""
     holds, columns = pd.Series(True, table.frame.index), []
-    for comparison in parse_rule(rule, option):
+    for comparison in parse_rule(rule, given_to):
         column = _column(table, comparison.name)
         is_id = column.name in (table.roles.get(role, role) for role in ID_ROLES)
         # One study has no timeouts and the next has some, and the same mask should serve both.
-        if option == "--where" or column.name not in map(table.roles.get, RESPONSE_ROLES):
+        if given_to == "where" or column.name not in map(table.roles.get, RESPONSE_ROLES):
             comparison.require_known_values(column, is_id=is_id)
         _require_the_files_unit(table, comparison, column)
         holds &= comparison.holds(column, is_id=is_id)
@@ -86,7 +87,7 @@ def _require_the_files_unit(table: TrialTable, comparison: Comparison, column: C
 
 
 def _longest_rt(table: TrialTable, rule: str) -> float | None:
-    [comparison] = parse_rule(rule, "--mask")
+    [comparison] = parse_rule(rule, "mask")
     if comparison.threshold is None or not comparison.sign.startswith(">"):
         return None
     return comparison.threshold / (1000 if table.options.rt_unit == "ms" else 1)
@@ -118,9 +119,9 @@ def _with_gaps_noted(table: TrialTable, kept: pd.Series) -> TrialTable:
     gaps = follows_gap.groupby(person).agg(["sum", "mean"])
     broken_up = gaps.index[(gaps["sum"] >= _MANY_GAPS) & (gaps["mean"] > _GAP_SHARE)]
     return replace(table, broken_up=tuple(broken_up)).noting(
-        f"--where left out {counted(inside.sum(), 'trial')} in mid-session (the first is "
+        f"The selection left out {counted(inside.sum(), 'trial')} in mid-session (the first is "
         f"{table.places[inside.idxmax()]}), so models take the trials around them as successive. "
-        "If the participant saw them, use --mask, which keeps them in the sequence."
+        f"If the participant saw them, use {option('mask', 'RULE')} to keep them in the sequence."
     )
 
 

@@ -1,5 +1,6 @@
 """A user's own file, from the command line to the saved result."""
 
+import re
 import shlex
 from pathlib import Path
 from unittest.mock import Mock
@@ -7,6 +8,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
+import pytest
 from click.testing import CliRunner
 
 import abcfit
@@ -107,3 +109,31 @@ def test_recovery_says_how_it_read_the_design_before_any_work(tmp_path, monkeypa
     given = CliRunner().invoke(main, f"{command} --design a.csv").stderr
     assert given.startswith("Read 240 trials from a.csv") and given.endswith("No work.\n")
     assert CliRunner().invoke(main, f"{command} --trials 60").stderr.startswith("Error: No work.")
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"Subject ID": ["a", "b"] * 30},
+        {"rt": np.random.default_rng(1).integers(400, 1000, 60)},
+        {'the "$block\'s"': ["practice 1"] * 4 + ["main"] * 56},
+        {"phase": ["practice"] * 4 + ["main"] * 56, "item": [*range(59), "Mean"]},
+    ],
+)
+def test_remedies_work_as_printed_in_both_interfaces(columns, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    trials = abcfit.simulate(abcfit.model("ddm"), trials=60, rng=1)[["stimulus", "response", "rt"]]
+    trials.assign(**columns).to_csv("a.csv", index=False)
+    words, keywords = ["summarise", "a.csv", "--model", "ddm"], {}
+    for _ in columns:
+        told = CliRunner().invoke(main, words).stderr
+        assert "read(" not in told
+        words += shlex.split(re.search(r" (--.*?)(, or |\.\s)", told)[1])
+        with pytest.raises(abcfit.DataError) as refusal:
+            abcfit.read("a.csv", **keywords)
+        assert "--" not in str(refusal.value)
+        call = re.search(r"read\(.*?\)", str(refusal.value))[0]
+        keywords |= eval(call, {"read": lambda _, **given: given})
+    done = CliRunner().invoke(main, words)
+    assert done.exit_code == 0, done.output
+    assert all(told in done.stderr for told in abcfit.read("a.csv", **keywords).information)

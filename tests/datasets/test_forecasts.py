@@ -60,7 +60,7 @@ def test_unrelated_drifts_seldom_pass_as_tracking():
         ({"outcome": at_row_3(OUTCOMES, -1)}, "index 3.*third outcome"),
         ({"outcome": at_row_3(OUTCOMES, None)}, "index 3.*no outcome. Fill it in"),
         ({"outcome": None}, "is empty"),
-        ({"outcome": spell("red", "green"), "estimate": 0.6}, "--label red=1"),
+        ({"outcome": spell("red", "green"), "estimate": 0.6}, 'labels={"red": 1}'),
         ({"outcome": spell("red", "green"), "labels": {"blue": 1}}, "Name one of the outcomes"),
         ({"outcome": at_row_3(spell("r", "g"), "b"), "labels": {"g": 1}}, "index 3.*third"),
         ({"labels": {"1": "upper"}}, "no known meaning"),
@@ -70,10 +70,10 @@ def test_unrelated_drifts_seldom_pass_as_tracking():
         ({"estimate": at_row_3(ESTIMATES, -1)}, "index 3.*outside 0 to 1\\."),
         ({"estimate": at_row_3(ESTIMATES, "80%")}, "index 3.*one unit"),
         ({"estimate": at_row_3(100 * ESTIMATES, 101), "unit": "percent"}, "outside 0 to 100"),
-        ({"estimate": 100 * ESTIMATES}, "index 0.*Give --estimate-unit percent"),
+        ({"estimate": 100 * ESTIMATES}, "index 0.*Use .*estimate_unit=.percent"),
         (
             {"estimate": ESTIMATES * np.where(SECOND, 100, 1), "participant": PEOPLE},
-            "index 100.*participant 'b'.*--estimate-unit percent",
+            "index 100.*participant 'b'.*estimate_unit=.percent",
         ),
         ({"unit": "percent"}, "look like probabilities"),
         (

@@ -113,7 +113,7 @@ def test_the_sheet_of_trials_is_found_or_asked_for(tmp_path):
 
     anonymous = CHOICES.drop(columns="participant")
     path = workbook(tmp_path / "b.xlsx", **{"007": anonymous[:2], "7": anonymous[2:]})
-    with pytest.raises(DataError, match=r"any sheet of '007', '7'.*--sheet"):
+    with pytest.raises(DataError, match=r"any sheet of '007', '7'.*sheet="):
         read(path)
     with pytest.raises(DataError, match="no sheet '8'"):
         read(path, sheet="8")

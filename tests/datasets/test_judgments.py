@@ -86,9 +86,9 @@ def test_the_words_of_the_weather_queries_mean_what_their_published_codes_do(wea
 def test_each_column_of_the_weather_queries_is_read_rightly_or_explained(weather):
     (note,) = weather_coded(weather, "querydetail").notes
     assert all(part in note for part in ["16 conditionals", "8 conjunctions", "4 negations"])
-    with pytest.raises(DataError, match=r"unrelated events.*--column query=querydetail"):
+    with pytest.raises(DataError, match=r"unrelated events.*query=.querydetail"):
         weather_coded(weather, "query")
-    with pytest.raises(DataError, match=r"several questions.*--column query=querydetail"):
+    with pytest.raises(DataError, match=r"several questions.*query=.querydetail"):
         weather_coded(weather, "querytype")
 
 
@@ -123,7 +123,7 @@ def test_a_topic_is_known_by_its_name_where_it_has_no_repeats():
 def test_sentences_are_refused_beside_a_column_that_states_their_logic():
     frame = judged(0, shift=False).rename(columns={"query": "code"})
     frame["query"] = "How likely is case " + frame.groupby("code").ngroup().astype(str) + "?"
-    with pytest.raises(DataError, match="--column query=code"):
+    with pytest.raises(DataError, match='query="code"'):
         code_judgments(read(frame))
     assert "conjunction" in code_judgments(read(frame, query="code")).notes[0]
 

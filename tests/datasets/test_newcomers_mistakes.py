@@ -1,5 +1,3 @@
-import pickle
-
 import pandas as pd
 import pytest
 
@@ -8,16 +6,8 @@ from abcfit.datasets import DataError, read
 TRIALS = pd.DataFrame({"subj": "a", "phase": ["intro", "main", "main"], "rt": [510, 620, 480]})
 
 
-def test_a_remedy_is_also_spelled_for_python():
-    with pytest.raises(DataError, match="--rt-unit ms") as raised:
-        read(TRIALS)
-    notes = ['In Python, --rt-unit UNIT is read(..., rt_unit="UNIT").']
-    assert raised.value.__notes__ == pickle.loads(pickle.dumps(raised.value)).__notes__ == notes
-    assert not hasattr(DataError("No option is named."), "__notes__")
-
-
 def test_a_column_before_its_role_is_turned_round():
-    with pytest.raises(DataError, match="role comes first: give --column participant=subj"):
+    with pytest.raises(DataError, match=r"role comes first: use .*participant=.subj"):
         read(TRIALS, subj="participant")
 
 
@@ -32,4 +22,4 @@ def test_a_saved_result_is_not_read_as_trials(tmp_path):
 
 def test_a_where_rule_is_said_to_name_the_rows_that_stay():
     table = read(TRIALS, where="phase=main", rt_unit="ms")
-    assert "Left out 1 row, keeping those that meet --where 'phase=main'." in table.information
+    assert "Left out 1 row, keeping those that meet the rule 'phase=main'." in table.information

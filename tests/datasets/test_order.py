@@ -1,11 +1,14 @@
 """Rows that were sorted are put back in order or refused, and real orders are left alone."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import abcfit
 from abcfit.datasets import DataError, read
+from abcfit.messages import option
 from abcfit.tasks.study import Study
 
 N = 120
@@ -92,7 +95,7 @@ def test_restored_trials_keep_their_places_in_the_source():
 def test_a_counter_of_any_name_is_noticed_and_the_remedy_restores_the_order(counter):
     original = choices().assign(**counter)
     shuffled = original.sort_values(["participant", "condition"], kind="stable")
-    with pytest.raises(DataError, match=" ".join(f"--order {name}" for name in counter)):
+    with pytest.raises(DataError, match=re.escape(option("order", *counter))):
         problems(shuffled)
     assert_same_trials(shuffled, original, order=list(counter))
     assert not problems(shuffled, order=list(counter))
@@ -107,13 +110,13 @@ def test_counters_that_do_not_settle_the_order_are_refused(counter):
 
 
 def test_a_stated_order_must_give_every_trial_a_place_of_its_own():
-    with pytest.raises(DataError, match="--order block --order trial"):
+    with pytest.raises(DataError, match=r'order=\["block", "trial"\]'):
         read(choices().assign(trial=COUNT % 30), order="trial")
 
 
 def test_a_shuffled_count_with_no_sign_of_a_sort_could_number_the_items():
     frame = choices(people=1).assign(trial=ITEMS[:N])
-    with pytest.raises(DataError, match="--order as-is"):
+    with pytest.raises(DataError, match='order="as-is"'):
         problems(frame)
     assert list(read(frame, order="as-is").frame["rt"]) == list(frame["rt"])
     assert not problems(frame.assign(trial_index=range(N)))
@@ -188,7 +191,7 @@ def test_a_design_to_simulate_may_be_in_any_order():
 
 def test_an_interleaved_condition_is_masked_and_not_left_out():
     frame = choices()
-    with pytest.raises(DataError, match="--mask"):
+    with pytest.raises(DataError, match="mask="):
         problems(frame, where="condition=speed")
     study = Study.of(read(frame, mask="condition!=speed"), abcfit.model("ddm"))
     assert study.problem("p0").trials.scored.sum() == (frame["condition"][:N] == "speed").sum()

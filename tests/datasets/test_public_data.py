@@ -36,7 +36,7 @@ def test_psychopy_exports(shared_data):
     roles = {"stimulus": "direction", "response": keys, "rt": times}
     with pytest.raises(DataError, match=r"P01.*row 2.*practice, on 18 trials") as refusal:
         read(shared_data / "psychopy", **roles)
-    suggested = re.search(r"--where (\S+)\.", str(refusal.value))[1]
+    suggested = re.search(r'where="(.*)"', str(refusal.value))[1]
     table = read(shared_data / "psychopy", where="main_blocks_loop.thisN>=0", **roles)
     as_suggested = read(shared_data / "psychopy", where=suggested, **roles)
     assert code_choices(as_suggested, boundary=None).frame.equals(

@@ -206,14 +206,14 @@ def test_files_that_do_not_go_together_are_refused(tmp_path, first, second, name
 def test_participants_are_not_pooled_silently(name):
     frame = pd.DataFrame({name: [1, 1, 2, 2], "rt": 0.5})
     for source in (frame, frame.set_index(name)):
-        with pytest.raises(DataError, match=f"--column participant={name}"):
+        with pytest.raises(DataError, match=f'participant="{name}"'):
             read(source)
     assert read(frame, participant=name).participants == ("1", "2")
     assert read(frame, participant="").participants == ("1",)
 
 
 def test_the_remedy_for_gorillas_ids_can_be_pasted_into_a_shell():
-    with pytest.raises(DataError, match="--column participant='Participant Private ID'"):
+    with pytest.raises(DataError, match='participant="Participant Private ID"'):
         read(pd.DataFrame({"Participant Private ID": [1, 1, 2, 2], "rt": 0.5}))
 
 
@@ -229,7 +229,7 @@ def test_roles_are_mapped_and_switched_off():
         read(frame, rt="RT")
     with pytest.raises(DataError, match="no role 'subject'"):
         read(frame, subject="Time")
-    with pytest.raises(DataError, match=r"--column response=NAME.*'condition', 'Time'"):
+    with pytest.raises(DataError, match=r"response=.NAME.*'condition', 'Time'"):
         table.require("rt", "response")
 
 
@@ -251,7 +251,7 @@ def test_select_and_levels():
 
 def test_milliseconds_are_converted_only_on_request():
     frame = pd.DataFrame({"rt": [500, 750, 20]})
-    with pytest.raises(DataError, match="--rt-unit ms"):
+    with pytest.raises(DataError, match='rt_unit="ms"'):
         read(frame)
     assert list(read(frame, rt_unit="ms").frame["rt"]) == [0.5, 0.75, 0.02]
     assert list(read(frame, rt_unit="s").frame["rt"]) == [500, 750, 20]

@@ -2,7 +2,6 @@
 
 import operator
 import re
-import shlex
 
 import numpy as np
 import pandas as pd
@@ -63,13 +62,13 @@ def test_a_mask_agrees_with_python(values, sign):
         ({"where": "phase=1"}, "no column 'phase'"),
         ({"where": "block>1"}, "holds no numbers"),
         ({"where": "trial>99"}, "No row is left"),
-        ({"where": "rt>0.15"}, "with --mask"),
+        ({"where": "rt>0.15"}, "with .*mask="),
         ({"mask": "rt<150"}, "masks every trial"),
         ({"mask": "rt<0.15", "rt_unit": "ms"}, "Write 'rt<150'"),
-        ({"mask": "rt"}, "cannot read"),
-        ({"mask": "0.1<rt<3"}, "cannot read"),
-        ({"mask": "rt<0.1 or rt>3"}, "cannot read"),
-        ({"mask": "rt<1+1"}, "cannot read"),
+        ({"mask": "rt"}, "Cannot read"),
+        ({"mask": "0.1<rt<3"}, "Cannot read"),
+        ({"mask": "rt<0.1 or rt>3"}, "Cannot read"),
+        ({"mask": "rt<1+1"}, "Cannot read"),
         ({"where": "len('ab')==2"}, "no column"),
     ],
 )
@@ -99,7 +98,7 @@ def test_masks_change_the_digest_and_outlast_a_choice_of_participants():
     masked = read(TABLE, mask=["rt<0.15", "rt>3", "rt>9"])
     assert masked.digest != read(TABLE).digest
     assert list(masked.select("7").masked) == [False, True, False]
-    assert masked.notes == ("No trial meets --mask 'rt>9'.",)
+    assert masked.notes == ("No trial meets the mask 'rt>9'.",)
 
 
 def test_only_a_gap_in_a_sequence_is_warned_of():
@@ -121,7 +120,7 @@ def test_practice_is_refused_with_a_rule_that_leaves_it_out(marks):
     frame = TABLE.assign(**marks)
     with pytest.raises(DataError, match=r"index 0.*practice, on 2 trials") as refusal:
         read(frame)
-    [rule] = shlex.split(re.search(r"--where (.*)\. To fit", str(refusal.value))[1])
+    rule = re.search(r'where="(.*)"', str(refusal.value))[1]
     assert list(read(frame, where=rule).frame.index) == [2, 3, 4, 5]
     assert len(read(frame, keep_practice=True).frame) == 6
     assert read(frame, mask="participant=007").masked.sum() == 3
@@ -142,7 +141,7 @@ def test_a_file_of_practice_in_a_folder_is_refused(tmp_path):
 
 def test_a_row_of_totals_is_named_as_such():
     frame = pd.concat([TABLE, pd.DataFrame({"participant": ["Total"], "RT": 670}, [6])])
-    with pytest.raises(DataError, match=r"index 6.*row of totals.*'participant!=Total'"):
+    with pytest.raises(DataError, match=r"index 6.*row of totals.*participant!=Total"):
         read(frame)
     assert read(frame, where="participant!=Total").participants == ("007", "7")
     assert not read(TABLE.assign(judged=["mean", "sum"] * 3)).notes
@@ -157,7 +156,7 @@ def test_a_row_of_totals_is_named_as_such():
 )
 def test_summary_rows_do_not_pass_for_estimates(trials, rule):
     frame = pd.DataFrame({"participant": list("aaaabbbb"), "trial": trials, "estimate": 35.2})
-    with pytest.raises(DataError, match=re.escape(f"--where '{rule}'")):
+    with pytest.raises(DataError, match=re.escape(f'where="{rule}"')):
         read(frame)
     assert len(read(frame, where=rule).frame) == 6
 

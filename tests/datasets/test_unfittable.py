@@ -37,7 +37,7 @@ def test_a_cohort_that_does_the_task_shows_up_reversed_keys_in_short_data(model)
     able = [person(name, model, 17) for name in "ab"]
     found = problems([*able, person("guesser", model, 10), suspect], model)
     assert list(found) == ["suspect"]
-    assert "--label" in found["suspect"]
+    assert "labels=" in found["suspect"]
     assert not problems([*(person(name, model, 10) for name in "ab"), suspect], model)
 
 
@@ -52,9 +52,9 @@ def test_stated_keys_fit_the_reversed_participant():
 @pytest.mark.parametrize(
     ("change", "remedy"),
     [
-        ({"response": 1}, "--column response"),
-        ({"rt": 0.5}, "--column rt"),
-        ({"rt": [0.5, 0.501] * 29 + [0.4, 0.7]}, "--column rt"),
+        ({"response": 1}, 'response="NAME"'),
+        ({"rt": 0.5}, 'rt="NAME"'),
+        ({"rt": [0.5, 0.501] * 29 + [0.4, 0.7]}, 'rt="NAME"'),
     ],
 )
 def test_a_response_or_time_that_never_varies_is_named(model, change, remedy):

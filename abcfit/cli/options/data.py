@@ -9,6 +9,7 @@ import click
 
 import abcfit
 from abcfit.core.errors import UsageError
+from abcfit.messages import printable
 
 if TYPE_CHECKING:
     from abcfit import TrialTable
@@ -107,8 +108,6 @@ class _FirstOverview(logging.Handler):
     shown = False
 
     def emit(self, record: logging.LogRecord) -> None:
-        from abcfit.messages import printable
-
         if not self.shown:
             click.echo("\n".join(map(printable, record.getMessage().split("\n"))), err=True)
         self.shown = True
