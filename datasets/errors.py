@@ -1,7 +1,5 @@
 """The error for data that cannot be read with certainty, and help with its wording."""
 
-import shlex
-
 from abcfit.messages import option
 
 
@@ -23,8 +21,3 @@ class DataError(ValueError):
 def another_column(role: str) -> str:
     """The usual remedy for a column that cannot play its role."""
     return f"choose another column with {option('column', {role: 'NAME'})}"
-
-
-def column_option(role: str, name: str) -> str:
-    """As it has to be typed in a shell, where a name may hold spaces."""
-    return f"--column {role}={shlex.quote(name)}"
