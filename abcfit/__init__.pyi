@@ -17,6 +17,7 @@ from .fitting.run import fit as fit
 from .fitting.summarise import summarise as summarise
 from .inference.abc.amortized.method import Amortized as Amortized
 from .inference.abc.smc.method import ABC as ABC
+from .inference.method import Method as Method
 from .inference.mle.method import MLE as MLE
 from .loading import load as load
 from .loading import report as report

@@ -52,7 +52,7 @@ def load(folder: str | os.PathLike[str]) -> SavedResult:
                 elif digest_of(tables[name]) != digests[name]:
                     raise ValueError("its values were changed after it was saved")
         if version == 1:
-            return result_type.from_format_1(run, tables)
+            return result_type.from_format_1(_with_method(run, tables), tables)
         return result_type(run, **tables)
 
 
@@ -64,6 +64,19 @@ def report(folder: str | os.PathLike[str]) -> Path:
         files = result.render_report()
     replace_files(folder, files)
     return folder / PAGE_FILE
+
+
+def _with_method(run: dict[str, Any], tables: dict[str, pd.DataFrame]) -> dict[str, Any]:
+    """Format 1 kept only a method's name and options."""
+    from abcfit.inference.registry import METHODS, with_method
+
+    if not (options := dict(run["settings"].get("method", {}))):
+        return run
+    if "draws" in tables:
+        counts = tables["draws"]["participant"].value_counts()
+        run["fits"] = [fit | {"n_draws": counts[fit["participant"]]} for fit in run["fits"]]
+    verb = "fit" if "fits" in run else "compare" if "verdicts" in run else "recover"
+    return with_method(run, METHODS[options.pop("name")](**options), verb)
 
 
 def _require_known_participants(table: pd.DataFrame, run: dict[str, Any]) -> None:

@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 from timing import timed
 
 import abcfit
-from abcfit.inference.simulations import _shelves
+from abcfit.inference.simulations import _caches
 from abcfit.tasks.study import Study
 
 ROUNDS = 5
@@ -34,7 +34,7 @@ def simulators(title, values):
 
 def our_fit(workers, seed):
     """Wall seconds, CPU seconds and simulations."""
-    _shelves.cache_clear()  # or a repeat would be handed the pilot
+    _caches.cache_clear()  # or a repeat would be handed the pilot
     options = {"rng": seed, "workers": workers, "progress": False}
     cpu, (wall, fit) = timed(timed, abcfit.fit, DATA, MODEL, clock=time.process_time, **options)
     return wall, cpu, fit.run["n_simulations"]

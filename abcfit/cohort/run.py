@@ -1,7 +1,6 @@
 """`differences`: fit a cohort whole and session by session, and test how its people differ."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from importlib.metadata import version
 from typing import Any
 
@@ -14,7 +13,7 @@ from abcfit.datasets import DataError, TrialTable
 from abcfit.fitting.result import FitResult
 from abcfit.fitting.run import fit
 from abcfit.inference.method import Method
-from abcfit.inference.mle.method import MLE
+from abcfit.inference.registry import method_for
 from abcfit.tasks.study import Study
 
 from .association import FEWEST_PARTICIPANTS
@@ -34,7 +33,7 @@ _SESSION_COLUMNS = ["participant", "session", "position", "parameter", "estimate
 def differences(
     data: TrialTable,
     model: Model,
-    method: Method | None = None,
+    method: Method | str | None = None,
     *,
     unbiased: Mapping[str, Any] | None = None,
     rng: Any = None,
@@ -48,7 +47,7 @@ def differences(
     """
     references, seed = _references(model, unbiased or {}), seed_from(rng)
     _require_cohort(len(data.participants), "The data hold")
-    study = Study.of(data, model)
+    study, method = Study.of(data, model), method_for([model], method)
     options: dict[str, Any] = {"rng": seed, "workers": workers, "progress": progress}
 
     whole = fit(data, model, method, **options)
@@ -95,18 +94,14 @@ def _require_cohort(count: int, subject: str) -> None:
 
 
 def _fit_sessions(
-    study: Study, people: list[str], model: Model, method: Method | None, options: dict[str, Any]
+    study: Study, people: list[str], model: Model, method: Method, options: dict[str, Any]
 ) -> tuple[pd.DataFrame, dict[str, Any]]:
     data, owners = split_sessions(study, people)
     nothing = pd.DataFrame(columns=_SESSION_COLUMNS)
     if owners.empty:
         return nothing, {"n_simulations": 0, "session_failures": {}}
-    if method is None and model.log_likelihood:
-        method = MLE()
-    if isinstance(method, MLE):  # only the point estimates are used
-        method = replace(method, bootstrap=0, check=False)
     try:
-        fitted = fit(data, model, method, **options)
+        fitted = fit(data, model, method.for_point_estimates(), **options)
     except (DataError, FitError) as error:
         reason = f"No session can be fitted alone. {error}"
         return nothing, {

@@ -9,9 +9,8 @@ from abcfit.core.findings import GOOD, Finding
 from abcfit.core.likelihood import CENSORED, FACE_VALUE
 from abcfit.core.problem import Problem
 from abcfit.execution import Execution, Job, Part, runs
-from abcfit.inference.method import Context
-from abcfit.inference.mle.cross_validation import Score, cross_validate
-from abcfit.inference.mle.method import MLE
+from abcfit.inference.method import Context, CrossValidating
+from abcfit.inference.scores import Score
 
 from .candidates import Problems
 from .doubts import personal_verdict
@@ -20,7 +19,11 @@ from .ranking import POOL, pool, rank
 
 
 def by_likelihood(
-    problems: Problems, failures: dict[str, str], method: MLE, seed: int, execution: Execution
+    problems: Problems,
+    failures: dict[str, str],
+    method: CrossValidating,
+    seed: int,
+    execution: Execution,
 ) -> dict[str, Part]:
     """Each participant's part, after the pool's if there are several. Adds to `failures`."""
     _require_the_same_clipping(problems)
@@ -65,8 +68,8 @@ def _require_the_same_clipping(problems: Problems) -> None:
         )
 
 
-def _score(method: MLE, group: list[Problem], context: Context) -> Part:
-    scores = cross_validate(group, method, context.streams)
+def _score(method: CrossValidating, group: list[Problem], context: Context) -> Part:
+    scores = method.cross_validate(group, context)
     context.on_progress(1)
     return Part({score.participant: score.plain() for score in scores}, {})
 

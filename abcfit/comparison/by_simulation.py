@@ -1,4 +1,4 @@
-"""Comparison by ABC model choice, with what a reader needs in order to judge its Bayes factors."""
+"""Comparison by Bayes factors, with what a reader needs in order to judge them."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -11,13 +11,12 @@ from scipy import special
 from abcfit.core.errors import FitError
 from abcfit.core.problem import Problem
 from abcfit.execution import Execution, Job, Part, joined, runs
-from abcfit.inference.abc.amortized.method import Amortized
-from abcfit.inference.abc.model_choice import Choice, choose
-from abcfit.inference.method import Context, Fitted
+from abcfit.inference.method import Context, Evidence, Fitted, Method
 
 from .candidates import Problems
 from .doubts import personal_verdict
 from .group import Group
+from .priors_role import priors_role
 from .random_effects import random_effects
 from .ranking import POOL, ranked
 from .report.data import ABC_EVIDENCE, SUMMARY_SCORE, WIDTH_FREE, Confusion, confused_with
@@ -25,7 +24,7 @@ from .simulated_evidence import at_worst, group_doubts, margin, personal_doubts
 
 
 def by_simulation(
-    problems: Problems, failures: dict[str, str], method: Any, seed: int, execution: Execution
+    problems: Problems, failures: dict[str, str], method: Method, seed: int, execution: Execution
 ) -> dict[str, Part]:
     """Each participant's part, after the pool's if there are several. Adds to `failures`."""
     ids = [
@@ -45,43 +44,41 @@ def by_simulation(
         raise FitError(runs.all_failed(failures))
     if len(people) == 1:
         return people
-    return {POOL: _of_the_group(people, shared_networks=isinstance(method, Amortized)), **people}
+    return {POOL: _of_the_group(people, shared_networks=bool(method.shared_simulations)), **people}
 
 
-def _compare(method: Any, problems: dict[str, Problem], context: Context) -> Part:
-    labels, choice = list(problems), choose(list(problems.values()), method, context)
-    fits = {label: _absolute_fit(fit) for label, fit in zip(labels, choice.fits, strict=True)}
-    assert choice.information is not None
-    best = _best(choice.log_bayes_factor, choice.bound)
-    values = _evidence(choice.log_bayes_factor) | {
-        WIDTH_FREE: choice.log_bayes_factor + choice.information - choice.information[best],
+def _compare(method: Method, problems: dict[str, Problem], context: Context) -> Part:
+    labels, evidence = (
+        list(problems),
+        method.evidence([method.prepare(one) for one in problems.values()], context),
+    )
+    fits = {label: _absolute_fit(fit) for label, fit in zip(labels, evidence.fits, strict=True)}
+    information, edges = priors_role(list(problems.values()), evidence)
+    best = _best(evidence.log_bayes_factor, evidence.bound)
+    values = _evidence(evidence.log_bayes_factor) | {
+        WIDTH_FREE: evidence.log_bayes_factor + information - information[best],
         "statistics_missed": np.array([fit["flagged"] for fit in fits.values()], float),
     }
-    spreads = {ABC_EVIDENCE: choice.error}
-    if (scores := choice.held_out) is not None:
+    spreads = {ABC_EVIDENCE: evidence.error}
+    if (scores := evidence.held_out) is not None:
         gaps = scores - scores[best]
         values[SUMMARY_SCORE] = scores.mean(axis=1)
         spreads[SUMMARY_SCORE] = gaps.std(axis=1) / np.sqrt(gaps.shape[1])
-    tables = {"comparison": ranked(labels, values, spreads, _bounds(choice.bound))}
-    tables |= _fit_tables(labels, choice)
+    tables = {"comparison": ranked(labels, values, spreads, _bounds(evidence.bound))}
+    tables |= _fit_tables(labels, evidence)
     record = {
         "all_miss": all(fit["misses"] for fit in fits.values()),
-        "edges": {k: _edges(problems[k], own) for k, own in zip(labels, choice.piled, strict=True)},
-        "tolerance": choice.discrepancy,
-        "log_evidence": choice.log_bayes_factor.tolist(),
+        "edges": dict(zip(labels, edges, strict=True)),
+        "tolerance": evidence.discrepancy,
+        "log_evidence": evidence.log_bayes_factor.tolist(),
         "fits": fits,
-        "n_simulations": choice.n_simulations,
+        "n_simulations": evidence.n_simulations,
     }
     doubts = personal_doubts(labels, best, values, spreads)
     doubts += confused_with(labels[best], _shares(tables["confusion"]))
     second = next(model for model in np.argsort(-values[ABC_EVIDENCE]) if model != best)
-    lead = margin(labels[second], -values[ABC_EVIDENCE][second], choice.bound[second])
+    lead = margin(labels[second], -values[ABC_EVIDENCE][second], evidence.bound[second])
     return Part(personal_verdict(record, labels[best], doubts, lead), tables)
-
-
-def _edges(problem: Problem, piled: set[str]) -> dict[str, bool]:
-    """Whether each parameter that piles up is a main one."""
-    return {free.name: not free.parameter.nuisance for free in problem.free if free.name in piled}
 
 
 def _shares(confusion: pd.DataFrame) -> Confusion:
@@ -115,8 +112,8 @@ def _best(log_bayes_factor: np.ndarray, bound: np.ndarray) -> int:
     return int(np.lexsort([bound, -np.minimum(log_bayes_factor, 0)])[0])
 
 
-def _absolute_fit(fit: Fitted | None) -> dict[str, Any]:
-    if fit is None:
+def _absolute_fit(fit: Fitted | FitError) -> dict[str, Any]:
+    if isinstance(fit, FitError):
         reasons = ["The data lie outside the range that this model simulated."]
         return {
             "misses": True,
@@ -127,24 +124,31 @@ def _absolute_fit(fit: Fitted | None) -> dict[str, Any]:
             "reasons": reasons,
         }
     flagged = int(fit.checks["flagged"].sum())
-    misses = flagged > 0 or fit.record["tolerance"] > 0
-    return {"misses": misses, "out_of_range": False, "flagged": flagged} | {
-        k: fit.record[k] for k in ("trust", "converged", "reasons")
+    misses = flagged > 0 or fit.record.get("tolerance", 0) > 0
+    return {
+        "misses": misses,
+        "out_of_range": False,
+        "flagged": flagged,
+        "trust": fit.record["trust"],
+        "converged": fit.record.get("converged", True),
+        "reasons": fit.record["reasons"],
     }
 
 
-def _fit_tables(labels: list[str], choice: Choice) -> dict[str, pd.DataFrame]:
-    fits = {label: fit for label, fit in zip(labels, choice.fits, strict=True) if fit}
+def _fit_tables(labels: list[str], evidence: Evidence) -> dict[str, pd.DataFrame]:
+    fits = {
+        label: fit
+        for label, fit in zip(labels, evidence.fits, strict=True)
+        if isinstance(fit, Fitted)
+    }
     parts = {
         "estimates": {k: fit.estimates.iloc[:, :4] for k, fit in fits.items()},
         "checks": {label: fit.checks for label, fit in fits.items()},
     }
     tables = {name: pd.concat(own, names=["model"]).reset_index(0) for name, own in parts.items()}
     pairs = pd.MultiIndex.from_product([labels, labels], names=["true_model", "chosen_model"])
-    assert choice.confusion is not None
-    return tables | {
-        "confusion": pd.Series(choice.confusion.ravel(), pairs).reset_index(name="share")
-    }
+    shares = pd.Series(np.nan if evidence.confusion is None else evidence.confusion.ravel(), pairs)
+    return tables | {"confusion": shares.dropna().reset_index(name="share")}
 
 
 def _pool(labels: list[str], people: Mapping[str, Part], shared_networks: bool) -> Part:

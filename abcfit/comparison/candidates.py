@@ -13,9 +13,8 @@ from abcfit.datasets import TrialTable
 from abcfit.define.simulator import OwnLikelihood
 from abcfit.define.task import shared_tasks
 from abcfit.execution import runs
-from abcfit.inference.abc.smc.method import ABC
+from abcfit.inference import registry
 from abcfit.inference.method import Method
-from abcfit.inference.mle.method import MLE
 from abcfit.tasks.study import Study
 
 Models = Model | Sequence[Model] | Mapping[str, Model]
@@ -54,16 +53,14 @@ def labelled(given: Models) -> dict[str, Model]:
     return {label: replace(model, task=task) for (label, model), task in shared}
 
 
-def method_for(models: Mapping[str, Model], method: Method | None) -> Method:
+def method_for(models: Mapping[str, Model], method: Method | str | None) -> Method:
     likelihoods = [model.log_likelihood for model in models.values()]
     # A density of other responses, or of the same ones on another scale, is off by an unknown sum.
     alike = (
         len({frozenset(f.of) if isinstance(f, OwnLikelihood) else None for f in likelihoods}) == 1
     )
-    chosen = method or (MLE() if all(likelihoods) and alike else ABC())
-    for model in models.values():
-        runs.method_for(model, chosen)
-    if isinstance(chosen, MLE) and not alike:
+    chosen = registry.method_for(list(models.values()), method, alike)
+    if chosen.uses_likelihood and not alike:
         raise UsageError(
             "These likelihoods may not be of the same responses on the same scale. Your own can "
             "be compared only with others of your own that take the same responses. Use "
@@ -130,7 +127,7 @@ def _require_the_same_data(pair: dict[str, Problem], method: Method) -> None:
             f"{second} scores {other.trials.scored.sum()}. Evidence from different trials cannot "
             f"be compared: {remedy}."
         )
-    if not isinstance(method, MLE):
+    if not method.uses_likelihood:
         if not np.array_equal(one.observed, other.observed, equal_nan=True):
             raise UsageError(
                 f"{first} and {second} summarise participant {participant} differently, and "

@@ -10,7 +10,7 @@ _ALL_MISS = (
     "can change with the choice of statistics."
 )
 _EDGE = "{subject} lies at the edge of its prior, which may hold the model back. Widen the prior."
-_OUT_OF_RANGE = "The data lie outside what {subject} simulated. --method abc follows them there."
+_OUT_OF_RANGE = "The data lie outside what {subject} simulated. ABC-SMC follows them there."
 _UNFINISHED = "The fit of {subject} stopped before it converged. Allow more simulations."
 
 

@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 
 from abcfit.core.findings import GOOD, Finding
-from abcfit.inference.mle.cross_validation import Score, composite_score
-from abcfit.inference.mle.group import pooled_criteria
+from abcfit.inference.scores import Score, composite_score, pooled_criteria
 
 POOL = "(all)"
 # A Bayes factor of 20, and a held-out lead of two standard errors.

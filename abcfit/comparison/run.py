@@ -8,8 +8,8 @@ import pandas as pd
 from abcfit.core.model import Model, require_table
 from abcfit.datasets import DataError, TrialTable
 from abcfit.execution import Execution, Folder, identity_of, joined, runs
-from abcfit.inference.method import Method
-from abcfit.inference.mle.method import MLE
+from abcfit.inference.method import CrossValidating, Method
+from abcfit.inference.registry import with_method
 
 from .by_likelihood import by_likelihood
 from .by_simulation import by_simulation
@@ -21,7 +21,7 @@ from .result import COLUMNS, ComparisonResult
 def compare(
     data: TrialTable,
     models: Sequence[Model] | Mapping[str, Model],
-    method: Method | None = None,
+    method: Method | str | None = None,
     *,
     rng: Any = None,
     workers: int | None = None,
@@ -49,12 +49,8 @@ def _compare(
     study, problems, failures = bind_all(data, models, method)
     by_label = {label: own.values() for label, own in problems.items()}
     execution.begin(identity_of("compare", data, by_label, method))
-    settings = {
-        "models": {label: runs.model_record(list(problems[label].values())) for label in models},
-        "method": runs.method_record(method),
-    }
-    if isinstance(method, MLE):
-        del settings["method"]["bootstrap"], settings["method"]["check"]
+    records = {label: runs.model_record(list(own.values())) for label, own in problems.items()}
+    if isinstance(method, CrossValidating):
         parts = by_likelihood(problems, failures, method, seed, execution)
     else:
         parts = by_simulation(problems, failures, method, seed, execution)
@@ -68,8 +64,8 @@ def _compare(
             table.insert(0, "participant", participant)
     run = runs.run_record(data, study, seed, failures) | {
         "n_simulations": sum(verdict.get("n_simulations", 0) for verdict in verdicts),
-        "settings": settings,
+        "settings": {"models": records},
         "verdicts": verdicts,
     }
     empty = {name: pd.DataFrame(columns=list(columns)) for name, columns in COLUMNS.items()}
-    return ComparisonResult(run, **empty | joined(parts.values()))
+    return ComparisonResult(with_method(run, method, "compare"), **empty | joined(parts.values()))

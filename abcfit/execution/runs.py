@@ -12,26 +12,10 @@ from abcfit.core.problem import Problem
 from abcfit.datasets import DataError, TrialTable
 from abcfit.datasets.public.sources import PUBLIC_DATA
 from abcfit.define.checks.probing import require_sound
-from abcfit.inference.abc.smc.method import ABC
-from abcfit.inference.method import Method
-from abcfit.inference.mle.method import MLE
 from abcfit.simulation import is_simulated
 from abcfit.tasks.study import Study
 
 _LIBRARIES = ("abcfit", "matplotlib", "numba", "numpy", "pandas", "pyabc", "scikit-learn", "scipy")
-
-
-def method_for(model: Model, method: Method | None) -> Method:
-    if isinstance(method, str | type):
-        raise UsageError(
-            f"{method!r} is not a method. Give abcfit.ABC(), abcfit.Amortized() or abcfit.MLE()."
-        )
-    chosen: Method = method or (MLE() if model.log_likelihood else ABC())
-    if isinstance(chosen, MLE) and not model.log_likelihood:
-        raise UsageError(f"{model.name} has no likelihood. Use --method abc.")
-    if model.shared and not isinstance(chosen, MLE):
-        raise UsageError("Only maximum likelihood can share parameters among participants.")
-    return chosen
 
 
 def bind(study: Study) -> tuple[dict[str, Problem], dict[str, str]]:
@@ -108,10 +92,6 @@ def data_record(data: TrialTable) -> dict[str, Any]:
         "roles": dict(data.roles),
         **options,
     }
-
-
-def method_record(method: Any) -> dict[str, Any]:
-    return {"name": method.name, **asdict(method)}
 
 
 def model_record(problems: list[Problem]) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from abcfit.core.errors import UsageError
+from abcfit.inference.weighted import effective_sample_size
 
 from .report.data import FitData, participant_fits
 
@@ -31,7 +32,7 @@ def to_inference_data(fit: FitData, draws: int) -> Any:
         posterior_attrs={
             "inference_library": "abcfit",
             "inference_library_version": fit.run["versions"]["abcfit"],
-            "effective_sample_size": [one.record["effective_sample_size"] for one in people],
+            "effective_sample_size": [effective_sample_size(one.weights) for one in people],
         },
     )
 

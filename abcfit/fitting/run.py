@@ -12,8 +12,7 @@ from abcfit.core.problem import Problem
 from abcfit.datasets import TrialTable
 from abcfit.execution import Execution, Folder, Job, Part, identity_of, joined, runs
 from abcfit.inference.method import Context, Fitted, Method
-from abcfit.inference.mle.group import pooled_criteria
-from abcfit.inference.mle.method import MLE
+from abcfit.inference.registry import method_for, with_method
 from abcfit.tasks.study import Study
 
 from .cohort_verdict import judge_cohort
@@ -25,7 +24,7 @@ _PRIOR_QUANTILES = np.arange(1, 200) / 200
 def fit(
     data: TrialTable,
     model: Model,
-    method: Method | None = None,
+    method: Method | str | None = None,
     *,
     rng: Any = None,
     workers: int | None = None,
@@ -42,7 +41,7 @@ def fit(
     """
     require_table(data)
     require_model(model)
-    method = runs.method_for(model, method)
+    method = method_for([model], method)
     with Execution(workers, progress, scheduler, out) as execution:
         return execution.finish(_fit_all(data, model, method, execution.seed(rng), execution))
 
@@ -52,12 +51,12 @@ def _fit_all(
 ) -> FitResult:
     study = Study.of(data, model)
     problems, failures = runs.bind(study)
-    bound = [p.for_likelihood() if isinstance(method, MLE) else p for p in problems.values()]
-    if not all(problem.free for problem in bound):
+    prepared = {participant: method.prepare(one) for participant, one in problems.items()}
+    if not all(problem.free for problem in prepared.values()):
         raise UsageError("Every parameter is fixed, so there is nothing to fit.")
 
     execution.begin(identity_of("fit", data, {model.name: problems.values()}, method))
-    groups = runs.groups(problems)
+    groups = runs.groups(prepared)
     jobs = [Job(group[0].trials.participant, partial(_fit, method, group)) for group in groups]
     parts = []
     outcomes = execution.run(jobs, seed, method.progress_unit)
@@ -72,19 +71,17 @@ def _fit_all(
     records = [record for part in parts for record in part.record["fits"]]
     run = runs.run_record(data, study, seed, failures) | {
         "n_simulations": sum(record["n_simulations"] for record in records),
-        "settings": runs.model_record(list(problems.values()))
-        | {"method": runs.method_record(method)},
+        "settings": runs.model_record(list(problems.values())),
         "fits": records,
+        **method.pooled(records),
     }
-    if isinstance(method, MLE):
-        run["pooled"] = pooled_criteria(records)
     tables = joined(parts)
     run["cohort"] = judge_cohort(records, tables["checks"]) if len(records) > 1 else None
-    return FitResult(run, **tables)
+    return FitResult(with_method(run, method, "fit"), **tables)
 
 
 def _fit(method: Method, group: list[Problem], context: Context) -> Part:
-    parts = [Part(_record(one), _tables(one)) for one in method.fit(group, context)]
+    parts = [Part(_record(one), _tables(one, method)) for one in method.fit(group, context)]
     return Part({"fits": [part.record for part in parts]}, joined(parts))
 
 
@@ -95,11 +92,12 @@ def _record(fitted: Fitted) -> dict[str, Any]:
         "model": fitted.problem.model.name,
         "trials": len(trials),
         "masked": int(np.sum(~trials.scored)),
+        "n_draws": len(fitted.draws),
         **fitted.record,
     }
 
 
-def _tables(fitted: Fitted) -> dict[str, pd.DataFrame]:
+def _tables(fitted: Fitted, method: Method) -> dict[str, pd.DataFrame]:
     problem = fitted.problem
     draws = pd.DataFrame(fitted.draws, columns=[free.name for free in problem.free])
     draws.insert(0, "weight", fitted.weights)
@@ -109,7 +107,7 @@ def _tables(fitted: Fitted) -> dict[str, pd.DataFrame]:
         )
         for free in problem.free
     )
-    if "log_likelihood" in fitted.record:
+    if not method.gives_posterior:
         priors = priors.iloc[:0]
     tables = {
         "estimates": fitted.estimates.assign(trust=fitted.record["trust"]),

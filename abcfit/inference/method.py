@@ -1,22 +1,30 @@
-"""What every method of inference is given, and what it returns."""
+"""The interface of a method of inference: what it is given, and what it returns."""
 
-from collections.abc import Callable, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Protocol
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 
+from abcfit.core.errors import FitError, UsageError
 from abcfit.core.problem import Problem
 from abcfit.core.rng import Streams
+from abcfit.inference.resampling import bootstrap_interval
 
 from . import weighted
-from .mle.resampling import bootstrap_interval
+from .scores import Score
 from .simulations import Pool, Simulations
+
+Record = Mapping[str, Any]
+"""A participant's entry in the `fits` of run.json."""
 
 
 @dataclass(frozen=True)
 class Context:
+    """The random streams and the cores that one job may use."""
+
     streams: Streams
     pool: Pool
     on_progress: Callable[[int], object]
@@ -48,9 +56,122 @@ class Fitted:
         return weighted.quantiles(self.draws, self.weights, [(1 - level) / 2, (1 + level) / 2])
 
 
-class Method(Protocol):
-    name: ClassVar[str]
-    progress_unit: ClassVar[str]
+@dataclass(frozen=True)
+class Evidence:
+    """What one participant's data say of several models. Each entry is a model's."""
 
+    log_bayes_factor: np.ndarray
+    """Against the best model that has more than a `bound`."""
+    bound: np.ndarray
+    """Whether the value is only an upper limit."""
+    error: np.ndarray
+    fits: Sequence[Fitted | FitError]
+    n_simulations: int
+    discrepancy: float = 0.0
+    confusion: np.ndarray | None = None
+    """How often each model is chosen in this design, as (true, chosen)."""
+    held_out: np.ndarray | None = None
+    """Scores of predicted statistics, as (models, statistics of both folds)."""
+    nearest: Sequence[np.ndarray] = ()
+    """For each model that has no fit, the latent values at which it comes nearest to the data."""
+
+    @classmethod
+    def of(
+        cls,
+        log_evidence: np.ndarray,
+        error: np.ndarray,
+        fits: Sequence[Fitted | FitError],
+        n_simulations: int,
+        bound: np.ndarray | None = None,
+    ) -> Self:
+        """From each model's own log evidence, and its standard error."""
+        bound = np.zeros(len(fits), bool) if bound is None else bound
+        best = np.where(bound, -np.inf, log_evidence).argmax()
+        error = np.hypot(error, error[best])
+        error[best] = 0
+        return cls(log_evidence - log_evidence[best], bound, error, fits, n_simulations)
+
+
+@dataclass(frozen=True)
+class Method(ABC):
+    """A way to estimate parameters, and to weigh models against each other.
+
+    A subclass is a frozen dataclass whose fields are its options. It needs a `name`, a `title`
+    and `fit`. With `evidence` it can also compare models.
+
+    Attributes
+    ----------
+    name, title : str
+        As in run.json, and as in a sentence.
+    uses_likelihood : bool
+        Whether it scores every trial by the model's likelihood, and not by statistics.
+    gives_posterior : bool
+        Whether its draws are from a posterior.
+    can_share : bool
+        Whether `fit` takes several participants who share parameters.
+    only_in_python : tuple of str
+        Options that the command line lacks.
+    unused_by : dict
+        For "fit" and "compare", the options that make no difference there.
+    """
+
+    name: ClassVar[str]
+    title: ClassVar[str]
+    progress_unit: ClassVar[str] = "simulations"
+    uses_likelihood: ClassVar[bool] = False
+    gives_posterior: ClassVar[bool] = True
+    can_share: ClassVar[bool] = False
+    only_in_python: ClassVar[tuple[str, ...]] = ()
+    unused_by: ClassVar[Mapping[str, tuple[str, ...]]] = {}
+
+    @abstractmethod
     def fit(self, problems: Sequence[Problem], context: Context) -> list[Fitted]:
-        """Fit one participant, or all who share parameters."""
+        """Fit one participant, or all who share parameters. Raise `FitError` if that fails."""
+
+    def evidence(self, problems: Sequence[Problem], context: Context) -> Evidence:
+        """Weigh several models of one participant. The context's `check` asks for diagnostics."""
+        raise UsageError(f"Models cannot be compared by {self.title}. Choose another method.")
+
+    def prepare(self, problem: Problem) -> Problem:
+        """The problem as `fit` takes it."""
+        return problem.for_likelihood() if self.uses_likelihood else problem
+
+    def for_point_estimates(self) -> Self:
+        """The same estimates, without the work that only intervals and checks need."""
+        return self
+
+    @property
+    def shared_simulations(self) -> int:
+        """How many serve everyone on one design, who then share their error too."""
+        return 0
+
+    def pooled(self, fits: Sequence[Record]) -> dict[str, Any]:
+        """What run.json records of all the fits together."""
+        return {}
+
+    def describe(self, fits: Sequence[Record]) -> str:
+        """How parameters were estimated, for the methods paragraph. There may be no `fits`."""
+        return f"Parameters were estimated by {self.title}."
+
+    def describe_comparison(self) -> str:
+        """How models were compared, for the methods paragraph."""
+        return f"Models were compared by {self.title}."
+
+    def describe_fit(self, fit: Record) -> str:
+        """How one fit ran."""
+        return ""
+
+    def irreproducible(self) -> str:
+        """Why the seed may not repeat a run, if it may not."""
+        return ""
+
+
+@dataclass(frozen=True)
+class CrossValidating(Method):
+    """A method whose evidence is the likelihood of held-out data."""
+
+    uses_likelihood = True
+
+    @abstractmethod
+    def cross_validate(self, problems: Sequence[Problem], context: Context) -> list[Score]:
+        """Score one model, for one participant or all who share parameters."""

@@ -29,7 +29,7 @@ class Pool(Protocol):
 
 
 @lru_cache(_DESIGNS_REMEMBERED)
-def _shelves(design: Hashable) -> tuple[threading.RLock, dict[Hashable, Any]]:
+def _caches(design: Hashable) -> tuple[threading.RLock, dict[Hashable, Any]]:
     return threading.RLock(), {}
 
 
@@ -69,7 +69,7 @@ class Simulations:
             return latent, statistics.astype(np.float32)
 
         numbers = range(start // self.chunk, -(-stop // self.chunk))
-        with self._shelf() as kept:
+        with self._cache() as kept:
             missing = [number for number in numbers if number not in kept]
             kept.update(zip(missing, self.pool.map(simulate, missing), strict=True))
         rows = slice(start % self.chunk, start % self.chunk + stop - start)
@@ -84,7 +84,7 @@ class Simulations:
 
     def once_for_design(self, name: Hashable, make: Callable[[], T]) -> T:
         """`make` may use only the prior's table and `design_streams`, so a repeat is the same."""
-        with self._shelf() as kept:
+        with self._cache() as kept:
             if name not in kept:
                 kept[name] = make()
         return kept[name]
@@ -99,9 +99,9 @@ class Simulations:
         return self.design_streams, self.problem.model.simulator, self.problem.fingerprint
 
     @contextmanager
-    def _shelf(self) -> Iterator[dict[Hashable, Any]]:
+    def _cache(self) -> Iterator[dict[Hashable, Any]]:
         """What is kept for this design, which one thread may use at a time."""
-        lock, kept = _shelves(self.design)
+        lock, kept = _caches(self.design)
         with self.pool.idle():
             lock.acquire()
         try:

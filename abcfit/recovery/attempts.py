@@ -10,11 +10,7 @@ from abcfit.comparison.ranking import rank
 from abcfit.core.errors import FitError, UsageError
 from abcfit.core.problem import Free, Problem
 from abcfit.execution import Part
-from abcfit.inference.abc.amortized.method import OutOfRangeError
-from abcfit.inference.abc.model_choice import choose
-from abcfit.inference.method import Context, Fitted
-from abcfit.inference.mle.cross_validation import cross_validate
-from abcfit.inference.mle.method import MLE
+from abcfit.inference.method import Context, CrossValidating, Fitted, Method
 from abcfit.summaries.summary import Responses
 
 from .designs import Templates
@@ -45,29 +41,32 @@ class Dataset:
         return {"model": self.label, "trials": len(self.template.trials), "dataset": self.number}
 
 
-def attempt(method: Any, dataset: Dataset, context: Context) -> Part:
+def attempt(method: Method, dataset: Dataset, context: Context) -> Part:
     context = replace(context, check=False)
     rng = context.streams.generator(dataset.name, "recover")
     responses = _simulated(dataset.template, dataset.truth, rng)
     problems = {k: t.with_responses(dataset.name, responses) for k, t in dataset.templates.items()}
     own, labels = problems[dataset.label], list(problems)
 
-    fitted: Fitted | None
-    if len(problems) == 1 or isinstance(method, MLE):
-        fitted = method.fit([own], context)[0] if own.free else None
-        leaders = _cross_validated(problems, method, context) if len(problems) > 1 else [""]
-        simulations = fitted.record["n_simulations"] if fitted else 0
+    fitted: Fitted | FitError | None
+    if len(problems) > 1 and not isinstance(method, CrossValidating):
+        evidence = method.evidence(list(problems.values()), context)
+        fitted, simulations = evidence.fits[labels.index(dataset.label)], evidence.n_simulations
+        measured = np.where(evidence.bound, -np.inf, evidence.log_bayes_factor)
+        leaders = [labels[model] for model in np.flatnonzero(measured == measured.max())]
     else:
-        choice = choose(list(problems.values()), method, context)
-        fitted, simulations = choice.fits[labels.index(dataset.label)], choice.n_simulations
-        evidence = np.where(choice.bound, -np.inf, choice.log_bayes_factor)
-        leaders = [labels[model] for model in np.flatnonzero(evidence == evidence.max())]
+        fitted = method.fit([own], context)[0] if own.free else None
+        simulations, leaders = fitted.record["n_simulations"] if fitted else 0, [""]
+        if len(problems) > 1 and isinstance(method, CrossValidating):
+            leaders = _cross_validated(problems, method, context)
     record = {
         "chosen_model": leaders[rng.integers(len(leaders))],
-        "failure": str(OutOfRangeError()) if own.free and not fitted else "",
+        "failure": str(fitted) if isinstance(fitted, FitError) else "",
         "n_simulations": simulations,
     }
-    return Part(record, {"estimates": _against(fitted, dataset.truth, rng)} if fitted else {})
+    if not isinstance(fitted, Fitted):
+        return Part(record, {})
+    return Part(record, {"estimates": _against(fitted, dataset.truth, rng)})
 
 
 def require_independence(template: Problem) -> None:
@@ -108,9 +107,9 @@ def _simulated(template: Problem, truth: np.ndarray, rng: np.random.Generator) -
     return responses
 
 
-def _cross_validated(problems: Templates, method: MLE, context: Context) -> list[str]:
+def _cross_validated(problems: Templates, method: CrossValidating, context: Context) -> list[str]:
     """The models that `compare` ranks first."""
-    scores = {k: cross_validate([one], method, context.streams)[0] for k, one in problems.items()}
+    scores = {k: method.cross_validate([one], context)[0] for k, one in problems.items()}
     table, order, _ = rank(scores)
     first = table[(table["criterion"] == "log_k") & (table["rank"] == 1)]
     return first["model"].tolist() or order[:1]

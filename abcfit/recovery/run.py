@@ -12,9 +12,9 @@ from abcfit.core.model import Model, require_table
 from abcfit.core.rng import Streams
 from abcfit.datasets import TrialTable
 from abcfit.execution import Execution, Folder, Job, Part, identity_of, runs
-from abcfit.inference.abc.amortized.method import Amortized
 from abcfit.inference.method import Method
-from abcfit.inference.mle.method import MLE
+from abcfit.inference.registry import with_method
+from abcfit.messages import option
 from abcfit.parameters import Range
 
 from .attempts import Dataset, attempt, require_independence
@@ -32,7 +32,7 @@ def recover(
     design: TrialTable | None = None,
     trials: int | Sequence[int] | None = None,
     datasets: int = 100,
-    method: Method | None = None,
+    method: Method | str | None = None,
     truths: Saved | Sequence[Saved] | None = None,
     measures: str | Sequence[str] = (),
     rng: Any = None,
@@ -48,8 +48,8 @@ def recover(
     to record, such as confidence, where the design has no responses. A data set that fails is
     counted in `result.datasets`; the others go on. The last five keywords are those of `fit`.
     """
-    entrants = _entrants(models)
-    method = method_for(entrants, method)
+    candidates = _candidates(models)
+    method = method_for(candidates, method)
     count = int(Range(2, MOST_DATASETS, integer=True).check("datasets", datasets))
     counts, people = _counts(trials), None if truths is None else People.of(truths)
     if design is not None:
@@ -59,12 +59,12 @@ def recover(
     measures = [measures] if isinstance(measures, str) else list(measures)
     with Execution(workers, progress, scheduler, out) as execution:
         streams = Streams(execution.seed(rng))
-        binder = Binder(entrants, method, measures, streams)
+        binder = Binder(candidates, method, measures, streams)
         designs = binder.generated(counts) if design is None else binder.given(design, counts)
         templates = [_as_fitted(own, method) for own in designs.templates]
 
         planned = [one for own in templates for one in _plan(own, count, people, streams)]
-        problems = {label: [own[label] for own in templates] for label in entrants}
+        problems = {label: [own[label] for own in templates] for label in candidates}
         values = np.concatenate([dataset.truth for dataset in planned]).astype(np.float32)
         asked = {"datasets": count, "trials": counts, "measures": measures, "truths": values}
         execution.begin(identity_of("recover", design, problems, method, **asked))
@@ -76,10 +76,9 @@ def recover(
 
         longest = designs.templates[-1]
         first = next(iter(longest.values()))
-        records = {k: runs.model_record([own[k] for own in designs.templates]) for k in entrants}
+        records = {k: runs.model_record([own[k] for own in designs.templates]) for k in candidates}
         settings = {"models": records} if len(records) > 1 else next(iter(records.values()))
         settings |= {
-            "method": runs.method_record(method),
             "design": None if design is None else list(design.sources),
             "participant": None if design is None else first.trials.participant,
             "trials": counts,
@@ -92,8 +91,8 @@ def recover(
         run["data"]["information"] += designs.notes
         run["warnings"] += designs.warnings + (people.notes(templates[-1]) if people else [])
         simulations = sum(part.record["n_simulations"] for part in parts)
-        if isinstance(method, Amortized):  # every data set counts the one table
-            simulations = method.simulations * len(templates) * len(entrants)
+        if method.shared_simulations:  # every data set has counted them
+            simulations = method.shared_simulations * len(templates) * len(candidates)
         run |= {
             "simulated": True,
             "settings": settings,
@@ -101,15 +100,17 @@ def recover(
         }
 
         tables = tabulate(planned, outcomes, method, people is None)
-        return execution.finish(RecoveryResult(run, **tables))
+        return execution.finish(RecoveryResult(with_method(run, method, "recover"), **tables))
 
 
-def _entrants(models: Models) -> dict[str, Model]:
-    if len(entrants := by_label(models)) != 1:
-        entrants = labelled(entrants)
-    if any(model.shared for model in entrants.values()):
-        raise UsageError("Each data set is one participant, who can share nothing. Drop --share.")
-    return entrants
+def _candidates(models: Models) -> dict[str, Model]:
+    if len(candidates := by_label(models)) != 1:
+        candidates = labelled(candidates)
+    if any(model.shared for model in candidates.values()):
+        raise UsageError(
+            f"Each data set is one participant, who can share nothing. Drop {option('share')}."
+        )
+    return candidates
 
 
 def _counts(trials: Any) -> list[int]:
@@ -118,8 +119,7 @@ def _counts(trials: Any) -> list[int]:
 
 
 def _as_fitted(templates: Templates, method: Method) -> Templates:
-    if isinstance(method, MLE):
-        templates = {label: problem.for_likelihood() for label, problem in templates.items()}
+    templates = {label: method.prepare(problem) for label, problem in templates.items()}
     if len(templates) == 1 and not any(problem.free for problem in templates.values()):
         raise UsageError("Every parameter is fixed, so there is nothing to recover.")
     for problem in templates.values():

@@ -7,7 +7,6 @@ import pandas as pd
 from abcfit.core.errors import FitError
 from abcfit.execution import Part
 from abcfit.inference.method import Method
-from abcfit.inference.mle.method import MLE
 
 from . import scores
 from .attempts import Dataset, is_on_log_scale, prior_sd
@@ -23,7 +22,7 @@ def tabulate(
     from_priors: bool,
 ) -> dict[str, pd.DataFrame]:
     estimates, datasets = _rows(planned, outcomes)
-    parameters, posterior = _parameters(planned), not isinstance(method, MLE)
+    parameters, posterior = _parameters(planned), method.gives_posterior
     recovery = scores.recovery_table(estimates, parameters, posterior, from_priors)
     return {
         "recovery": recovery,

@@ -6,7 +6,6 @@ from typing import Any
 
 from abcfit.messages import counted, listed
 
-from .methods_inference import estimation, model_choice
 from .references import OF_DATA, OF_MODELS
 
 _REPLICATIONS = {
@@ -42,17 +41,13 @@ def models_of(run: dict[str, Any]) -> dict[str, dict[str, Any]]:
 def _fit(result: Any) -> list[str]:
     run, fits = result.run, result.run["fits"]
     method = run["settings"]["method"]
-    if result.kind == "fit" and method["name"] == "mle" and method["bootstrap"]:
-        # A search that alternates makes fewer resamples than were asked for.
-        method = method | {"bootstrap": len(result.draws) // len(fits)}
-    units = dict.fromkeys(fit["resampled"].partition(" ")[2] for fit in fits if "resampled" in fit)
     tolerant = sum(fit.get("tolerance", 0) > 0 for fit in fits)
     twice = sum(fit.get("runs") == 2 for fit in fits)
     return [
         f"We fitted {_named(run)} to {_data(run, len(fits))}.",
         *_exclusions(run["data"]),
         *_parameters(result),
-        estimation(method, " or ".join(units)),
+        run["method"]["description"],
         "Each fit was checked by simulating the task's statistics from it."
         * method.get("check", True),
         f"In {counted(tolerant, 'fit')}, noise was added to the simulated statistics to allow for "
@@ -112,7 +107,7 @@ def _comparison(result: Any) -> list[str]:
         f"We compared {_named(run)} on {_data(run, people)}.",
         *_exclusions(run["data"]),
         *_parameters(result),
-        model_choice(run["settings"]["method"]),
+        run["method"]["description"],
         "Since Bayes factors from summary statistics can mislead (Robert et al., 2011), we also "
         "report a confusion matrix from simulations of the design under the priors, and each "
         "model's posterior predictive check." * (not result.confusion.empty),
@@ -144,12 +139,12 @@ def _recovery(result: Any) -> list[str]:
     sizes = listed(f"{size:,}" for size in sorted(result.datasets["trials"].unique()))
     design = "the study's design" if settings["design"] is not None else "a generated design"
     truths = "the estimates of an earlier fit" if settings["truths"] else "the priors"
-    method, several = settings["method"], "models" in settings
+    several = "models" in settings
     return [
         f"We simulated {settings['datasets']:,} data sets of {sizes} trials from "
         f"{'each of ' * several}{_named(run)}, on {design}, with true values from {truths}.",
         *_parameters(result),
-        model_choice(method) if several else estimation(method, method.get("resample", "")),
+        run["method"]["description"],
         "Calibration was tested by the ranks of the true values among the posterior draws (Talts "
         "et al., 2018)." * bool(result.recovery["rank_p"].notna().any()),
     ]
@@ -183,7 +178,7 @@ def _exclusions(data: dict[str, Any]) -> list[str]:
 
 def _parameters(result: Any) -> list[str]:
     models, sentences = models_of(result.run), []
-    searched = result.run["settings"]["method"]["name"] == "mle"
+    searched = not result.run["method"]["posterior"]
     estimated = set(result.estimates["parameter"])
     for label, model in models.items():
         priors = [

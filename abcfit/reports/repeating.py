@@ -14,12 +14,6 @@ from abcfit.messages import listed
 from .methods import models_of
 
 _OUT = ("--out", "repeat")
-# The command line leaves these at their defaults.
-_ONLY_IN_PYTHON: dict[str, dict[str, Any]] = {
-    "amortized": {"particles": 500},
-    "mle": {"check": True},
-}
-_FOR_FOLDS = ("folds", "random_folds")
 _REPEATABLE = {
     "sheet": "--sheet",
     "where": "--where",
@@ -65,8 +59,8 @@ def repeat(result: Any) -> Repeat:
 
 
 def _caveats(run: dict[str, Any]) -> Iterator[str]:
-    if run["settings"]["method"].get("max_seconds"):
-        yield "A fit that --max-seconds cuts short can differ with the machine's speed."
+    if reason := run["method"]["irreproducible"]:
+        yield reason
     if _relabelled(run):
         yield "It gives the same numbers, but may label the models differently."
 
@@ -91,7 +85,7 @@ def _words(result: Any) -> Words:
     yield {"comparison": "compare", "recovery": "recover"}.get(kind, kind)
     yield from _design(run) if kind == "recovery" else _data(run["data"])
     yield from _models(list(models_of(run).values()))
-    yield from _method(run["settings"]["method"], kind)
+    yield from _method(run["settings"]["method"], run["method"])
     if kind == "differences":
         unbiased = zip(result.bias["parameter"], result.bias["unbiased"], strict=True)
         yield from _assignments("--unbiased", dict(unbiased))
@@ -179,14 +173,14 @@ def _would_change(model: dict[str, Any], key: str, name: str) -> bool:
     return name.partition("[")[0] in (own.partition("[")[0] for own in names)
 
 
-def _method(method: dict[str, Any], kind: str) -> Words:
-    options = dict(method)
-    yield from ("--method", name := options.pop("name"))
-    stuck = _ONLY_IN_PYTHON.get(name, {})
-    if changed := [key for key, default in stuck.items() if options.pop(key, default) != default]:
-        raise _Inexpressible(f"there is no option for {listed(changed)} under --method {name}")
-    unused = _FOR_FOLDS if kind in ("fit", "differences") else ()
-    yield from _options({key: value for key, value in options.items() if key not in unused})
+def _method(options: dict[str, Any], about: dict[str, Any]) -> Words:
+    if not about["built_in"]:
+        raise _Inexpressible(f"its method, {about['title']}, is not abcfit's own")
+    if changed := [name for name, is_changed in about["only_in_python"].items() if is_changed]:
+        raise _Inexpressible(f"there is no option for {listed(changed)} in {about['title']}")
+    yield from ("--method", options["name"])
+    left_out = ("name", *about["only_in_python"])
+    yield from _options({key: value for key, value in options.items() if key not in left_out})
 
 
 def _options(options: Mapping[str, Any]) -> Words:

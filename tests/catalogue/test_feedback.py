@@ -84,7 +84,7 @@ def test_a_fit_tells_whether_there_was_feedback(had_feedback):
 
 
 def test_the_methods_paragraph_claims_feedback_only_if_the_user_did():
-    data, method = abcfit.read(simulated()), abcfit.ABC(particles=100, max_simulations=1500)
+    data, method = abcfit.read(simulated()), abcfit.ABC(particles=100, max_simulations=5200)
     for model, is_claimed in (
         (MODEL.set(had_feedback=1), True),
         (MODEL.set(adaptive_prior=0), False),

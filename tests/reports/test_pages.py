@@ -4,7 +4,6 @@ from xml.etree import ElementTree
 
 import pytest
 
-from abcfit.execution import runs
 from abcfit.fitting.report.page import fit_outline
 from abcfit.inference.abc.amortized.method import Amortized
 from abcfit.reports.methods import methods_paragraph
@@ -71,10 +70,8 @@ def test_a_large_cohort_draws_only_its_least_trusted_fits():
 
 
 def test_an_amortized_fit_is_not_described_as_sequential():
-    fit = example_fit(parameters=["rate"])
-    method = runs.method_record(Amortized(simulations=8192))
-    run = fit.run | {"settings": fit.run["settings"] | {"method": method}}
-    text = visible_text(replace(fit, run=run).render_report()["report.html"].decode())
+    fit = example_fit(parameters=["rate"], method=Amortized(simulations=8192, particles=200))
+    text = visible_text(fit.render_report()["report.html"].decode())
     assert "one reference table of 8,192 simulations" in text
     assert "the 200 simulations nearest to the data" in text
     assert not re.search("generation|epsilon|sequential|pyABC|Toni", text)

@@ -1,14 +1,13 @@
 """ABC comparisons whose evidence is made up, assembled by the code that assembles real ones."""
 
-from importlib import import_module
-from types import SimpleNamespace
+from contextlib import contextmanager
 from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
 
 import abcfit
-from abcfit.inference.abc.model_choice import Choice
+from abcfit.inference.method import Evidence, Fitted
 
 from .fits import example_fit
 
@@ -29,6 +28,7 @@ def choices(people):
     return pd.concat([trials.assign(participant=p) for p in range(people)], ignore_index=True)
 
 
+@contextmanager
 def made_up(evidence, missing=(), right=0.9, converged=True, error=0.2, information=0, edges=None):
     """`evidence` has a row of log Bayes factors for each participant; text is an upper limit.
 
@@ -40,7 +40,10 @@ def made_up(evidence, missing=(), right=0.9, converged=True, error=0.2, informat
 
     def fitted(misses):
         checks = fit.checks.drop(columns=["participant", "model"])
-        return SimpleNamespace(
+        return Fitted(
+            problem=None,
+            draws=None,
+            weights=None,
             estimates=fit.estimates.drop(columns=["participant", "model"]),
             checks=checks.assign(flagged=checks["flagged"] & misses),
             record={
@@ -51,16 +54,26 @@ def made_up(evidence, missing=(), right=0.9, converged=True, error=0.2, informat
             },
         )
 
-    def choose(problems, method, context):
+    def weigh(method, problems, context):
         person = int(problems[0].trials.participant)
         values = np.array(evidence[person], float)
         bound = np.array([isinstance(value, str) for value in evidence[person]])
         places = [(person, model) for model in range(size)]
         fits = [fitted(place in missing) for place in places]
-        piled = [{(edges or {}).get(place)} for place in places]
         errors = np.where(bound, np.nan, error * (values < 0))
         scores = 0.4 - 0.01 * np.outer(values.clip(-9), [0.5, 1.5])
-        gains = np.zeros(size) + information
-        return Choice(values, bound, errors, fits, 1000, 0.0, confusion, scores, gains, piled)
+        return Evidence(values, bound, errors, fits, 1000, 0.0, confusion, scores)
 
-    return patch.object(import_module("abcfit.comparison.run.by_simulation"), "choose", choose)
+    def priors_role(problems, weighed):
+        person, piled = int(problems[0].trials.participant), []
+        for model, problem in enumerate(problems):
+            name = (edges or {}).get((person, model))
+            piled.append({f.name: not f.parameter.nuisance for f in problem.free if f.name == name})
+        return np.zeros(size) + information, piled
+
+    with (
+        patch.object(abcfit.ABC, "evidence", weigh),
+        patch.object(abcfit.Amortized, "evidence", weigh),
+        patch("abcfit.comparison.by_simulation.priors_role", priors_role),
+    ):
+        yield

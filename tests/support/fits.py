@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from abcfit.execution import runs
 from abcfit.fitting.result import FitResult
 from abcfit.inference.abc.smc.method import ABC
+from abcfit.inference.registry import with_method
 
 PROBABILITIES = np.arange(1, 200) / 200
 # unit, prior, scale, the prior's quantiles, and draws from standard normal variates
@@ -26,6 +26,7 @@ PARAMETERS = {
     ),
     "nondecision": ("s", "uniform(0, 1)", "linear", PROBABILITIES, lambda z: 0.3 + 0.02 * z),
 }
+DEFAULT = ABC()
 
 
 def example_fit(
@@ -34,6 +35,7 @@ def example_fit(
     conditions=("",),
     levels=(0.0, 0.5),
     n_draws=200,
+    method=DEFAULT,
     **run,
 ):
     rng = np.random.default_rng(0)
@@ -56,7 +58,7 @@ def example_fit(
         draws.append(pd.DataFrame(key | {"weight": weights} | columns))
         checks += [key | row for row in _checks(conditions, levels)]
     return FitResult(
-        _run(participants) | run,
+        with_method(_run(participants), method, "fit") | run,
         pd.DataFrame(estimates),
         pd.DataFrame(checks),
         pd.concat(draws),
@@ -103,7 +105,6 @@ def _run(participants):
             "model": "abs-choice",
             "description": "a sampler",
             "built_in": True,
-            "method": runs.method_record(ABC()),
             "fixed": {"chains": 6},
             "priors": {name: [entry[1]] for name, entry in PARAMETERS.items()},
             "given_values": {},

@@ -4,7 +4,6 @@ from typing import Any
 
 import click
 
-import abcfit
 from abcfit.core.errors import UsageError
 
 from .parsing import Given, together
@@ -14,7 +13,6 @@ _METHOD_OPTIONS = {
     "amortized": ("simulations",),
     "mle": ("bootstrap", "resample", "folds", "random_folds"),
 }
-_METHOD_CLASSES = {"abc": "ABC", "amortized": "Amortized", "mle": "MLE"}
 
 method_options = together(
     click.option(
@@ -50,6 +48,8 @@ bootstrap_option = click.option(
 
 def build_method(given: Given) -> Any:
     """The method that was named, or whose options were given; None leaves it to the model."""
+    from abcfit.inference.registry import METHODS
+
     options = {
         method: {name: given[name] for name in names if given.get(name) is not None}
         for method, names in _METHOD_OPTIONS.items()
@@ -57,4 +57,4 @@ def build_method(given: Given) -> Any:
     meant = [method for method in options if options[method] or method == given["method"]]
     if len(meant) > 1:
         raise UsageError(f"These options mix {meant[0]} with {meant[1]}. Give those of one method.")
-    return getattr(abcfit, _METHOD_CLASSES[meant[0]])(**options[meant[0]]) if meant else None
+    return METHODS[meant[0]](**options[meant[0]]) if meant else None

@@ -70,6 +70,9 @@ def is_often_mistaken(confusion: Confusion, true: str, chosen: str) -> bool:
 
 
 def confused_with(best: str, confusion: Confusion) -> list[Finding]:
+    if not confusion:
+        template = "The method does not test whether this design can tell the models apart."
+        return [Finding("confusion_unknown", CAUTION, template)]
     template = "This design often confuses the leading model with {subject}."
     return [
         Finding("confused", CAUTION, template, rival)

@@ -106,6 +106,8 @@ def _evidence(standing: Standing, people: list[Standing]) -> list[Table]:
         notes.append(_WIDTH_FREE)
     if any(row.bound for row in standing.evidence.values()):
         notes.append(_BOUNDS)
+    if not standing.confusion:
+        return [replace(evidence, notes=notes)]
     mean = " It is the mean over the participants' designs." if len(people) > 1 else ""
     confusion = replace(tables.confusion_table(standing), notes=[_CONFUSION + mean])
     return [replace(evidence, notes=notes), confusion]

@@ -18,7 +18,9 @@ def verdict(overall: Standing, people: list[Standing], left_out: int) -> tuple[s
     if len(people) > 1:
         points += _about_people(overall, people)
     if overall.by_simulation:
-        points += [*_about_fit(overall, people), _about_confusion(overall)]
+        points += _about_fit(overall, people)
+    if overall.confusion:
+        points.append(_about_confusion(overall))
     else:
         points.append((GOOD, "The best model can still miss the data: `abcfit fit` checks that."))
     if left_out:

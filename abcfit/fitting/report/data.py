@@ -53,8 +53,8 @@ class ParticipantFit:
 
     @property
     def is_bootstrap(self) -> bool:
-        """The draws are bootstrap replicates of a maximum likelihood estimate."""
-        return "log_likelihood" in self.record
+        """The draws are replicates of a point estimate, which no prior enters."""
+        return self.priors.empty
 
     @property
     def weights(self) -> np.ndarray:

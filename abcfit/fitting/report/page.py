@@ -4,12 +4,13 @@ import re
 from dataclasses import replace
 from functools import partial
 
+from abcfit.inference.scores import in_words
 from abcfit.messages import counted, listed
 from abcfit.reports.outline import Cell, Fold, Outline, Plot, Section, Table
 
 from .cohort_figures import about_estimates, drawn_checks, plot_agreement, plot_estimates
 from .data import FitData, ParticipantFit, participant_fits
-from .participant import estimates_table, likelihood, participant_sections
+from .participant import estimates_table, participant_sections
 from .summary import (
     MOST_SHOWN_IN_FULL,
     cohort_lead,
@@ -28,11 +29,11 @@ _WORST_FIRST = ("poor", "caution", "good")
 
 def fit_outline(result: FitData) -> Outline:
     fits, run = participant_fits(result), result.run
-    method, title = run["settings"]["method"]["name"], headline(result)
+    title = headline(result)
     about_names = "".join(glossary(result))
     if len(fits) == 1 and not run["failures"]:
         record = fits[0].record
-        sections = participant_sections(fits[0], method, _file_stem(1, record["participant"]))
+        sections = participant_sections(fits[0], _file_stem(1, record["participant"]))
         summary = sections[0].tables
         sections[0] = replace(sections[0], text=about_names)
         return Outline(
@@ -40,13 +41,13 @@ def fit_outline(result: FitData) -> Outline:
         )
 
     table = cohort_table(fits)
-    pooled = [f"Pooled, the {likelihood(run['pooled'])}"] if "pooled" in run else []
+    pooled = [f"Pooled, the {in_words(run['pooled'])}"] if "pooled" in run else []
     figure = Plot("estimates", about_estimates(result.estimates), partial(plot_estimates, result))
     tables = [replace(table, notes=[*table.notes, *pooled], most_across=_MOST_ACROSS)]
     sections = [
         Section("Estimates", about_names, tables, [figure]),
         *([_misses(result)] if len(result.checks) else []),
-        _participants(fits, method),
+        _participants(fits),
     ]
     poor = [fit.record["participant"] for fit in fits if fit.record["trust"] == "poor"]
     noun = "participants" if len(poor) > 1 else "participant"
@@ -101,14 +102,14 @@ def _shared_table(result: FitData) -> Table:
     return Table(header, rows, notes=notes, title="Misses that the participants share")
 
 
-def _participants(fits: list[ParticipantFit], method: str) -> Section:
+def _participants(fits: list[ParticipantFit]) -> Section:
     by_trust = sorted(fits, key=lambda fit: _WORST_FIRST.index(fit.record["trust"]))
     drawn = {fit.record["participant"] for fit in by_trust[:MOST_DRAWN]}
     folds = []
     for position, fit in enumerate(fits, start=1):
         record, participant = fit.record, fit.record["participant"]
         stem = _file_stem(position, participant) if participant in drawn else None
-        sections = [Section("", points=record["reasons"]), *participant_sections(fit, method, stem)]
+        sections = [Section("", points=record["reasons"]), *participant_sections(fit, stem)]
         expanded = len(fits) <= MOST_SHOWN_IN_FULL
         folds.append(Fold(participant, record["verdict"], sections, record["trust"], expanded))
     text = (

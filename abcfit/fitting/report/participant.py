@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 from abcfit.messages import counted
 from abcfit.reports.outline import Cell, Fold, Plot, Section, Table
@@ -26,13 +25,13 @@ _PAIRS = (
 )
 
 
-def participant_sections(fit: ParticipantFit, method: str, stem: str | None) -> list[Section]:
+def participant_sections(fit: ParticipantFit, stem: str | None) -> list[Section]:
     """`stem` starts the names of the figures; without one, none are drawn."""
     return [
         Section("Estimates", tables=[estimates_table(fit)]),
         *(_figures(fit, stem) if stem else []),
         *([_misses(fit)] if len(fit.checks) else []),
-        Section("How the fit ran", _how_it_ran(fit, method)),
+        Section("How the fit ran", _how_it_ran(fit)),
     ]
 
 
@@ -52,14 +51,6 @@ def estimates_table(fit: ParticipantFit) -> Table:
     columns = {name: texts for name, texts in columns.items() if any(texts)}
     body = [list(map(Cell, texts)) for texts in zip(*columns.values(), strict=True)]
     return Table(list(columns), body)
-
-
-def likelihood(record: dict[str, Any]) -> str:
-    return (
-        f"log-likelihood is {record['log_likelihood']:.1f} on "
-        f"{counted(record['n_scored'], 'trial')}, with {record['n_parameters']:.4g} parameters; "
-        f"AIC {record['aic']:.1f}, BIC {record['bic']:.1f}."
-    )
 
 
 def _figures(fit: ParticipantFit, stem: str) -> list[Section]:
@@ -108,7 +99,7 @@ def _misses(fit: ParticipantFit) -> Section:
     )
     # A likelihood uses every trial and no statistic.
     use, folds = {}, []
-    if not fit.is_bootstrap:
+    if fit.checks["used"].any():
         use = {"in the fit": ["used" if used else "left out" for used in flagged["used"]]}
         if len(left_out := checks[~checks["flagged"] & ~checks["used"]]):
             title = f"{counted(len(left_out), 'statistic')} not flagged, but left out of the fit"
@@ -117,24 +108,7 @@ def _misses(fit: ParticipantFit) -> Section:
     return Section("What the model misses", text, tables, folds=folds)
 
 
-def _how_it_ran(fit: ParticipantFit, method: str) -> str:
+def _how_it_ran(fit: ParticipantFit) -> str:
     record = fit.record
     masked = f"{record['masked']:,} of them not scored" if record["masked"] else "all scored"
-    trials = f"The data have {counted(record['trials'], 'trial')}, {masked}."
-    if fit.is_bootstrap:
-        return f"{trials} The {likelihood(record)}"
-    failed = f"{record['failed_simulations']:,} failed"
-    if method == "amortized":
-        return (
-            f"{trials} The posterior is the {counted(len(fit.draws), 'simulation')} nearest to the "
-            f"data in the design's reference table (where {failed}), adjusted by regression. The "
-            f"farthest lies at a distance of {number(record['epsilon'])}."
-        )
-    runs = " of two runs" * (record.get("runs") == 2)
-    return (
-        f"{trials} The fit made {counted(record['n_simulations'], 'simulation')} ({failed}) in "
-        f"{counted(record['generations'], 'generation')}{runs}, down to an epsilon of "
-        f"{number(record['epsilon'])}. Why it stopped: {record['stop_reason']}. The effective "
-        f"sample size is {record['effective_sample_size']:,.0f} of "
-        f"{counted(len(fit.draws), 'draw')}."
-    )
+    return f"The data have {counted(record['trials'], 'trial')}, {masked}. {record['diagnostics']}"

@@ -29,6 +29,12 @@ _FEWEST_SURVIVORS = 5
 _LEAST_NETWORK_ERROR = 0.07
 _HEAVIEST_TAIL = stats.t(5)
 
+DESCRIPTION = (
+    "A neural network, trained to tell the models apart, reduced the summary statistics to one "
+    "set that all models shared, and Bayes factors were estimated from the simulations that came "
+    "nearest to the data."
+)
+
 
 @dataclass(frozen=True)
 class Survival:

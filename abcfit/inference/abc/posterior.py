@@ -9,16 +9,18 @@ from abcfit.core.findings import CAUTION, GOOD, POOR, Finding
 from abcfit.core.problem import Free
 from abcfit.inference import weighted
 from abcfit.inference.diagnostics import verdict
-from abcfit.inference.diagnostics.checks import no_checks, predictions, predictive_check
-from abcfit.inference.diagnostics.estimates import estimate_table, posterior_caveats
+from abcfit.inference.diagnostics.assessment import assess_posterior
+from abcfit.inference.diagnostics.checks import PREDICTIVE_SIMULATIONS
 from abcfit.inference.method import Fitted
 from abcfit.inference.simulations import Simulations
+from abcfit.messages import option
 from abcfit.summaries.summary import Statistic
 
 from .smc.features import Features
 from .smc.schedule import LARGEST_SD_RATIO
 from .width import TOO_WIDE, excess_width
 
+AS_MEDIANS = "Estimates are posterior medians with central 95% intervals."
 _ENOUGH_DRAWS, _TOO_FEW_DRAWS = 100, 25
 _MANY_FAILURES = 0.05
 # At this ratio of SDs, two runs' 95% intervals hardly overlap.
@@ -56,40 +58,36 @@ class Posterior:
 
 
 def assess(posterior: Posterior, simulations: Simulations, check: bool = True) -> Fitted:
-    problem, weights = simulations.problem, posterior.weights
-    values = problem.from_latent(posterior.latent)
-    caveats = posterior_caveats(problem.free, posterior.latent, weights)
-    median, lower, upper = weighted.quantiles(values, weights, [0.5, 0.025, 0.975])
-    estimates = estimate_table(problem.free, median, lower, upper, caveats)
-    checks, too_wide = no_checks(), []
-    if check:
-        drawn, simulated = predictions(simulations, values, weights)
-        checks = predictive_check(problem, simulated)
-        too_wide = _about_width(posterior, simulations, drawn, simulated)
-    checks["used"] = checks.index.isin(posterior.used)
+    problem = simulations.problem
+
+    def own_checks(drawn: np.ndarray, simulated: np.ndarray) -> list[Finding]:
+        return _about_width(posterior, simulations, drawn, simulated)
+
     findings = [
-        *verdict.about_checks(problem, checks),
         *_about_screening(posterior, problem.summary.statistics),
         *_about_runs(posterior, problem.free),
-        *too_wide,
-        *_about_sampling(posterior, simulations.count),
-        *(finding for caveat in caveats for finding in caveat.findings),
-        *verdict.about_data(problem),
+        *_about_sampling(posterior, simulations.count + (PREDICTIVE_SIMULATIONS if check else 0)),
     ]
     record = {
-        "n_simulations": simulations.count,
         "runs": 1 if posterior.sd_ratios is None else 2,
         "generations": posterior.generations,
         "epsilon": posterior.epsilon,
         "tolerance": posterior.discrepancy,
-        "effective_sample_size": weighted.effective_sample_size(weights),
         "stop_reason": posterior.stop_reason,
         "converged": posterior.converged,
         "failed_simulations": posterior.failed_simulations,
         "left_out": verdict.groups_of(problem.summary.statistics, posterior.rejected),
-        **verdict.judge(findings),
     }
-    return Fitted(problem, estimates, checks, values, weights, record)
+    return assess_posterior(
+        simulations,
+        posterior.latent,
+        posterior.weights,
+        check,
+        findings=findings,
+        own_checks=own_checks,
+        used=posterior.used,
+        record=record,
+    )
 
 
 def _about_screening(posterior: Posterior, statistics: Sequence[Statistic]) -> list[Finding]:
@@ -147,7 +145,7 @@ def _about_width(
         return []
     template = (
         "The posterior of {subject} is wider than the data allow, by {times:.0f} times or more. "
-        "Narrow the priors, or give --method abc a larger budget."
+        f"Narrow the priors, or give {option('method', 'abc')} a larger budget."
     )
     severity, names = POOR if excess.max() > TOO_WIDE**2 else CAUTION, (one.name for one in wide)
     return [Finding("too_wide", severity, template, ", ".join(names), {"times": excess.max()})]

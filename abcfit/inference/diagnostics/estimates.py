@@ -10,6 +10,7 @@ from scipy import special
 from abcfit.core.findings import CAUTION, GOOD, Finding
 from abcfit.core.problem import Free
 from abcfit.inference import weighted
+from abcfit.messages import option
 
 # A pile: this much of the posterior, in an outer strip that holds this much of the prior.
 _PILE, _STRIP = 0.3, 0.03
@@ -30,7 +31,7 @@ class Caveat:
 
 def at_prior_edge(free: Free, side: str) -> Caveat:
     note = f"piles up at the prior's {side} edge, so the true value may lie beyond it"
-    template = f"{{subject}} {note}. Widen it with --prior."
+    template = f"{{subject}} {note}. Widen it with {option('prior')}."
     numbers = {"side": 1 if side == "upper" else -1}
     return Caveat(note, (Finding("prior_edge", CAUTION, template, free.name, numbers),))
 
@@ -116,6 +117,6 @@ def _answer(free: Free, probability: float) -> Caveat:
     note = f"the chance is {shown} that {answer}"
     template = f"Inferred from the data: {note}.".replace("{", "{{").replace("}", "}}")
     if chance < _SURE:
-        template += " The intervals allow for either case. If you know, use --set {subject}=0 or 1."
+        template += f" The intervals allow for either case. If you know, use {option('set')}."
     finding = Finding("inferred", GOOD, template, free.name, {"probability": probability})
     return Caveat(note, (finding,))

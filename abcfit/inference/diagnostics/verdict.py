@@ -9,6 +9,7 @@ import pandas as pd
 from abcfit.core.findings import CAUTION, GOOD, POOR, Finding, severity_of, worst_first
 from abcfit.core.problem import Problem
 from abcfit.core.task import Gap
+from abcfit.messages import option
 from abcfit.summaries.summary import Statistic
 
 _VERDICTS = {
@@ -69,7 +70,7 @@ def about_data(problem: Problem) -> list[Finding]:
     if share > _MANY_MISSED:
         template = "{share:.0%} of trials have no response, and are taken to be missed at random."
         if problem.model.has("deadline"):
-            template += " If a deadline cut them off, state it with --set."
+            template += f" If a deadline cut them off, state it with {option('set')}."
         findings.append(Finding("missed_trials", CAUTION, template, numbers={"share": share}))
     return findings
 

@@ -1,8 +1,6 @@
 """Scoring a model on data that it was not fitted to."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -10,46 +8,27 @@ import pandas as pd
 from abcfit.core.errors import FitError
 from abcfit.core.problem import Problem
 from abcfit.core.rng import Streams
+from abcfit.inference.resampling import Clusters, varying_levels
+from abcfit.inference.scores import Score, information_criteria
+from abcfit.messages import option
 
-from .group import Group, information_criteria
-from .method import MLE, at_edge
-from .resampling import Clusters, varying_levels
-
-
-@dataclass(frozen=True)
-class Score:
-    """One model's account of one participant."""
-
-    participant: str
-    estimates: dict[str, float]
-    criteria: dict[str, float]
-    folds: pd.DataFrame
-    held_out: np.ndarray
-    """Each cluster's log-likelihood, from the fit that did not see it."""
-    cluster: str
-    edges: dict[str, bool]
-    """Parameters whose maximum is on an edge of the search, and whether each is a main one."""
-
-    def plain(self) -> dict[str, Any]:
-        """In the types of JSON."""
-        arrays = {"folds": self.folds.to_dict("list"), "held_out": self.held_out.tolist()}
-        return vars(self) | arrays
-
-    @classmethod
-    def from_plain(cls, plain: dict[str, Any]) -> Self:
-        arrays = {"folds": pd.DataFrame(plain["folds"]), "held_out": np.array(plain["held_out"])}
-        return cls(**plain | arrays)
+from .edges import at_edge
+from .group import Group
 
 
-def cross_validate(problems: Sequence[Problem], method: MLE, streams: Streams) -> list[Score]:
+def cross_validate(
+    problems: Sequence[Problem], resample: str, n_folds: int, shuffle: bool, streams: Streams
+) -> list[Score]:
     """Folds follow from the seed and the participant alone, so every model gets the same ones."""
-    clusters = [Clusters.of(problem.trials, method.resample, method.folds) for problem in problems]
+    clusters = [Clusters.of(problem.trials, resample, n_folds) for problem in problems]
     group, outs = Group(problems, clusters), []
     for member in group.members:
         rng = streams.generator(member.problem.trials.participant, "folds")
-        outs.append(member.clusters.held_out(method.folds, method.random_folds, rng))
+        outs.append(member.clusters.held_out(n_folds, shuffle, rng))
         if member.clusters.lack_a_level(~outs[-1], varying_levels(member.problem)).any():
-            raise FitError("One fold holds all the trials of a condition. Use other --folds.")
+            raise FitError(
+                f"One fold holds all the trials of a condition. Change {option('folds')}."
+            )
     weights = [np.vstack([np.ones(out.shape[1]), ~out]) for out in outs]
     values = group.maximise(weights, group.maximise()[0] if group.alternates else None)
 
@@ -93,13 +72,3 @@ def cross_validate(problems: Sequence[Problem], method: MLE, streams: Streams) -
             )
         )
     return scores
-
-
-def composite_score(folds: pd.DataFrame) -> np.ndarray:
-    """For each fold. Two models' difference is log K = log K1 + log K2 (Khaw et al., Eqs. 2, 3).
-
-    The printed Eq. 2 has its sign reversed and lacks the half that BIC's penalty has.
-    """
-    penalty = folds["n_parameters"] / 2 * np.log(folds["n_calibration"])
-    total = folds["calibration_log_likelihood"] - penalty + folds["validation_log_likelihood"]
-    return total.to_numpy()

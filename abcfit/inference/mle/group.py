@@ -6,9 +6,10 @@ import numpy as np
 
 from abcfit.core.errors import FitError
 from abcfit.core.problem import Free, Problem
+from abcfit.inference.resampling import Clusters, varying_levels
+from abcfit.messages import option
 from abcfit.summaries.stretches import FEWEST_CLUSTERS
 
-from .resampling import Clusters, varying_levels
 from .search import Search
 from .surface import Member, Surface, censored_trials, has_closed_form
 
@@ -30,8 +31,10 @@ class Group:
                 place = places.setdefault((-1 if shared else number, free.name), len(places))
                 if place == len(self._free):
                     self._free.append(free)
-                    self._shared += [place] * shared
-                    self._closed += [place] * has_closed_form(free, problem)
+                    if shared:
+                        self._shared.append(place)
+                    if has_closed_form(free, problem):
+                        self._closed.append(place)
                 quantities.append(place)
             self.members.append(Member(problem, clusters[number], np.array(quantities, int)))
         self._require_data()
@@ -85,13 +88,13 @@ class Group:
             if n_scored < FEWEST_CLUSTERS and free.name != free.parameter.name:
                 raise FitError(
                     f"{free.name} has {n_scored} scored trials, and needs {FEWEST_CLUSTERS}. Fix "
-                    "it with --set, or vary by a column with fewer levels."
+                    f"it with {option('set')}, or vary by a column with fewer levels."
                 )
             if n_exact < min(n_scored, FEWEST_CLUSTERS):
                 raise FitError(
                     f"All but {n_exact} of the estimates for {free.name} are at the ends of the "
                     "scale, so the likelihood may have no maximum. Check that the column holds "
-                    "probabilities and not choices, or use --method abc."
+                    f"probabilities and not choices, or use {option('method', 'abc')}."
                 )
 
     def _alternate(self, weights: list[np.ndarray], values: np.ndarray, wide: bool) -> np.ndarray:
@@ -124,21 +127,3 @@ class Group:
         bounds = {q: self._free[q].prior.support for q in solved if self._free[q].chosen}
         surface = Surface(members, weights, base, searched, solved, bounds)
         return Search(surface, [self._free[q].prior for q in searched])
-
-
-def information_criteria(log_likelihood: float, parameters: float, trials: int) -> dict[str, float]:
-    return {
-        "log_likelihood": log_likelihood,
-        "n_parameters": parameters,
-        "n_scored": trials,
-        "aic": 2 * parameters - 2 * log_likelihood,
-        "bic": parameters * np.log(trials) - 2 * log_likelihood,
-    }
-
-
-def pooled_criteria(records: Sequence[dict[str, float]]) -> dict[str, float]:
-    """Of all the data as one sample, so BIC's penalty uses the total number of trials."""
-    totals = [
-        sum(r[key] for r in records) for key in ("log_likelihood", "n_parameters", "n_scored")
-    ]
-    return information_criteria(totals[0], round(totals[1], 6), int(totals[2]))

@@ -1,48 +1,59 @@
 """The `MLE` method: maximum likelihood, with intervals from a bootstrap."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import ClassVar
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from abcfit.core.errors import FitError, UsageError
 from abcfit.core.findings import GOOD, Finding
 from abcfit.core.likelihood import NormalRegression
-from abcfit.core.problem import Free, Problem
+from abcfit.core.problem import Problem
 from abcfit.inference.diagnostics import verdict
 from abcfit.inference.diagnostics.checks import no_checks, predictions, predictive_check
 from abcfit.inference.diagnostics.estimates import (
-    Caveat,
-    at_possible_limit,
-    at_prior_edge,
     estimate_table,
-    uninformed,
 )
-from abcfit.inference.method import Context, Fitted
+from abcfit.inference.method import Context, CrossValidating, Fitted, Record
+from abcfit.inference.resampling import Clusters, bootstrap_interval, varying_levels
+from abcfit.inference.scores import Score, in_words, information_criteria, pooled_criteria
 from abcfit.parameters import Range
 
+from . import edges
+from .cross_validation import cross_validate
 from .face_value import about_face_value, best_if_censored
-from .group import Group, information_criteria
-from .resampling import Clusters, bootstrap_interval, varying_levels
-from .surface import Member, has_closed_form
+from .group import Group
+from .surface import Member
 
 _FEWEST_REPLICATES, _MOST_ALTERNATING_REPLICATES = 100, 200
-# As shares of the range searched.
-_AT_EDGE, _UNINFORMED = 1e-3, 0.8
 
 
 @dataclass(frozen=True)
-class MLE:
+class MLE(CrossValidating):
     """Maximum likelihood. A prior only bounds the search; it never enters the likelihood.
 
-    `resample` is "sessions" or "trials": what bootstraps and folds keep whole. `bootstrap=0` skips
-    the intervals, and `check=False` the predictive check. `folds` and `random_folds` are for
-    `compare`: sessions are dealt into folds in turn, or at random.
+    Parameters
+    ----------
+    bootstrap : int, default 1000
+        Resamples for the intervals. 0 skips them.
+    resample : {"sessions", "trials"}
+        What bootstraps and folds keep whole.
+    folds : int, default 4
+        Folds of the cross-validation in `compare`.
+    random_folds : bool, default False
+        Deal sessions into folds at random, and not in turn.
+    check : bool, default True
+        End each fit with the predictive check.
     """
 
-    name: ClassVar[str] = "mle"
-    progress_unit: ClassVar[str] = "resamples and simulations"
+    name = "mle"
+    title = "maximum likelihood"
+    progress_unit = "resamples and simulations"
+    gives_posterior = False
+    can_share = True
+    only_in_python = ("check",)
+    unused_by: ClassVar = {"fit": ("folds", "random_folds"), "compare": ("bootstrap", "check")}
 
     bootstrap: int = 1000
     resample: str = "sessions"
@@ -57,8 +68,42 @@ class MLE:
         if self.bootstrap != 0:
             Range(_FEWEST_REPLICATES, 20_000, True).check("bootstrap, unless 0,", self.bootstrap)
 
+    def cross_validate(self, problems: Sequence[Problem], context: Context) -> list[Score]:
+        return cross_validate(
+            problems, self.resample, self.folds, self.random_folds, context.streams
+        )
+
+    def for_point_estimates(self) -> Self:
+        return replace(self, bootstrap=0, check=False)
+
+    def pooled(self, fits: Sequence[Record]) -> dict[str, Any]:
+        return {"pooled": pooled_criteria(fits)}
+
+    def describe(self, fits: Sequence[Record]) -> str:
+        if not self.bootstrap:
+            return "Parameters were estimated by maximum likelihood."
+        # A search that alternates makes fewer resamples than were asked for.
+        count = min((fit.get("n_draws", self.bootstrap) for fit in fits), default=self.bootstrap)
+        kinds = dict.fromkeys(fit["resampled"].partition(" ")[2] for fit in fits) or [self.resample]
+        return (
+            f"Parameters were estimated by maximum likelihood, with 95% intervals from {count:,} "
+            f"bootstrap resamples of {' or '.join(kinds)} (expanded percentiles; Hesterberg, 2015)."
+        )
+
+    def describe_comparison(self) -> str:
+        dealt = "single trials were dealt at random"
+        if self.resample == "sessions":
+            order = "at random" if self.random_folds else "in turn"
+            dealt = f"sessions (contiguous blocks where there were too few) were dealt {order}"
+        return (
+            "Models were fitted by maximum likelihood and ranked by the composite cross-validated "
+            f"Bayes factor K (Khaw et al., 2021), over {self.folds} folds to which {dealt}."
+        )
+
+    def describe_fit(self, fit: Record) -> str:
+        return f"The {in_words(fit)}"
+
     def fit(self, problems: Sequence[Problem], context: Context) -> list[Fitted]:
-        problems = [problem.for_likelihood() for problem in problems]
         group = Group(problems, [Clusters.for_bootstrap(one, self.resample) for one in problems])
         best = draws = if_censored = group.maximise()
         if self.bootstrap:
@@ -71,9 +116,9 @@ class MLE:
             draws = group.maximise(weights, best[0], context.on_progress)
             if_censored = best_if_censored(group, best)
         rows = np.vstack([best, if_censored, draws])
-        return [self._describe(group, m, rows[:, m.quantities], context) for m in group.members]
+        return [self._fitted(group, m, rows[:, m.quantities], context) for m in group.members]
 
-    def _describe(self, group: Group, member: Member, rows: np.ndarray, context: Context) -> Fitted:
+    def _fitted(self, group: Group, member: Member, rows: np.ndarray, context: Context) -> Fitted:
         problem, best, if_censored, draws = member.problem, rows[0], rows[1], rows[2:]
         log_likelihood = float(problem.log_likelihood(best[None]).sum())
         if not np.isfinite(log_likelihood):
@@ -81,9 +126,9 @@ class MLE:
         clusters = max(member.clusters.fewest_in(varying_levels(problem)), 2)
         lower, upper = bootstrap_interval(draws, clusters)
         limits = zip(problem.free, best, lower, upper, strict=True)
-        caveats = [_caveat(problem, *row) for row in limits]
+        caveats = [edges.caveat(problem, *row) for row in limits]
         estimates = estimate_table(problem.free, best, lower, upper, caveats)
-        estimates.loc[[_is_unbounded(free, problem) for free in problem.free], "prior"] = ""
+        estimates.loc[[edges.is_unbounded(free, problem) for free in problem.free], "prior"] = ""
 
         weights, simulations = np.full(len(draws), 1 / len(draws)), context.simulations(problem)
         checks = no_checks()
@@ -110,39 +155,3 @@ class MLE:
             **verdict.judge(findings),
         }
         return Fitted(problem, estimates, checks, draws, weights, record, clusters)
-
-
-def _is_unbounded(free: Free, problem: Problem) -> bool:
-    return has_closed_form(free, problem) and not free.chosen
-
-
-def at_edge(problem: Problem, free: Free, value: float) -> bool:
-    """Whether a maximum lies on an edge of the search, where the prior and not nature ends it."""
-    return bool(_edge(problem, free, value).findings)
-
-
-def _caveat(problem: Problem, free: Free, best: float, lower: float, upper: float) -> Caveat:
-    edge = _edge(problem, free, best)
-    spanned = free.prior.rank(np.array(upper)) - free.prior.rank(np.array(lower))
-    if not edge.note and not _is_unbounded(free, problem) and spanned > _UNINFORMED:
-        return uninformed(free, "the interval spans most of the range searched")
-    return edge
-
-
-def _edge(problem: Problem, free: Free, best: float) -> Caveat:
-    if _is_unbounded(free, problem):
-        return Caveat()
-    prior, possible = free.prior, free.parameter.range
-    margin = 0 if prior.scale == "integer" else _AT_EDGE
-    low, high = prior.quantile(np.array([margin + 1e-9, 1 - margin - 1e-9]))
-    # A search never nears a limit that the prior only approaches, as a lognormal does 0.
-    reached = np.abs([low - possible.low, high - possible.high]) <= 2 * _AT_EDGE * (high - low)
-    if has_closed_form(free, problem):  # it reaches any value that the prior allows
-        low, high = prior.support
-    for side, beyond, natural in [
-        ("lower", best <= low, prior.support[0] == possible.low and reached[0]),
-        ("upper", best >= high, prior.support[1] == possible.high and reached[1]),
-    ]:
-        if beyond:
-            return at_possible_limit(side) if natural else at_prior_edge(free, side)
-    return Caveat()

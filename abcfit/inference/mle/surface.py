@@ -7,10 +7,10 @@ import numpy as np
 
 from abcfit.core.likelihood import NormalRegression
 from abcfit.core.problem import Free, Problem
+from abcfit.inference.resampling import Clusters
 
 from .censoring import Tail, solve_censored
 from .least_squares import Bounds, Cell, Term, Values, solve
-from .resampling import Clusters
 
 _VALUES_AT_ONCE = 2**19
 

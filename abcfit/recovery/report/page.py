@@ -125,8 +125,8 @@ def _parameter_section(result: RecoveryData, model: str, with_key: bool) -> Sect
         for name in drawn
     ]
     text = f"From {rows['datasets'].max():,} fitted data sets of {sizes(result)[-1]:,} trials."
-    if several and result.run["settings"]["method"]["name"] == "abc":
-        text += " These are the comparison's own fits, which use half the particles."
+    if several:
+        text += " These are the fits that the comparison itself makes."
     title = f"Parameters of {model}"
     if not several:
         return Section(title, text, tables, plots)

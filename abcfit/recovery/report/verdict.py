@@ -11,7 +11,6 @@ from abcfit.reports.wording import percent
 from . import data as data
 from .data import FAULTS, FEWEST_DATASETS, HIGH, RecoveryData, labels, longest, sizes
 
-_METHODS = {"abc": "ABC-SMC", "amortized": "amortized ABC", "mle": "maximum likelihood"}
 _MOST_NAMED, _MOST_WITH_FIGURES, _MANY_FAILURES = 3, 12, 0.05
 _APART = "The models can be told apart"
 # Worst first.
@@ -36,7 +35,7 @@ def headline(result: RecoveryData) -> str:
 
 
 def lead(result: RecoveryData) -> str:
-    method = _METHODS.get(name := result.run["settings"]["method"]["name"], name)
+    method = result.run["method"]["title"]
     sentences = [_about_models(result), _about_parameters(result)]
     if failed := (result.datasets["failure"] != "").sum():
         sentences.append(f"{failed} of {len(result.datasets):,} data sets could not be fitted.")
@@ -195,9 +194,9 @@ def _limits(result: RecoveryData) -> list[str]:
         else "the priors. People who differ less are harder to tell apart: test that with --truths"
     )
     sentence = f"True values come from {source}. The fits saw {listed(settings['recorded'])}."
-    if settings["method"].get("bootstrap") == 0:
+    if result.estimates["lower_90"].isna().all():
         sentence += " No intervals were computed, so none were checked."
     elif not data.ranks_are_a_test(result):
-        cause = "these true values" if settings["truths"] else "maximum likelihood"
+        cause = "these true values" if settings["truths"] else result.run["method"]["title"]
         sentence += f" With {cause}, calibration ranks describe the fits but are not a test."
     return [sentence]

@@ -9,7 +9,7 @@ import pandas as pd
 from abcfit.comparison.ranking import POOL
 from abcfit.comparison.result import ComparisonResult
 from abcfit.fitting.result import FitResult
-from abcfit.inference.mle.cross_validation import composite_score
+from abcfit.inference.scores import composite_score
 
 from ..agreement import Recomputed, Value
 from .published import FULL, N_SCORED, OWN, PARAMETERS, SHARED, TABLE_1, TABLE_2, VARIANTS

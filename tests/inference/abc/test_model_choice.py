@@ -6,14 +6,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import special, stats
 
+from abcfit.comparison.priors_role import priors_role
 from abcfit.comparison.random_effects import random_effects
+from abcfit.core.errors import FitError
 from abcfit.core.priors import as_prior
 from abcfit.inference.abc.amortized.method import Amortized
-from abcfit.inference.abc.information import information_gain
-from abcfit.inference.abc.model_choice import choose
 from abcfit.inference.abc.smc import held_out
 from abcfit.inference.abc.smc.held_out import crps
 from abcfit.inference.abc.smc.method import ABC
+from abcfit.inference.information import information_gain
 from abcfit.parameters import Parameter
 
 from ...support.toys import context_of, problem_of
@@ -67,7 +68,7 @@ def data(seed):
     "names", [("level", "twin"), ("level", "vague level", "trend", "curve")], ids=len
 )
 def test_probabilities_are_those_of_the_exact_evidence(names, seed, method):
-    choice = choose(problems(names, data(seed)), method, context_of(seed))
+    choice = method.evidence(problems(names, data(seed)), context_of(seed))
     evidence = np.array(exact_log_evidence(names, data(seed)))
     exact = special.softmax(evidence)
     print("largest error", np.abs(special.softmax(choice.log_bayes_factor) - exact).max())
@@ -76,7 +77,8 @@ def test_probabilities_are_those_of_the_exact_evidence(names, seed, method):
     assert np.all((np.abs(errors) <= 4 * choice.error) | choice.bound)
     fit = np.array([exact_mean_log_likelihood(name, data(seed)) for name in names])
     # From 300 effective draws, KL has an SD near 0.04 for each of up to 4 parameters.
-    assert choice.information == pytest.approx(fit - evidence, abs=0.4)
+    information, _ = priors_role([one.problem for one in choice.fits], choice)
+    assert information == pytest.approx(fit - evidence, abs=0.4)
 
 
 @settings(max_examples=10)
@@ -94,7 +96,7 @@ def test_a_wider_prior_adds_the_log_of_its_width_to_the_information(seed, width)
 @METHODS
 def test_a_hopeless_model_gets_a_bound_that_holds(method):
     names, observed = ("zigzag", "level"), data(1) + 2.5 * (-1) ** np.arange(12)
-    choice = choose(problems(names, observed), method, context_of(1))
+    choice = method.evidence(problems(names, observed), context_of(1))
     assert choice.bound.tolist() == [False, True]
     assert np.diff(exact_log_evidence(names, observed))[0] < choice.log_bayes_factor[1] < -3
 
@@ -113,15 +115,15 @@ def test_a_model_that_its_prior_holds_back_is_told_from_one_that_misses():
         model("held back", "uniform(-1, 1)", np.ones(12)),
         model("wrong", "uniform(-8, 8)", TIME),
     ]
-    choice = choose(rivals, Amortized(8192), context_of(0, check=True))
-    assert [fit is None for fit in choice.fits] == [False, True, True]
-    assert list(choice.piled) == [set(), {"b"}, set()]
+    choice = Amortized(8192).evidence(rivals, context_of(0, check=True))
+    assert [isinstance(fit, FitError) for fit in choice.fits] == [False, True, True]
+    assert priors_role(rivals, choice)[1] == [{}, {"b": True}, {}]
 
 
 def test_confusion_and_held_out_scores_are_those_of_the_exact_models():
     names, rng = ("level", "trend"), np.random.default_rng(2)
     observed = data(2) + 1.5 * TIME
-    choice = choose(problems(names, observed), ABC(particles=400), context_of(2, check=True))
+    choice = ABC(particles=400).evidence(problems(names, observed), context_of(2, check=True))
     for row, name in enumerate(names):
         sets = rng.standard_normal((20_000, len(BASES[name]))) @ BASES[name]
         chosen = np.argmax(exact_log_evidence(names, sets + rng.standard_normal(sets.shape)), 0)

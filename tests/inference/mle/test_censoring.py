@@ -10,7 +10,7 @@ from scipy import optimize, special, stats
 import abcfit
 from abcfit.inference.diagnostics.verdict import about_data
 from abcfit.inference.mle.group import Group
-from abcfit.inference.mle.resampling import Clusters
+from abcfit.inference.resampling import Clusters
 from abcfit.tasks.study import Study
 
 from ...support.forecasters import DELTA, LOG_ODDS, cohort

@@ -10,7 +10,7 @@ from scipy import optimize, stats
 
 import abcfit
 from abcfit.inference.mle.group import Group
-from abcfit.inference.mle.resampling import Clusters, tail_probability
+from abcfit.inference.resampling import Clusters, tail_probability
 from abcfit.tasks.study import Study
 
 from ...support import forecasters

@@ -15,7 +15,7 @@ from abcfit.core.trials import Trials
 from abcfit.inference import weighted
 from abcfit.inference.abc.adjustment import adjust
 from abcfit.inference.abc.scaling import Scaling
-from abcfit.inference.mle.resampling import Clusters
+from abcfit.inference.resampling import Clusters
 from abcfit.inference.simulations import Simulations
 from abcfit.summaries.summary import Summary, combine
 

@@ -4,18 +4,20 @@ import math
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import ClassVar
 
 from abcfit.core.errors import FitError, UsageError
 from abcfit.core.problem import Problem
-from abcfit.inference.abc.posterior import Posterior, assess
+from abcfit.inference.abc import classifier
+from abcfit.inference.abc.posterior import AS_MEDIANS, Posterior, assess
 from abcfit.inference.diagnostics.checks import PREDICTIVE_SIMULATIONS
-from abcfit.inference.method import Context, Fitted
+from abcfit.inference.method import Context, Evidence, Fitted, Method, Record
 from abcfit.inference.simulations import Simulations
+from abcfit.messages import counted, option
 from abcfit.parameters import POSITIVE, Range
 
 from .distances import AdaptiveDistance, Distance, LearnedDistance
 from .generations import Budget, Generations
+from .model_choice import joint_generation
 from .schedule import CONVERGED, MOST_GENERATIONS, Schedule
 from .second_run import pooled
 
@@ -23,18 +25,30 @@ DISTANCES: dict[str, type[Distance]] = {"learned": LearnedDistance, "adaptive": 
 PILOT = 12_288
 _FEWEST_IN_PILOT = 2048
 _LONG_EXPERIMENT = 3000
+# More simulations lower the error of the evidence; averaging two trainings hardly does.
+_JOINT_PER_PARTICLE = 24
 
 
 @dataclass(frozen=True)
-class ABC:
+class ABC(Method):
     """Approximate Bayesian computation by sequential Monte Carlo. The defaults need no tuning.
 
-    The budgets are for each participant. A fit that `max_seconds` cuts short depends on the
-    machine's speed, so its seed does not repeat it.
+    Parameters
+    ----------
+    distance : {"learned", "adaptive"}
+        How simulations are compared with the data: on summaries learned by regression, or on the
+        scaled statistics themselves.
+    particles : int, default 1000
+        Draws in each generation.
+    max_simulations : int, default 300000
+        The budget for each participant.
+    max_seconds : float, optional
+        The same, in time. A fit that this cuts short depends on the machine's speed, so its seed
+        does not repeat it.
     """
 
-    name: ClassVar[str] = "abc"
-    progress_unit: ClassVar[str] = "simulations"
+    name = "abc"
+    title = "ABC-SMC"
 
     distance: str = "learned"
     particles: int = 1000
@@ -59,6 +73,60 @@ class ABC:
     def fit(self, problems: Sequence[Problem], context: Context) -> list[Fitted]:
         simulators = map(context.simulations, problems)
         return [assess(self._in_one_run_or_two(one), one, context.check) for one in simulators]
+
+    def evidence(self, problems: Sequence[Problem], context: Context) -> Evidence:
+        simulators = [context.simulations(problem) for problem in problems]
+        posteriors = [self._aiming.posterior(simulations) for simulations in simulators]
+        return joint_generation(
+            simulators, posteriors, _JOINT_PER_PARTICLE * self.particles, context
+        )
+
+    def describe(self, fits: Sequence[Record]) -> str:
+        return f"{self._algorithm} {AS_MEDIANS}"
+
+    def describe_comparison(self) -> str:
+        return (
+            f"{self._aiming._algorithm} In a last, joint generation every model was simulated near "
+            f"its posterior, and importance weights restored its prior. {classifier.DESCRIPTION}"
+        )
+
+    def describe_fit(self, fit: Record) -> str:
+        runs = " of two runs" if fit.get("runs") == 2 else ""
+        return (
+            f"The fit made {counted(fit['n_simulations'], 'simulation')} "
+            f"({fit['failed_simulations']:,} failed) in {counted(fit['generations'], 'generation')}"
+            f"{runs}, down to an epsilon of {fit['epsilon']:.3g}. Why it stopped: "
+            f"{fit['stop_reason']}. The effective sample size is "
+            f"{fit['effective_sample_size']:,.0f}."
+        )
+
+    def irreproducible(self) -> str:
+        sentence = f"A fit that {option('max-seconds')} cuts short depends on the machine's speed."
+        return sentence if self.max_seconds else ""
+
+    @property
+    def _aiming(self) -> "ABC":
+        """A comparison's own posteriors only aim its joint generation, so half will do."""
+        return replace(self, particles=max(self.particles // 2, 100))
+
+    @property
+    def _algorithm(self) -> str:
+        distance = "adaptively scaled statistics (Prangle, 2017)"
+        if self.distance == "learned":
+            distance = "summaries learned by regression (Fearnhead & Prangle, 2012)"
+        limit = f" or {self.max_seconds:g} s" if self.max_seconds else ""
+        return (
+            "Posteriors were approximated by abcfit's sequential Monte Carlo sampler for "
+            f"approximate Bayesian computation (ABC), with {self.particles:,} particles and at "
+            f"most {self.max_simulations:,} simulations{limit} for each fit. Each generation drew "
+            "its proposals independently from a mixture of two normal distributions around the "
+            "previous generation, with the priors transformed to standard normals. Simulations "
+            f"were compared with the data on {distance}. The nearest were adjusted by regression "
+            "(Beaumont et al., 2002), and then given importance weights. A fit converged no sooner "
+            "than three successive generations agreed, and pooled the last two or three. pyABC "
+            "(Schälte et al., 2022) ran the loop over generations; the proposals, distances, "
+            "weights and stopping rule were abcfit's own."
+        )
 
     def posterior(self, simulations: Simulations) -> Posterior:
         """From one run."""
