@@ -44,7 +44,22 @@ def stopping_leads(sample_cost: np.ndarray, prior_count: float = 1.0) -> np.ndar
 
 
 def policy_table(sample_cost: float, size: int, prior_count: float = 1.0) -> np.ndarray:
-    """The paper's Figure S1, as (size, size): True at [i, j] if stopping there is optimal."""
+    """Where it is optimal to stop sampling: the paper's Figure S1.
+
+    Parameters
+    ----------
+    sample_cost : float
+        The cost of a sample, where an error costs 1.
+    size : int
+        Each answer's count runs from 0 to `size` - 1.
+    prior_count : float, default 1
+        The count that each answer has before any sample.
+
+    Returns
+    -------
+    ndarray of bool, (size, size)
+        True at [i, j] if stopping with those two counts is optimal.
+    """
     leads = stopping_leads(np.array([sample_cost]), prior_count)[0]
     i, j = np.indices((size, size))
     return np.abs(i - j) >= leads.take(i + j, mode="clip")

@@ -22,6 +22,8 @@ _REACH = 50.0
 
 @dataclass(frozen=True, eq=False)
 class Target:
+    """A shape of belief, as `from_log_density` and `mixture` return it."""
+
     name: str
     energy: Callable[[float32], float32] = field(repr=False)
     """Minus the log-density, compiled."""
@@ -30,9 +32,24 @@ class Target:
 
 
 def from_log_density(log_density: Callable[[float], float], low: float, high: float) -> Target:
-    """The density need not be normalised, and is zero outside `low` to `high`.
+    """A shape of belief with any density.
 
-    numba compiles the function, so it may use arithmetic, `math` and NumPy, but not SciPy.
+    Parameters
+    ----------
+    log_density : callable
+        Of one number; it need not be normalised. numba compiles it, so it may use arithmetic,
+        `math` and NumPy, but not SciPy.
+    low, high : float
+        The density is zero outside these.
+
+    Returns
+    -------
+    Target
+
+    Raises
+    ------
+    ValueError
+        If the limits are not finite and in order, or the density is undefined or all zero there.
     """
     if not -np.inf < low < high < np.inf:
         raise ValueError(f"low and high must be finite and in order, not {low} and {high}.")
@@ -52,7 +69,24 @@ def from_log_density(log_density: Callable[[float], float], low: float, high: fl
 def mixture(
     means: Sequence[float], sds: Sequence[float], weights: Sequence[float] | None = None
 ) -> Target:
-    """A mixture of Gaussians, with equal weights unless they are given."""
+    """A shape of belief that is a mixture of Gaussians.
+
+    Parameters
+    ----------
+    means, sds : sequence of float
+        One of each for every component.
+    weights : sequence of float, optional
+        They need not add up to 1, and are equal by default.
+
+    Returns
+    -------
+    Target
+
+    Raises
+    ------
+    ValueError
+        If the lengths differ, a value is not finite, or an SD or a weight is not above 0.
+    """
     shares = np.ones(len(means)) if weights is None else np.asarray(weights, float)
     if not 0 < len(means) == len(sds) == len(shares):
         raise ValueError("A mixture needs a mean, an SD and any weight for each of its components.")

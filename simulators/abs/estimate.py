@@ -11,7 +11,7 @@ from abcfit.simulators.choice.responding import respond
 from abcfit.simulators.lanes import normals
 
 from .fixed_samples import LAST, MEAN, draw_samples
-from .magnitudes import STRAY_SD, MagnitudeDesign
+from .magnitudes import LAPSE_SD, MagnitudeDesign
 
 READOUTS = {"last": LAST, "mean": MEAN}
 
@@ -60,5 +60,5 @@ def simulate_estimates(
     else:
         lapsed = design.lapses(rng, lapse)
     distance += normals(rng, centre.shape) * design.per_trial(response_noise)
-    distance.reshape(-1)[lapsed] += rng.normal(0, STRAY_SD, len(lapsed))
+    distance.reshape(-1)[lapsed] += rng.normal(0, LAPSE_SD, len(lapsed))
     return responses | {"estimate": design.report(distance, centre, sd)}

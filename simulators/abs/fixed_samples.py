@@ -1,6 +1,6 @@
 """A fixed number of ABS samples on each trial, and what a response reads from them, in lanes.
 
-As in `abs_choice`, each lane works through its own trials, and only the lanes whose trial has just
+As in `decisions`, each lane works through its own trials, and only the lanes whose trial has just
 ended are visited one by one. Lanes are sorted by their total of samples, so the last ends first.
 """
 

@@ -12,7 +12,7 @@ from abcfit.simulators.lanes import normals
 from abcfit.simulators.targets import Target
 
 from .fixed_samples import QUANTILES, SHARE, draw_samples
-from .magnitudes import STRAY_SD, MagnitudeDesign, rounded
+from .magnitudes import LAPSE_SD, MagnitudeDesign, rounded
 
 
 def produce_intervals(
@@ -32,10 +32,10 @@ def produce_intervals(
     asked = np.array([1 - level, 1 + level]) / 2
     _, lower, upper = draw_samples(design, rng, centre, sd, QUANTILES, asked, **sampler)
     lapsed = design.lapses(rng, lapse)
-    strays = rng.normal(0, STRAY_SD, len(lapsed))
+    errors = rng.normal(0, LAPSE_SD, len(lapsed))
     responses = {"samples": np.broadcast_to(design.per_trial(sampler["n_samples"]), centre.shape)}
     for role, distance in (("lower", lower), ("upper", upper)):
-        distance.reshape(-1)[lapsed] += strays
+        distance.reshape(-1)[lapsed] += errors
         responses[role] = design.report(distance, centre, sd)
     return responses
 

@@ -12,7 +12,7 @@ import numpy as np
 from abcfit.simulators.design import Design
 from abcfit.simulators.lanes import uniforms
 
-STRAY_SD = 10.0
+LAPSE_SD = 10.0
 """How far a lapse lands from the intended response, in SDs of the target."""
 
 

@@ -22,6 +22,11 @@ class ForecastDesign(Design):
         starts = np.flatnonzero(self.session_start)
         return starts[np.searchsorted(starts, self.wanted, "right") - 1]
 
+    @property
+    def sequence(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, bool]:
+        """The first arguments of a kernel that steps through the trials."""
+        return self.outcome, self.session_start, self.condition, self.wanted, self.after
+
     def per_wanted(self, parameter: np.ndarray) -> np.ndarray:
         """The parameter in a shape that broadcasts against (simulations, wanted trials)."""
         return parameter if parameter.shape[1] == 1 else parameter[:, self.condition[self.wanted]]

@@ -16,15 +16,7 @@ from .design import ForecastDesign
 def delta_forecasts(design: ForecastDesign, learning_rate: np.ndarray) -> np.ndarray:
     (learning_rate,) = design.per_condition(learning_rate)
     forecasts = np.empty((len(learning_rate), len(design.wanted)))
-    _delta_rule(
-        design.outcome,
-        design.session_start,
-        design.condition,
-        design.wanted,
-        design.after,
-        learning_rate,
-        forecasts,
-    )
+    _delta_rule(*design.sequence, learning_rate, forecasts)
     return forecasts
 
 

@@ -32,18 +32,7 @@ def observer_forecasts(
     nodes, prior = _even_grid(grid) if grid else _gauss_legendre(_enough_nodes(design))
     q, hazard = design.per_condition(q, np.maximum(hazard, _SMALLEST_HAZARD))
     forecasts = np.empty((len(q), len(design.wanted)))
-    _filter(
-        design.outcome,
-        design.session_start,
-        design.condition,
-        design.wanted,
-        design.after,
-        nodes,
-        prior,
-        q,
-        hazard,
-        forecasts,
-    )
+    _filter(*design.sequence, nodes, prior, q, hazard, forecasts)
     return forecasts
 
 

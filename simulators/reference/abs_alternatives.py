@@ -1,6 +1,6 @@
 """Choices among M alternatives, one sample at a time.
 
-This is the specification of `abs_multi`, apart from the terms that `responding` adds.
+This is the specification of `abs.alternatives`, apart from the terms that `responding` adds.
 """
 
 import numpy as np

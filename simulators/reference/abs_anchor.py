@@ -1,6 +1,6 @@
 """A decision against an anchor and then an estimate, one sample at a time, in the stimulus's units.
 
-This is the specification of `abs_anchor`, apart from rounding and what `responding` adds.
+This is the specification of `abs.anchor`, apart from rounding and what `responding` adds.
 """
 
 import numpy as np

@@ -1,6 +1,6 @@
 """The Autocorrelated Bayesian Sampler's choices, one participant and one sample at a time.
 
-This is the specification: `abs_choice` must produce the same distribution, only faster.
+This is the specification: `abs.choice` must produce the same distribution, only faster.
 """
 
 import numpy as np

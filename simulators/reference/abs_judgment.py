@@ -1,6 +1,6 @@
 """One probability judgment of the Autocorrelated Bayesian Sampler, a sample at a time.
 
-This is the specification: `abs_judgment` must produce the same distribution, only faster.
+This is the specification: `abs.judgment` must produce the same distribution, only faster.
 """
 
 import numpy as np

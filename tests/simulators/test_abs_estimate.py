@@ -7,7 +7,7 @@ from scipy import stats
 
 from abcfit.simulators.abs.estimate import simulate_estimates
 from abcfit.simulators.abs.interval import evaluate_intervals, produce_intervals
-from abcfit.simulators.abs.magnitudes import STRAY_SD, MagnitudeDesign
+from abcfit.simulators.abs.magnitudes import LAPSE_SD, MagnitudeDesign
 from abcfit.simulators.reference.abs_estimate import sample_trials
 from abcfit.simulators.targets import from_log_density, mixture
 
@@ -142,7 +142,7 @@ def test_noise_and_lapses_add_their_variances():
     design, rng = make_design(np.zeros(500)), np.random.default_rng(3)
     for with_rt in (True, False):
         result = estimate(design, 200, rng, response_noise=0.5, lapse=0.02, with_rt=with_rt)
-        assert z_score(result["estimate"] ** 2, 1 + 0.25 + 0.02 * STRAY_SD**2) < 4
+        assert z_score(result["estimate"] ** 2, 1 + 0.25 + 0.02 * LAPSE_SD**2) < 4
 
 
 def test_the_log_scale_is_a_power_law_with_weber_noise():
