@@ -6,7 +6,12 @@ from .comparison.result import ComparisonResult as ComparisonResult
 from .comparison.run import compare as compare
 from .core.errors import FitError as FitError
 from .core.errors import UsageError as UsageError
+from .core.likelihood import Scale as Scale
 from .core.model import Model as Model
+from .core.task import Coding as Coding
+from .core.task import Gap as Gap
+from .core.task import Task as Task
+from .core.trials import Trials as Trials
 from .datasets import DataError as DataError
 from .datasets import TrialTable as TrialTable
 from .datasets import read as read
@@ -21,7 +26,12 @@ from .inference.method import Method as Method
 from .inference.mle.method import MLE as MLE
 from .loading import load as load
 from .loading import report as report
+from .parameters import Parameter as Parameter
+from .parameters import Range as Range
+from .parameters import Setting as Setting
 from .recovery.result import RecoveryResult as RecoveryResult
 from .recovery.run import recover as recover
 from .replications import replicate as replicate
 from .simulation import simulate as simulate
+from .summaries.summary import Statistic as Statistic
+from .summaries.summary import Summary as Summary

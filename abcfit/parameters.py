@@ -15,7 +15,17 @@ _SWITCH |= {"0": False, "false": False, "no": False, "off": False}
 
 @dataclass(frozen=True)
 class Range:
-    """The values that make sense."""
+    """The values that make sense for a `Parameter` or a `Setting`.
+
+    Parameters
+    ----------
+    low, high : float
+        The limits, which are allowed.
+    integer : bool
+        Allow only whole numbers.
+    open_low : bool
+        Exclude `low` itself.
+    """
 
     low: float = -math.inf
     high: float = math.inf
@@ -28,7 +38,8 @@ class Range:
             limits.append(f"{'above' if self.open_low else 'of at least'} {self.low:g}")
         if math.isfinite(self.high):
             limits.append(f"{'' if limits else 'of '}at most {self.high:g}")
-        return f"a {'whole ' * self.integer}number {' and '.join(limits)}".strip()
+        kind = "a whole number" if self.integer else "a number"
+        return f"{kind} {' and '.join(limits)}".strip()
 
     def check(self, name: str, given: Any) -> float:
         try:
@@ -59,20 +70,38 @@ class ScaledPrior:
 
 @dataclass(frozen=True)
 class Parameter:
+    """A quantity that a fit can estimate.
+
+    Parameters
+    ----------
+    name, description : str
+    default : float
+        Used to simulate, and in fits if there is no prior.
+    prior : str, frozen scipy distribution or ScaledPrior, optional
+    range : Range
+        Its natural limits. A value or a prior beyond them is refused.
+    unit : str
+    nuisance : bool
+        It is fitted only so that it does not bias the others.
+    in_likelihood : bool
+        If False, only simulations use it, and maximum likelihood leaves it at its default.
+    answers : (str, str), optional
+        For a parameter that says no or yes: what 0 and 1 mean.
+
+    Examples
+    --------
+    >>> delay = abcfit.Parameter("delay", "time to move", 0.3, "uniform(0, 1)", unit="s")
+    """
+
     name: str
     description: str
     default: float
-    """Used to simulate, and in fits if there is no prior."""
     prior: Any = None
-    """Text, a frozen scipy distribution or a `ScaledPrior`."""
     range: Range = Range()
     unit: str = ""
     nuisance: bool = False
-    """Fitted only so that it does not bias the others."""
     in_likelihood: bool = True
-    """If False, only simulations use it, and maximum likelihood leaves it at `default_value`."""
     answers: tuple[str, str] | None = None
-    """For a parameter that says no or yes: what 0 and 1 mean."""
 
     def check(self, name: str, given: Any) -> float:
         return self.range.check(name, given)
@@ -83,9 +112,10 @@ class Parameter:
         fractional = self.range.integer and prior.scale != "integer"
         touches = self.range.open_low and prior.scale == "integer" and low == self.range.low
         if low < self.range.low or high > self.range.high or fractional or touches:
+            example = ", such as integers(2, 8)" if fractional else ""
             raise UsageError(
                 f"The prior {prior.text} allows impossible values: {name} must be {self.range}. "
-                f"Give a prior inside that range{', such as integers(2, 8)' * fractional}."
+                f"Give a prior inside that range{example}."
             )
         return prior
 
@@ -100,7 +130,20 @@ class Parameter:
 
 @dataclass(frozen=True)
 class Setting:
-    """A number in `range`, one of `words`, or a switch if the default is a bool."""
+    """Something that `Model.set` can choose, but that is never fitted.
+
+    Parameters
+    ----------
+    name, description : str
+    default : object
+        If it is a bool, the setting is a switch.
+    range : Range, optional
+        The numbers that it may be.
+    words : tuple of str
+        The words that it may be, in lower case.
+    by_condition : bool
+        It may also be set for one condition, as in ``deadline[speed]``.
+    """
 
     name: str
     description: str
@@ -108,7 +151,6 @@ class Setting:
     range: Range | None = None
     words: tuple[str, ...] = ()
     by_condition: bool = False
-    """May also be set for one condition, as in `deadline[speed]`."""
 
     def check(self, name: str, given: Any) -> Any:
         word = str(given).strip().lower()

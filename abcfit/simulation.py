@@ -10,22 +10,44 @@ from abcfit.core.model import Model, require_model, require_table
 from abcfit.core.priors import Prior
 from abcfit.core.problem import Problem
 from abcfit.core.rng import Streams, seed_from
+from abcfit.core.trials import Trials
+from abcfit.datasets import TrialTable, read
+from abcfit.messages import option
+from abcfit.parameters import Range
 from abcfit.tasks.study import Study
-
-from .datasets import TrialTable, read
-from .parameters import Range
 
 MOST_TRIALS = 5_000_000
 _BEHAVIOUR = ("response", "rt", "confidence", "estimate", "lower", "upper")
+_KEPT_AS_GIVEN = ("participant", "session", "condition", "intensity", "boundary")
 
 
 def simulate(
     model: Model, *, design: TrialTable | None = None, trials: int | None = None, rng: Any = None
 ) -> pd.DataFrame:
-    """Simulate every participant of `design`, or one participant on `trials` generated trials.
+    """Simulate a model's responses.
 
     A parameter takes the value that was set, a draw from the prior that was given for it, or else
-    its default. `attrs` holds the `seed` and each participant's `parameters`.
+    its default.
+
+    Parameters
+    ----------
+    model : Model
+    design : TrialTable, optional
+        Simulate every participant's trials. Their own responses play no part.
+    trials : int, optional
+        Instead, simulate one participant on this many generated trials.
+    rng : int or numpy.random.Generator, optional
+        The seed.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A table that `read` accepts. `attrs` holds the `seed` and each participant's `parameters`.
+
+    Examples
+    --------
+    >>> table = abcfit.simulate(abcfit.model("ddm").set(drift=2), trials=500, rng=1)
+    >>> data = abcfit.read(table)
     """
     require_model(model)
     if (design is None) == (trials is None):
@@ -39,13 +61,14 @@ def simulate(
     parts, parameters = [], {}
     for participant in design.participants:
         problem = study.problem(participant)
+        model.dry_run([problem])
         generator = streams.generator(participant, model.name, "simulate")
         values = _values(problem, generator)
         responses = problem.simulate(values[None], generator)
         measures = {role: responses[role][0] for role in model.task.writes if role in responses}
         if all(np.isnan(column).all() for column in measures.values()):
             raise FitError("With these parameters the simulation gives no response at all.")
-        columns = model.task.context(problem.trials) | measures
+        columns = _context(model, problem.trials) | measures
         parts.append(pd.DataFrame(columns, index=study.rows(participant)))
         drawn = zip(problem.free, values.tolist(), strict=True)
         parameters[participant] = problem.fixed | {free.name: value for free, value in drawn}
@@ -72,18 +95,29 @@ def generated_design(model: Model, trials: Any, rng: np.random.Generator) -> Tri
         raise UsageError(
             f"These sessions hold {total:,} trials; the limit is {MOST_TRIALS:,}. Ask for fewer."
         )
-    return read(model.task.generate(count, settings, rng))
+    design = model.task.generate(count, settings, rng)
+    if lacking := [n for n in model.reads if n not in design and n not in model.task.optional]:
+        raise UsageError(
+            f"The model needs a column '{lacking[0]}', which generated trials lack. Give data that "
+            f"have it with {option('design')}, or, if it is a parameter, give it a prior."
+        )
+    return read(design)
+
+
+def _context(model: Model, trials: Trials) -> dict[str, Any]:
+    own = [name for name in model.columns if name not in (*model.task.reads, *_KEPT_AS_GIVEN)]
+    return {name: trials.design[name] for name in own} | model.task.context(trials)
 
 
 def _values(problem: Problem, rng: np.random.Generator) -> np.ndarray:
-    drawn = problem.from_latent(rng.standard_normal((1, len(problem.free))))[0]
+    drawn = problem.from_prior(1, rng)[0]
     defaults = [free.parameter.default_value(problem.trials) for free in problem.free]
     return np.where([free.chosen for free in problem.free], drawn, defaults)
 
 
 def _with_design(study: Study, responses: pd.DataFrame) -> pd.DataFrame:
     """The design's roles under their own names, and none of the real participant's responses."""
-    behaviour = [role for role in _BEHAVIOUR if role not in study.model.task.reads]
+    behaviour = [role for role in _BEHAVIOUR if role not in study.model.reads]
     dropped = [*behaviour, *study.model.task.writes, *responses]
     table = study.table.frame.drop(columns=dropped, errors="ignore")
     factors = study.factors.drop(columns=[*table.columns, *responses], errors="ignore")

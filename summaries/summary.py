@@ -3,8 +3,9 @@
 Observed data is a batch of one, so it cannot be treated differently from simulated data.
 """
 
+import itertools
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,20 +19,34 @@ _VALUES_AT_ONCE = 2**17
 
 @dataclass(frozen=True)
 class Statistic:
+    """One number of a `Summary`: its name, how it is compared, and where a figure shows it.
+
+    Parameters
+    ----------
+    name : str
+    positive : bool
+        Compare it on the log scale.
+    may_be_empty : bool
+        NaN means that its cell holds too few trials. Any other NaN marks a failed simulation.
+    family : str
+        Names the statistics of one mechanism, which a model lacks or has as a whole.
+    negligible : float
+        A difference too small to matter, as on a share or a log. NaN: half its sampling error.
+    measure : str
+        Statistics of one measure share a panel, with this title. "other" is not drawn.
+    axis : str
+        What `level`, the position along the panel, stands for.
+    condition : str
+    level, quantile : float
+    """
+
     name: str
     positive: bool = False
-    """Compared on the log scale."""
     may_be_empty: bool = False
-    """NaN means that its cell holds too few trials. Any other NaN marks a failed simulation."""
     family: str = ""
-    """Statistics of one mechanism, which a model lacks or has as a whole."""
     negligible: float = 0.01
-    """A difference too small to matter, as on a share or a log. NaN: half its sampling error."""
-    # Where the statistic belongs in a figure.
     measure: str = "other"
-    """Statistics of one measure share a panel, with this title. "other" is not drawn."""
     axis: str = ""
-    """What `level`, the position along the panel, stands for."""
     condition: str = ""
     level: float = math.nan
     quantile: float = math.nan
@@ -39,8 +54,27 @@ class Statistic:
 
 @dataclass(frozen=True)
 class Summary:
+    """Named statistics of a batch of data sets, as `Task.statistics` returns them.
+
+    Parameters
+    ----------
+    statistics : tuple of Statistic
+    compute : callable
+        Takes each response by name, as (data sets, trials) with NaN where there is none, and
+        returns (data sets, statistics).
+
+    Examples
+    --------
+    >>> mean = abcfit.Summary((abcfit.Statistic("mean"),), lambda r: r["y"].mean(1, keepdims=True))
+    """
+
     statistics: tuple[Statistic, ...]
     compute: Callable[[Responses], np.ndarray]
+
+    def only(self, kept: Sequence[bool]) -> "Summary":
+        """The statistics for which `kept` is True."""
+        statistics = tuple(itertools.compress(self.statistics, kept))
+        return Summary(statistics, lambda responses: self.compute(responses)[:, kept])
 
     def __call__(self, responses: Responses) -> np.ndarray:
         """The statistics, as (data sets, statistics)."""

@@ -4,21 +4,41 @@ from difflib import get_close_matches
 
 from abcfit.core.errors import UsageError
 from abcfit.core.model import Model
+from abcfit.define.files import IN_A_FILE, model_in_file
 
 from . import abs_choice, alternatives, anchoring, estimates, forecasting, judgments, rival_choices
-from .files import IN_A_FILE, model_in_file
 
 _FAMILIES = (abs_choice, alternatives, rival_choices, estimates, anchoring, judgments, forecasting)
 _MODELS = {entry.name: entry for family in _FAMILIES for entry in family.MODELS}
 
 
 def models() -> list[Model]:
-    """Every built-in model."""
+    """List the built-in models.
+
+    Returns
+    -------
+    list of Model
+    """
     return list(_MODELS.values())
 
 
 def model(name: str) -> Model:
-    """A built-in model, such as "abs-choice" or "abs-choice:direct"; or "my_file.py:name"."""
+    """Get a model by its name.
+
+    Parameters
+    ----------
+    name : str
+        One of `models`, such as "abs-choice:direct"; or "my_file.py:name", which runs that file.
+
+    Returns
+    -------
+    Model
+
+    Raises
+    ------
+    UsageError
+        If there is no such model.
+    """
     if match := IN_A_FILE.fullmatch(name.strip()):
         return model_in_file(match[1], match[2])
     if (key := name.strip().lower()) not in _MODELS:

@@ -1,20 +1,15 @@
 """The Autocorrelated Bayesian Sampler's choices, its restricted variants, and optimal stopping."""
 
 from dataclasses import replace
-from typing import Any
+from functools import partial
 
-import numpy as np
-
-from abcfit.core.model import Model
-from abcfit.core.trials import Trials
+from abcfit.parameters import NON_NEGATIVE, POSITIVE, Parameter, Range, ScaledPrior, Setting
 from abcfit.simulators.abs.choice import CARRY_OVER, simulate_choices
-from abcfit.tasks.choice.task import CHOICE, design_of
+from abcfit.simulators.lanes import TRIALS_AT_ONCE
+from abcfit.tasks.choice.task import CHOICE
 
-from ..parameters import NON_NEGATIVE, POSITIVE, Parameter, Range, ScaledPrior, Setting
-from ..simulators.lanes import TRIALS_AT_ONCE
-from ..summaries.summary import Responses
-from .conditional import prior_if
-from .responding import RESPONDING, is_wanted, per_strength, slowness
+from .feedback import ADAPTIVE_PRIOR, HAD_FEEDBACK, AdaptiveModel
+from .responding import RESPONDING, per_strength, simulate_choice, slowness
 
 DISCRIMINABILITY = Parameter(
     "discriminability",
@@ -65,27 +60,6 @@ CRITERION = Parameter(
     0.0,
     "normal(0, 0.5)",
 )
-
-
-def _is_feedback_in_doubt(trials: Trials) -> bool:
-    return bool(
-        trials.responses and trials.settings["adaptive_prior"] and not trials.feedback_known
-    )
-
-
-HAD_FEEDBACK = Parameter(
-    "had_feedback",
-    "1 if the adaptive prior followed the last correct answer, and 0 if there was none to follow",
-    1,
-    prior_if(
-        "integers(0, 1)",
-        "the adaptive prior is on and the data have no feedback column",
-        _is_feedback_in_doubt,
-    ),
-    Range(0, 1, integer=True),
-    nuisance=True,
-    answers=("this person had no feedback, or did not use it", "this person followed feedback"),
-)
 _SHARED = (RATE, CRITERION, *RESPONDING, HAD_FEEDBACK)
 
 N_CHAINS = Setting("n_chains", "the sampler's chains; 1 is plain Metropolis", 6, Range(1, 64, True))
@@ -95,23 +69,17 @@ CHAINS_CARRY_OVER = Setting(
     "offset",
     words=CARRY_OVER,
 )
-ADAPTIVE_PRIOR = Setting("adaptive_prior", "start with a count for the last correct answer", True)
 PRIOR_COUNT = Setting("prior_count", "each answer's count before any sample", 1.0, NON_NEGATIVE)
 
 
-def _simulate(trials: Trials, arguments: dict[str, Any], rng: np.random.Generator) -> Responses:
-    del arguments["boundary"]  # the coded stimulus is already measured from it
-    wanted = is_wanted(trials, "confidence")
-    return simulate_choices(design_of(trials), rng, with_confidence=wanted, **arguments)
-
-
-ABS_CHOICE = Model(
+ABS_CHOICE = AdaptiveModel(
     "abs-choice",
     "the Autocorrelated Bayesian Sampler's choices, response times and confidence",
     CHOICE,
     (DISCRIMINABILITY, PROPOSAL_SD, THRESHOLD, *_SHARED),
-    _simulate,
+    partial(simulate_choice, simulate_choices),
     (N_CHAINS, CHAINS_CARRY_OVER, ADAPTIVE_PRIOR, PRIOR_COUNT),
+    ordinal=("confidence",),
     trials_at_once=TRIALS_AT_ONCE,
 )
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from abcfit.core.trials import Trials
 from abcfit.simulators.abs.alternatives import simulate_alternatives
+from abcfit.summaries.summary import Responses
 from abcfit.tasks.choice.alternatives import ALTERNATIVES
-from abcfit.tasks.choice.task import design_of
+from abcfit.tasks.choice.decision import design_of
 
-from ..summaries.summary import Responses
 from .abs_choice import ABS_CHOICE
 from .responding import is_wanted
 

@@ -7,25 +7,17 @@ from typing import Any
 import numpy as np
 
 from abcfit.core.errors import FitError
-from abcfit.core.model import Model
 from abcfit.core.trials import Trials
+from abcfit.parameters import NON_NEGATIVE, POSITIVE, PROBABILITY, Parameter, ScaledPrior
 from abcfit.simulators.abs.anchor import simulate_anchoring
+from abcfit.simulators.lanes import TRIALS_AT_ONCE
+from abcfit.summaries.summary import Responses
 from abcfit.tasks.choice.anchor import ANCHOR, anchor_design_of
 
-from ..parameters import NON_NEGATIVE, POSITIVE, PROBABILITY, Parameter, ScaledPrior
-from ..simulators.lanes import TRIALS_AT_ONCE
-from ..summaries.summary import Responses
-from .abs_choice import (
-    ADAPTIVE_PRIOR,
-    HAD_FEEDBACK,
-    N_CHAINS,
-    N_SAMPLES,
-    PROPOSAL_SD,
-    RATE,
-    THRESHOLD,
-)
+from .abs_choice import N_CHAINS, N_SAMPLES, PROPOSAL_SD, RATE, THRESHOLD
 from .conditional import prior_if
 from .estimates import READOUT
+from .feedback import ADAPTIVE_PRIOR, HAD_FEEDBACK, AdaptiveModel
 from .responding import RESPONDING
 
 # Stimuli that differ by less than these say nothing of a slope, or of how noise grows.
@@ -140,7 +132,7 @@ def _simulate(trials: Trials, arguments: dict[str, Any], rng: np.random.Generato
     return simulate_anchoring(design, rng, **arguments)
 
 
-_FULL = Model(
+_FULL = AdaptiveModel(
     "abs-anchor",
     "the Autocorrelated Bayesian Sampler's decision against an anchor, and the estimate after it",
     ANCHOR,

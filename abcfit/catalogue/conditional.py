@@ -3,8 +3,7 @@
 from collections.abc import Callable
 
 from abcfit.core.trials import Trials
-
-from ..parameters import ScaledPrior
+from abcfit.parameters import ScaledPrior
 
 
 def prior_if(

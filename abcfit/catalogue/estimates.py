@@ -1,24 +1,24 @@
 """The Autocorrelated Bayesian Sampler's estimates and confidence intervals."""
 
-import hashlib
 from dataclasses import replace
 from typing import Any
 
+import joblib
 import numpy as np
 
 from abcfit.core.errors import UsageError
 from abcfit.core.model import Model
 from abcfit.core.trials import Trials
+from abcfit.parameters import NON_NEGATIVE, Parameter, Range, Setting
 from abcfit.simulators.abs.estimate import READOUTS, simulate_estimates
 from abcfit.simulators.abs.interval import evaluate_intervals, produce_intervals
+from abcfit.simulators.lanes import TRIALS_AT_ONCE
+from abcfit.simulators.targets import Target
+from abcfit.summaries.summary import Responses
 from abcfit.tasks.magnitude.estimate import ESTIMATE
 from abcfit.tasks.magnitude.interval import EVALUATION, PRODUCTION
 from abcfit.tasks.magnitude.shared import design_of
 
-from ..parameters import NON_NEGATIVE, Parameter, Range, Setting
-from ..simulators.lanes import TRIALS_AT_ONCE
-from ..simulators.targets import Target
-from ..summaries.summary import Responses
 from .abs_choice import CHAINS_CARRY_OVER, N_CHAINS, N_SAMPLES, PROPOSAL_SD, RATE
 from .beliefs import BIAS, GAIN, TARGET_SD
 from .conditional import prior_if
@@ -93,7 +93,19 @@ def _evaluate(trials: Trials, arguments: dict[str, Any], rng: np.random.Generato
 
 
 def with_target(model: Model, target: Target) -> Model:
-    """The same estimate or interval model, sampling from another shape than the Gaussian."""
+    """The same estimate or interval model, sampling from another shape than the Gaussian.
+
+    Parameters
+    ----------
+    model : Model
+        `abs-estimate`, `abs-interval` or a variant.
+    target : Target
+        From `abcfit.simulators.targets`.
+
+    Returns
+    -------
+    Model
+    """
     sample = model.simulator
     if sample not in (_estimate, _produce, _evaluate):
         raise UsageError(
@@ -106,7 +118,7 @@ def with_target(model: Model, target: Target) -> Model:
             trials, arguments | {"target": target}, rng
         ),
         # All mixtures have one name, so only this keeps a run from resuming with another's results.
-        source_digest=hashlib.sha256(target.quantiles.tobytes()).hexdigest(),
+        source_digest=joblib.hash(target.quantiles),
     )
 
 

@@ -7,19 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from abcfit.core.likelihood import CENSORED, FACE_VALUE, NormalRegression
+from abcfit.core.likelihood import NormalRegression
 from abcfit.core.model import Model
 from abcfit.core.trials import Trials
+from abcfit.parameters import POSITIVE, PROBABILITY, Parameter, Range, ScaledPrior, Setting
 from abcfit.simulators.forecast.design import ForecastDesign
 from abcfit.simulators.forecast.learners import delta_forecasts, ptn_forecasts, ptn_recalled
 from abcfit.simulators.forecast.observer import observer_forecasts
 from abcfit.simulators.forecast.reporting import report_estimates
-from abcfit.summaries.forecast.estimates import CLIP, is_clipped, log_odds
+from abcfit.summaries.forecast.estimates import CLIP, log_odds
+from abcfit.summaries.summary import Responses
+from abcfit.tasks.forecast.clipping import LOG_ODDS
 from abcfit.tasks.forecast.design import OBSERVER_CLIP, answered, design_of
 from abcfit.tasks.forecast.task import FORECAST, RING_TASK_HAZARD, adjustments
-
-from ..parameters import POSITIVE, PROBABILITY, Parameter, Range, ScaledPrior, Setting
-from ..summaries.summary import Responses
 
 
 def _hold_rate(trials: Trials) -> float:
@@ -85,13 +85,6 @@ GRID = Setting(
     Range(3, 10_001, integer=True),
     ("auto",),
 )
-CLIPPING = Setting(
-    "clipping",
-    f"how the likelihood takes estimates beyond {CLIP} and {1 - CLIP}: censored, or at face-value "
-    "as in the paper, which biases the fit",
-    CENSORED,
-    words=(CENSORED, FACE_VALUE),
-)
 
 
 @dataclass(frozen=True)
@@ -150,14 +143,6 @@ def _simulate_recall(
     return _report(design, log_odds(shares), arguments, rng)
 
 
-def _target(trials: Trials) -> np.ndarray:
-    return log_odds(trials.responses["estimate"][trials.scored].astype(np.float64))
-
-
-def _clipped(trials: Trials) -> np.ndarray:
-    return is_clipped(trials.responses["estimate"][trials.scored])
-
-
 def _model(
     name: str,
     description: str,
@@ -165,8 +150,8 @@ def _model(
     forecaster: _Forecaster,
     **line: str,
 ) -> Model:
-    likelihood = NormalRegression(_target, _clipped, forecaster.predictor, "sigma", **line)
-    settings = (GRID, CLIPPING) if "grid" in forecaster.settings else (CLIPPING,)
+    likelihood = NormalRegression(("estimate",), LOG_ODDS, forecaster.predictor, "sigma", **line)
+    settings = (GRID, *LOG_ODDS.settings) if "grid" in forecaster.settings else LOG_ODDS.settings
     return Model(
         name, description, FORECAST, (*parameters, HOLD), forecaster.simulate, settings, likelihood
     )

@@ -9,17 +9,18 @@ import numpy as np
 from abcfit.core.errors import UsageError
 from abcfit.core.model import Model
 from abcfit.core.trials import Trials
+from abcfit.messages import option
+from abcfit.parameters import NON_NEGATIVE, POSITIVE, PROBABILITY, Parameter, Range, ScaledPrior
 from abcfit.simulators.abs.judgment import sample_judgments
 from abcfit.simulators.judgment.beliefs import Beliefs
 from abcfit.simulators.judgment.design import JudgmentDesign
 from abcfit.simulators.judgment.ptn import ptn_judgments
 from abcfit.simulators.judgment.reporting import report_judgments
+from abcfit.simulators.lanes import TRIALS_AT_ONCE
+from abcfit.summaries.summary import Responses
 from abcfit.tasks.judgment.design import design_of, event_space, known_beliefs, questions_of
 from abcfit.tasks.judgment.task import JUDGMENT
 
-from ..parameters import NON_NEGATIVE, POSITIVE, PROBABILITY, Parameter, Range, ScaledPrior
-from ..simulators.lanes import TRIALS_AT_ONCE
-from ..summaries.summary import Responses
 from .abs_choice import N_CHAINS, N_SAMPLES, PRIOR_COUNT, PROPOSAL_SD
 from .conditional import prior_if
 
@@ -37,7 +38,7 @@ def _if_unknown(prior: str, families: int = 1) -> ScaledPrior:
     def unknown(trials: Trials) -> bool:
         return "stimulus" not in trials.design and len(questions_of(trials).families) >= families
 
-    enough = f", for {families} or more unrelated sets of events" * (families > 1)
+    enough = f", for {families} or more unrelated sets of events" if families > 1 else ""
     return prior_if(prior, f"the probabilities are unknown{enough}", unknown)
 
 
@@ -103,7 +104,7 @@ def _beliefs(trials: Trials, arguments: dict[str, Any], rng: np.random.Generator
     if any(value.shape[1] > 1 for value in values):
         raise UsageError(
             "A query has one probability in all conditions, so concentration and base_rate cannot "
-            "vary. Drop them from --vary."
+            f"vary. Drop them from {option('vary')}."
         )
     if "stimulus" in trials.design:
         return known_beliefs(trials)
@@ -119,7 +120,7 @@ def _model(
     *parameters: Parameter,
 ) -> Model:
     """`judge` takes a design, a generator, beliefs, and the model's own parameters and settings."""
-    settings = (N_CHAINS,) * (_STEP in parameters)
+    settings = (N_CHAINS,) if _STEP in parameters else ()
 
     def simulate(trials: Trials, arguments: dict[str, Any], rng: np.random.Generator) -> Responses:
         own, reporting = (

@@ -1,18 +1,33 @@
 """Parameters that every choice model has, and the scales that their default priors follow."""
 
 import math
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
 from abcfit.core.trials import Trials
+from abcfit.parameters import NON_NEGATIVE, Parameter, ScaledPrior
+from abcfit.summaries.summary import Responses
+from abcfit.tasks.choice.decision import LAPSE, PACE_SD, design_of
 
-from ..parameters import NON_NEGATIVE, PROBABILITY, Parameter, ScaledPrior
 from .conditional import prior_if
 
 
 def is_wanted(trials: Trials, role: str) -> bool:
     """A fit need not simulate a measure that the data lack."""
     return not trials.responses or role in trials.responses
+
+
+def simulate_choice(
+    kernel: Callable[..., Responses],
+    trials: Trials,
+    arguments: dict[str, Any],
+    rng: np.random.Generator,
+) -> Responses:
+    del arguments["boundary"]  # the coded stimulus is already measured from it
+    wanted = is_wanted(trials, "confidence")
+    return kernel(design_of(trials), rng, with_confidence=wanted, **arguments)
 
 
 def if_rated(prior: str) -> ScaledPrior:
@@ -53,22 +68,8 @@ RESPONDING = (
         "s",
     ),
     Parameter("nondecision_range", "the width of its uniform spread", 0.1, None, NON_NEGATIVE, "s"),
-    Parameter(
-        "lapse",
-        "the share of trials with a random response at a random time",
-        0.0,
-        "uniform(0, 0.1)",
-        PROBABILITY,
-        nuisance=True,
-    ),
-    Parameter(
-        "pace_sd",
-        "the SD of a slow drift in log RT",
-        0.0,
-        "uniform(0, 0.4)",
-        NON_NEGATIVE,
-        nuisance=True,
-    ),
+    LAPSE,
+    PACE_SD,
     Parameter(
         "confidence_noise",
         "the SD of noise on the log odds of confidence",

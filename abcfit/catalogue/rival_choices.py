@@ -1,21 +1,15 @@
 """The ABS's rivals for choices: the drift-diffusion model and the SPRT."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any
-
-import numpy as np
 
 from abcfit.core.model import Model
-from abcfit.core.trials import Trials
+from abcfit.parameters import NON_NEGATIVE, POSITIVE, PROBABILITY, Parameter, ScaledPrior, Setting
 from abcfit.simulators.choice.ddm import simulate_ddm
 from abcfit.simulators.choice.sprt import simulate_sprt
-from abcfit.tasks.choice.task import CHOICE, design_of
+from abcfit.tasks.choice.task import CHOICE
 
-from ..parameters import NON_NEGATIVE, POSITIVE, PROBABILITY, Parameter, ScaledPrior, Setting
-from ..summaries.summary import Responses
-from .responding import RESPONDING, if_rated, is_wanted, per_strength, slowness
+from .responding import RESPONDING, if_rated, per_strength, simulate_choice, slowness
 
 
 def _threshold_prior(low: float, high: float) -> ScaledPrior:
@@ -25,17 +19,6 @@ def _threshold_prior(low: float, high: float) -> ScaledPrior:
         "past 1.5 s",
         lambda trials: f"loguniform({low}, {high * slowness(trials, 0.5, 1.5) ** 0.5:.3g})",
     )
-
-
-def _simulate(
-    simulator: Callable[..., Responses],
-    trials: Trials,
-    arguments: dict[str, Any],
-    rng: np.random.Generator,
-) -> Responses:
-    del arguments["boundary"]  # the coded stimulus is already measured from it
-    wanted = is_wanted(trials, "confidence")
-    return simulator(design_of(trials), rng, with_confidence=wanted, **arguments)
 
 
 _DDM = (
@@ -123,14 +106,16 @@ MODELS = (
         "the drift-diffusion model, with drift and starting point varying across trials",
         CHOICE,
         _DDM,
-        partial(_simulate, simulate_ddm),
+        partial(simulate_choice, simulate_ddm),
+        ordinal=("confidence",),
     ),
     Model(
         "sprt",
         "the sequential probability ratio test on independent sensory samples",
         CHOICE,
         _SPRT,
-        partial(_simulate, simulate_sprt),
+        partial(simulate_choice, simulate_sprt),
         (_OVERSHOOT,),
+        ordinal=("confidence",),
     ),
 )

@@ -4,9 +4,8 @@ from functools import partial
 
 import pandas as pd
 
-from abcfit.core.errors import FitError, UsageError
+from abcfit.core.errors import FitError
 from abcfit.core.findings import GOOD, Finding
-from abcfit.core.likelihood import CENSORED, FACE_VALUE
 from abcfit.core.problem import Problem
 from abcfit.execution import Execution, Job, Part, runs
 from abcfit.inference.method import Context, CrossValidating
@@ -26,7 +25,6 @@ def by_likelihood(
     execution: Execution,
 ) -> dict[str, Part]:
     """Each participant's part, after the pool's if there are several. Adds to `failures`."""
-    _require_the_same_clipping(problems)
     scores: dict[str, dict[str, Score]] = {label: {} for label in problems}
     shares = {label: bool(next(iter(p.values())).model.shared) for label, p in problems.items()}
     # Individual fits go first, so that shared ones omit whoever failed.
@@ -55,17 +53,6 @@ def by_likelihood(
         return people
     pooled = _part({label: pool([own[p] for p in ids]) for label, own in scores.items()})
     return {POOL: _of_the_group(pooled, people), **people}
-
-
-def _require_the_same_clipping(problems: Problems) -> None:
-    used = {
-        p.trials.settings.get("clipping"): k for k, own in problems.items() for p in own.values()
-    }
-    if CENSORED in used and FACE_VALUE in used:
-        raise UsageError(
-            f"{used[CENSORED]} takes clipped estimates as censored, and {used[FACE_VALUE]} at face "
-            "value. Their likelihoods cannot be compared: give the models the same clipping."
-        )
 
 
 def _score(method: CrossValidating, group: list[Problem], context: Context) -> Part:

@@ -1,5 +1,6 @@
 """The models of a comparison: their labels, their method, and the same data for them all."""
 
+import itertools
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -7,14 +8,13 @@ from typing import Any
 import numpy as np
 
 from abcfit.core.errors import UsageError
-from abcfit.core.model import Model, require_model, split_name
+from abcfit.core.model import Model, require_model
 from abcfit.core.problem import Problem
 from abcfit.datasets import TrialTable
-from abcfit.define.simulator import OwnLikelihood
-from abcfit.define.task import shared_tasks
 from abcfit.execution import runs
 from abcfit.inference import registry
 from abcfit.inference.method import Method
+from abcfit.messages import listed, option
 from abcfit.tasks.study import Study
 
 Models = Model | Sequence[Model] | Mapping[str, Model]
@@ -49,23 +49,55 @@ def labelled(given: Models) -> dict[str, Model]:
         raise UsageError(
             f"These models are of different tasks, so they cannot be compared ({tasks})."
         )
-    shared = zip(models.items(), shared_tasks([m.task for m in models.values()]), strict=True)
-    return {label: replace(model, task=task) for (label, model), task in shared}
+    return _on_common_ground(models)
+
+
+def _on_common_ground(models: dict[str, Model]) -> dict[str, Model]:
+    """Each with the responses that they all predict, and the columns and statistics of them all."""
+    every = list(models.values())
+    returns = tuple(role for role in every[0].predicts if all(role in m.predicts for m in every))
+    if not returns:
+        raise UsageError("These models return no response in common, so they cannot be compared.")
+    columns = [name for one in every for name in one.columns if name not in one.task.reads]
+    summarisers = [summariser for one in every for summariser in one.task.summarisers]
+    for summariser, (label, model) in itertools.product(summarisers, models.items()):
+        if ranked := [role for role in summariser.responses if role in model.ordinal]:
+            raise UsageError(
+                f"{summariser.name} summarises {ranked[0]}, but {label} predicts only the order of "
+                "ratings, not their values. Drop that summary in order to compare them."
+            )
+    return {
+        label: replace(
+            model,
+            task=model.task.for_models(returns, summarisers),
+            columns=tuple(dict.fromkeys([*columns, *model.columns])),
+            returns=returns,
+        )
+        for label, model in models.items()
+    }
 
 
 def method_for(models: Mapping[str, Model], method: Method | str | None) -> Method:
-    likelihoods = [model.log_likelihood for model in models.values()]
-    # A density of other responses, or of the same ones on another scale, is off by an unknown sum.
-    alike = (
-        len({frozenset(f.of) if isinstance(f, OwnLikelihood) else None for f in likelihoods}) == 1
-    )
-    chosen = registry.method_for(list(models.values()), method, alike)
-    if chosen.uses_likelihood and not alike:
+    """By likelihood only if the densities are alike: otherwise they differ by an unknown sum."""
+    likelihoods = {k: model.log_likelihood for k, model in models.items() if model.log_likelihood}
+    pairs = itertools.pairwise(likelihoods)
+    unlike = [(a, b) for a, b in pairs if not likelihoods[a].is_comparable(likelihoods[b])]
+    chosen = registry.method_for(list(models.values()), method, comparable=not unlike)
+    if not chosen.uses_likelihood:
+        return chosen
+    if unlike:
+        scored = ", and ".join(f"{k}'s is {likelihoods[k].description}" for k in unlike[0])
         raise UsageError(
-            "These likelihoods may not be of the same responses on the same scale. Your own can "
-            "be compared only with others of your own that take the same responses. Use "
-            "--method abc."
+            f"Likelihoods must be of the same responses on the same scale, but {scored}. State a "
+            f"scale with `distribution` in define_model, or use {option('method', 'abc')}."
         )
+    for name in (setting.name for setting in next(iter(likelihoods.values())).scale.settings):
+        used = {model.settings[name]: label for label, model in models.items()}
+        if len(used) > 1:
+            stated = listed(f"{label} has {name}={value}" for value, label in used.items())
+            raise UsageError(
+                f"{stated}. Their likelihoods cannot be compared: give the models the same {name}."
+            )
     return chosen
 
 
@@ -83,9 +115,7 @@ def bind_all(
     """
     conditions = conditions_of(models)
     studies = {
-        label: Study.of(
-            data, one, conditions=conditions, assume_feedback=_has_twin_without_prior(one, models)
-        )
+        label: Study.of(data, one.among(models.values()), conditions=conditions)
         for label, one in models.items()
     }
     problems: Problems = {}
@@ -105,17 +135,6 @@ def bind_all(
         if all(role in study.ignored for study in studies.values())
     }
     return replace(studies[first], ignored=ignored), problems, failures
-
-
-def _has_twin_without_prior(model: Model, rivals: Mapping[str, Model]) -> bool:
-    """If so, a model that was free to find no feedback would turn into that rival."""
-    stated = any(
-        split_name(name)[0] == "had_feedback" for name in [*model.overrides, *model.varied]
-    )
-    twins = (rival for rival in rivals.values() if rival.parameters == model.parameters)
-    return (
-        model.uses_adaptive_prior and not stated and not all(t.uses_adaptive_prior for t in twins)
-    )
 
 
 def _require_the_same_data(pair: dict[str, Problem], method: Method) -> None:

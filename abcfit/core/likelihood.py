@@ -1,51 +1,89 @@
-"""A common form of likelihood, which maximum likelihood can partly solve in closed form."""
+"""Likelihoods, which declare what they score so that any two can be checked for comparison."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import special
 
-from .findings import GOOD, Finding
+from abcfit.messages import listed
+from abcfit.parameters import Setting
+
+from .findings import Finding
 from .trials import Trials
-
-LogLikelihood = Callable[[Trials, dict[str, Any]], np.ndarray]
-"""Takes what a simulator takes, and returns (rows of parameters, *scored* trials)."""
-
-CENSORED, FACE_VALUE = "censored", "face-value"
-"""The values of the setting `clipping`."""
 
 
 @dataclass(frozen=True)
-class NormalRegression:
-    """target = intercept + slope × predictor + normal noise, on the scored trials.
+class Scale:
+    """What a density is a density of. A task whose responses are transformed subclasses it.
 
-    `sd`, `intercept` and `slope` name parameters. The predictor must not depend on those.
-    A `clipped` target stands at an upper limit above 0, or a lower one below. The setting
-    `clipping` says whether it is taken at face value, or as censored: known only to have passed it.
+    Densities on two scales differ by a Jacobian, so their likelihoods cannot be compared.
     """
 
-    target: Callable[[Trials], np.ndarray]
-    clipped: Callable[[Trials], np.ndarray]
+    name: str = "recorded"
+    settings: tuple[Setting, ...] = ()
+    """Those that change the density. Every model with a likelihood on this scale has them."""
+
+    def values(self, trials: Trials) -> np.ndarray:
+        """The scored trials' one response, on this scale."""
+        [response] = trials.responses.values()
+        return response[trials.scored]
+
+    def censored(self, trials: Trials) -> np.ndarray:
+        """Which `values` are only a limit that was passed: an upper one above 0, else a lower."""
+        return np.zeros(trials.scored.sum(), bool)
+
+    def findings(self, trials: Trials) -> list[Finding]:
+        """What a fit on this scale should say of one participant's responses."""
+        return []
+
+    def unbiased(self, trials: Trials) -> Trials:
+        """The trials without any setting that is known to bias a fit; themselves if none does."""
+        return trials
+
+    def about_bias(self, estimates: pd.DataFrame, unbiased: np.ndarray) -> list[Finding]:
+        """Judge `estimates` by the values that fit the `unbiased` trials; NaN if none does."""
+        return []
+
+
+@dataclass(frozen=True)
+class Likelihood(ABC):
+    """The pointwise log density of some `responses`, on a `scale`."""
+
+    responses: tuple[str, ...]
+    scale: Scale
+
+    @abstractmethod
+    def __call__(self, trials: Trials, arguments: dict[str, Any]) -> np.ndarray:
+        """Take what a simulator takes, and return (rows of parameters, *scored* trials)."""
+
+    @property
+    def description(self) -> str:
+        return f"of {listed(self.responses)} on the {self.scale.name} scale"
+
+    def is_comparable(self, other: "Likelihood") -> bool:
+        """Whether the two are densities of the same thing, given the same `scale.settings`."""
+        return set(self.responses) == set(other.responses) and self.scale == other.scale
+
+
+@dataclass(frozen=True)
+class NormalRegression(Likelihood):
+    """target = intercept + slope × predictor + normal noise, where the target may be censored.
+
+    Maximum likelihood solves `sd`, `intercept` and `slope` in closed form. They name parameters,
+    on which the predictor must not depend.
+    """
+
     predictor: Callable[[Trials, dict[str, Any]], np.ndarray]
     sd: str
     intercept: str | None = None
     slope: str | None = None
 
-    def censored(self, trials: Trials) -> np.ndarray:
-        return self.clipped(trials) & (trials.settings["clipping"] == CENSORED)
-
-    def findings(self, trials: Trials) -> list[Finding]:
-        """What a fit by this likelihood should say of the clipped targets."""
-        if not (share := float(self.clipped(trials).mean())):
-            return []
-        clipping = trials.settings["clipping"]
-        template = (
-            "In these data, {share:.2%} of the scored estimates are at the ends of the scale. The "
-            f"likelihood takes them {'as censored' if clipping == CENSORED else 'at face value'}."
-        )
-        return [Finding("clipped", GOOD, template, clipping, {"share": share})]
+    def target(self, trials: Trials) -> np.ndarray:
+        return self.scale.values(trials)
 
     def __call__(self, trials: Trials, arguments: dict[str, Any]) -> np.ndarray:
         def per_trial(name: str | None, otherwise: float) -> np.ndarray:
@@ -53,19 +91,11 @@ class NormalRegression:
             return values if values.shape[1] == 1 else values[:, trials.condition[trials.scored]]
 
         mean = per_trial(self.slope, 1) * self.predictor(trials, arguments)
-        sd, target, censored = per_trial(self.sd, 1), self.target(trials), self.censored(trials)
+        sd, target = per_trial(self.sd, 1), self.target(trials)
         standard = (target - per_trial(self.intercept, 0) - mean) / sd
         pointwise = -0.5 * standard**2 - np.log(sd * np.sqrt(2 * np.pi))
+        censored = self.scale.censored(trials)
         pointwise[:, censored] = special.log_ndtr(
             -np.sign(target[censored]) * standard[:, censored]
         )
         return pointwise
-
-
-def with_clipping(trials: Trials, clipping: str) -> Trials:
-    return replace(trials, settings={**trials.settings, "clipping": clipping})
-
-
-def inverse_mills(z: np.ndarray) -> np.ndarray:
-    """φ(z) / Φ(z), the slope of log Φ, accurate in both tails."""
-    return np.sqrt(2 / np.pi) / special.erfcx(-z / np.sqrt(2))

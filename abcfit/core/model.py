@@ -1,20 +1,22 @@
 """A model: its task, parameters and simulator, and what the user has fixed, freed or varied."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from abcfit.datasets import TrialTable
 from abcfit.datasets.parse.roles import ROLES
+from abcfit.messages import option
 from abcfit.parameters import Parameter, Setting
 from abcfit.summaries.summary import Responses
 
+from .dry_run import DryRun
 from .errors import UsageError
-from .likelihood import LogLikelihood
+from .likelihood import Likelihood
 from .priors import Prior
 from .task import Task
 from .trials import Trials
@@ -34,7 +36,16 @@ def split_name(name: str) -> tuple[str, str | None]:
 
 @dataclass(frozen=True, repr=False)
 class Model:
-    """Immutable: `set`, `prior`, `vary` and `share` return a new model."""
+    """A model, with the parameters that the user has fixed, freed, varied or shared.
+
+    Get one from `abcfit.model` or `abcfit.define_model`. It is immutable: `set`, `prior`, `vary`
+    and `share` return a new model.
+
+    Examples
+    --------
+    >>> abcfit.model("ddm").set(start=0.5).vary(threshold="instruction")
+    <Model ddm; start = 0.5; threshold by instruction>
+    """
 
     name: str
     description: str
@@ -43,7 +54,14 @@ class Model:
     parameters: tuple[Parameter, ...]
     simulator: Simulator
     own_settings: tuple[Setting, ...] = ()
-    log_likelihood: LogLikelihood | None = None
+    log_likelihood: Likelihood | None = None
+    columns: tuple[str, ...] = field(default=(), compare=False)
+    """What it needs beyond the roles that all its task's models read."""
+    returns: tuple[str, ...] = field(default=(), compare=False)
+    """The responses to fit, if not all that its task writes."""
+    ordinal: tuple[str, ...] = ()
+    """Responses of which it predicts the order, but not the values."""
+    dry_run: DryRun = field(default_factory=DryRun, compare=False)
     overrides: Mapping[str, Any] = field(default_factory=dict)
     """What the user gave for a name: a value, or a `Prior`."""
     varied: Mapping[str, str] = field(default_factory=dict)
@@ -55,25 +73,65 @@ class Model:
     trials_at_once: int = 2**21
     """The most that one call simulates, over all its data sets. This caps memory."""
 
-    def set(self, /, **values: Any) -> "Model":
-        """Fix parameters, or choose settings."""
+    def set(self, /, **values: Any) -> Self:
+        """Fix parameters, or choose settings.
+
+        Parameters
+        ----------
+        **values
+            By name. One level of a varying parameter is ``**{"threshold[speed]": 3}``.
+
+        Returns
+        -------
+        Model
+        """
         checked = {name: self._find(name).check(name, value) for name, value in values.items()}
         return replace(self, overrides={**self.overrides, **checked})
 
-    def prior(self, /, **priors: Any) -> "Model":
-        """Fit parameters with these priors: text such as "uniform(0, 3)", or scipy's."""
+    def prior(self, /, **priors: Any) -> Self:
+        """Fit parameters with these priors.
+
+        Parameters
+        ----------
+        **priors
+            By name: text such as "uniform(0, 3)", or a frozen scipy distribution.
+
+        Returns
+        -------
+        Model
+        """
         checked = {name: self._parameter(name).check_prior(name, p) for name, p in priors.items()}
         return replace(self, overrides={**self.overrides, **checked})
 
-    def vary(self, /, **columns: str) -> "Model":
-        """Give parameters a separate value for each level of a column."""
+    def vary(self, /, **columns: str) -> Self:
+        """Give parameters a separate value for each level of a column.
+
+        Parameters
+        ----------
+        **columns : str
+            For each parameter, a role or a column of the data.
+
+        Returns
+        -------
+        Model
+        """
         for name in columns:
             if self._parameter(name).name != name:
                 raise UsageError(f"Name the parameter to vary without a level, not as {name}.")
         return replace(self, varied={**self.varied, **columns})
 
-    def share(self, *names: str) -> "Model":
-        """Estimate one value for all participants. This needs maximum likelihood."""
+    def share(self, *names: str) -> Self:
+        """Estimate one value for all participants. This needs maximum likelihood.
+
+        Parameters
+        ----------
+        *names : str
+            Parameters, without their levels.
+
+        Returns
+        -------
+        Model
+        """
         bases = [self._parameter(name).name for name in names]
         if bases != list(names):
             raise UsageError("Name the parameters to share without their levels.")
@@ -81,24 +139,27 @@ class Model:
 
     @property
     def settings(self) -> dict[str, Any]:
+        """Every setting's value, by name."""
         defaults = {setting.name: setting.default for setting in self._all_settings}
         return defaults | {n: v for n, v in self.overrides.items() if split_name(n)[0] in defaults}
 
     def describe(self) -> str:
         """The model's roles, parameters, priors and settings, as text."""
         task = self.task
-        lines = [f"{self.name}: {self.description}", ""]
-        lines.append(f"Task: {task.name}")
-        reads = [role for role in task.reads if not self.has(role) or role in ROLES]
-        for title, roles in [("Reads", reads), ("Predicts", self._predicted)]:
-            named = (role + " (optional)" * (role in task.optional) for role in roles)
+        lines = [f"{self.name}: {self.description}", "", f"Task: {task.name}"]
+        reads = [role for role in self.reads if not self.has(role) or role in ROLES]
+        optional = set(task.optional) - set(self.columns)
+        for title, roles in [("Reads", reads), ("Predicts", self.predicts)]:
+            named = (f"{role} (optional)" if role in optional else role for role in roles)
             lines.append(f"{title}: {', '.join(named) or 'nothing'}")
-        lines += [f"Methods: {'mle, ' * bool(self.log_likelihood)}abc, amortized", "", "Parameters"]
+        scores = self.log_likelihood.description if self.log_likelihood else "none"
+        lines += [f"Likelihood: {scores}", "", "Parameters"]
         for parameter in self.parameters:
             unit = f" ({parameter.unit})" if parameter.unit else ""
             lines.append(f"  {parameter.name}{unit}: {parameter.description}".rstrip(": "))
             lines.append(f"      {self._status(parameter)}")
-        lines += ["", "Settings"] * bool(self._all_settings)
+        if self._all_settings:
+            lines += ["", "Settings"]
         for setting in self._all_settings:
             value = self.settings[setting.name]
             shown = "" if value is None else f" = {str(value).lower()}"
@@ -120,18 +181,30 @@ class Model:
         return any(one.name == split_name(name)[0] for one in self.parameters + self._all_settings)
 
     @property
-    def uses_adaptive_prior(self) -> bool:
-        """Whether it is on, and the user has not said that there was no feedback to adapt to."""
-        return bool(self.settings.get("adaptive_prior")) and self.overrides.get("had_feedback") != 0
+    def reads(self) -> tuple[str, ...]:
+        """The roles and columns that make up its design."""
+        return tuple(dict.fromkeys([*self.task.reads, *self.columns]))
 
     @property
-    def roles_used(self) -> list[str]:
-        """What it reads or predicts. Every task with a decision offers feedback, used or not."""
-        takes_feedback = self.uses_adaptive_prior
-        if own := getattr(self.simulator, "function", None):
-            takes_feedback = "feedback" in (*own.arguments, *getattr(self.task, "columns", ()))
-        reads = [role for role in self.task.reads if role != "feedback" or takes_feedback]
-        return [*reads, *self._predicted]
+    def predicts(self) -> tuple[str, ...]:
+        """The responses that a fit matches, as far as the data have them."""
+        return self.returns or self.task.writes
+
+    @property
+    def ignores(self) -> dict[str, str]:
+        """Those of `reads` that it makes no use of, each with the reason if there is one."""
+        return {role: "" for role in self.task.offers if role not in self.columns}
+
+    def among(self, rivals: Collection["Model"]) -> Self:
+        """The model as a comparison with these `rivals`, which include itself, must fit it."""
+        return self
+
+    def prepare(self, trials: Trials) -> Trials:
+        """One participant's trials as it fits them. Raises FitError if it cannot."""
+        trials = self.task.prepare(trials)
+        if trials.responses:
+            self.task.added(trials)  # so that a fault in one shows before any long work
+        return trials
 
     def __repr__(self) -> str:
         return f"<Model {self.label}>"
@@ -139,10 +212,6 @@ class Model:
     @property
     def _all_settings(self) -> tuple[Setting, ...]:
         return self.own_settings + self.task.settings
-
-    @property
-    def _predicted(self) -> tuple[str, ...]:
-        return getattr(self.task, "returns", self.task.writes)  # a user's model may predict fewer
 
     def _status(self, parameter: Parameter) -> str:
         choice = self.overrides.get(parameter.name, parameter.prior)
@@ -169,7 +238,8 @@ class Model:
     def _parameter(self, name: str) -> Parameter:
         found = self._find(name)
         if isinstance(found, Setting):
-            raise UsageError(f"{name} is a setting, which cannot be fitted. Use --set {name}=...")
+            remedy = option("set", {name: "VALUE"})
+            raise UsageError(f"{name} is a setting, which cannot be fitted. Use {remedy}.")
         return found
 
 

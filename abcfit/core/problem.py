@@ -12,6 +12,7 @@ import numpy as np
 from abcfit.parameters import Parameter
 from abcfit.summaries.summary import Responses, Summary
 
+from .likelihood import Likelihood
 from .model import Model
 from .priors import Prior
 from .trials import Trials
@@ -87,6 +88,9 @@ class Problem:
             values[:, column] = free.prior.from_latent(latent[:, column])
         return values
 
+    def from_prior(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        return self.from_latent(rng.standard_normal((count, len(self.free))))
+
     def arguments(self, values: np.ndarray) -> dict[str, Any]:
         """Every setting and parameter by name, as a simulator takes them."""
         by_name = {name: np.full(len(values), float(value)) for name, value in self.fixed.items()}
@@ -99,10 +103,19 @@ class Problem:
     def simulate(self, values: np.ndarray, rng: np.random.Generator) -> Responses:
         return self.model.simulator(self.trials, self.arguments(values), rng)
 
+    @property
+    def likelihood(self) -> Likelihood:
+        assert self.model.log_likelihood is not None
+        return self.model.log_likelihood
+
+    @property
+    def censored(self) -> np.ndarray:
+        """Among the scored trials, those whose response the likelihood takes as only a limit."""
+        return self.likelihood.scale.censored(self.trials)
+
     def log_likelihood(self, values: np.ndarray) -> np.ndarray:
         """As (rows of values, scored trials)."""
-        assert self.model.log_likelihood is not None
-        return self.model.log_likelihood(self.trials, self.arguments(values))
+        return self.likelihood(self.trials, self.arguments(values))
 
     def statistics(self, values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         responses = self.simulate(values, rng)
@@ -124,7 +137,7 @@ class Problem:
         simulations from a fixed seed reveal them all, whatever the task.
         """
         rng = np.random.default_rng(0)
-        values = self.from_latent(rng.standard_normal((_PROBE_SIZE, len(self.free))))
+        values = self.from_prior(_PROBE_SIZE, rng)
         stated = [
             *((free.name, free.prior.text) for free in self.free),
             ("statistics", [statistic.name for statistic in self.summary.statistics]),

@@ -9,7 +9,10 @@ import numpy as np
 
 @dataclass(frozen=True)
 class Trials:
-    """Every array has one entry a trial, in the order of presentation."""
+    """One participant's trials. Every array has one entry a trial, in the order of presentation.
+
+    A `Task` receives them, and changes them with `dataclasses.replace`.
+    """
 
     participant: str
     design: Mapping[str, np.ndarray]
@@ -28,8 +31,8 @@ class Trials:
     notes: tuple[str, ...] = ()
     cautions: tuple[str, ...] = ()
     """Notes that are reasons to distrust a fit."""
-    feedback_known: bool = True
-    """If False, the design's `feedback` is only what would have been shown, had there been any."""
+    recorded: tuple[str, ...] = ()
+    """The roles that the table has a column for. A task may have filled in others."""
 
     def as_batch(self) -> dict[str, np.ndarray]:
         """The responses as one data set, in the precision of simulated ones."""

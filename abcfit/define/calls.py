@@ -1,4 +1,4 @@
-"""A user's function, called once for each data set of a batch. This is all that a process runs."""
+"""A user's function, called on a batch of data sets. This is all that a process runs."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ class Session:
     constants: Mapping[str, Any]
     """The arguments that every data set shares."""
     parameters: Mapping[str, np.ndarray]
-    """Each as (data sets,), or as (data sets, the session's trials)."""
+    """Each with a row for each data set."""
 
 
 @dataclass(frozen=True)
@@ -29,15 +29,17 @@ class TrialCalls:
     returns: tuple[str, ...]
     sessions: Sequence[Session]
     size: int
-    seed: int | None = None
+    batched: bool
+    seed: int | None
 
     def __call__(self) -> np.ndarray:
         """As (returns, data sets, trials)."""
         result = np.empty((len(self.returns), self.size, self.sessions[-1].rows.stop))
+        batch = {"n_simulations": self.size} if self.batched else {}
         with seeded(self.seed, self.function.compiled) as rng:
             for session in self.sessions:
-                constants = self.function.own({**session.constants, "rng": rng})
-                for row in range(self.size):
+                constants = self.function.own({**session.constants, **batch, "rng": rng})
+                for row in [slice(None)] if self.batched else range(self.size):
                     values = {name: one[row] for name, one in session.parameters.items()}
                     output = _call(self.function, constants, values)
                     self._store(output, result[:, row, session.rows])
@@ -57,6 +59,7 @@ class TrialCalls:
                 f"{name} returned {_described(output)}, but must return {wanted}: one array of "
                 f"shape {into.shape[1:]} for each, in a tuple or in a dict by name."
             )
+        each = "each simulation and each trial" if self.batched else "each trial"
         for role, values, target in zip(self.returns, output, into, strict=True):
             try:
                 numbers = np.asarray(values, float)
@@ -66,7 +69,7 @@ class TrialCalls:
                 found = "None" if values is None else f"shape {numbers.shape}"
                 raise UsageError(
                     f"{name} returned {found} for {role}, but must return shape {target.shape}: "
-                    "one value for each trial of the session that it is given."
+                    f"one value for {each} of the session that it is given."
                 )
             target[:] = numbers
 
@@ -100,6 +103,23 @@ class SummaryCalls:
                 f"{self.function.name} returned {_described(output)}, but must return a dict with "
                 "one number for each statistic, such as {'mean': 0.5}."
             ) from None
+
+
+def score(
+    function: UserFunction, /, _values: np.ndarray, _censored: np.ndarray, **arguments: Any
+) -> np.ndarray:
+    """The log density of `_values` under the distribution that `function` returns."""
+    distribution = function.call(**arguments)
+    if not hasattr(distribution, "logsf") or not hasattr(distribution, "logpdf"):
+        raise UsageError(
+            f"{function.name} returned {_described(distribution)}, but must return a frozen "
+            "continuous scipy distribution, such as scipy.stats.norm(means, sd)."
+        )
+    pointwise = distribution.logpdf(_values)
+    if _censored.any():
+        tails = np.where(_values > 0, distribution.logsf(_values), distribution.logcdf(_values))
+        pointwise = np.where(_censored, tails, pointwise)
+    return pointwise
 
 
 def _call(function: UserFunction, constants: Mapping[str, Any], values: Mapping[str, Any]) -> Any:

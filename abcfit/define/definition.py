@@ -9,19 +9,32 @@ from typing import Any
 import numpy as np
 
 from abcfit.core.errors import UsageError
+from abcfit.core.likelihood import Scale
 from abcfit.core.model import Model
 from abcfit.core.priors import as_prior
 from abcfit.core.task import Task
 from abcfit.parameters import Parameter, Range
+from abcfit.tasks.numeric import NumericTask
 
-from .checks.dry_run import DryRun
+from .arguments import (
+    columns_of,
+    require_design,
+    require_own_names,
+    require_settings,
+    responses_of,
+    settings_of,
+    task_of,
+)
+from .batches import (
+    Binding,
+    DistributionLikelihood,
+    FunctionLikelihood,
+    FunctionSimulator,
+    FunctionSummariser,
+)
+from .checks.dry_run import FunctionDryRun
 from .functions import UserFunction
-from .inputs import SETTINGS, Binding
-from .recording import NUISANCE
-from .roles import columns_of, require_design, require_responses, require_timing, task_of
-from .simulator import OwnLikelihood, OwnSimulator
 from .source import Source
-from .task import OwnTask
 
 Function = Callable[..., Any]
 
@@ -32,20 +45,63 @@ def define_model(
     parameters: Mapping[str, Any] | Sequence[Parameter],
     summaries: Function | None = None,
     log_likelihood: Function | None = None,
+    distribution: Function | None = None,
+    scale: str | None = None,
     per_trial: str | Sequence[str] = (),
+    batched: bool = False,
     design: str | Sequence[str] = (),
-    task: str | None = None,
+    task: Task | str | None = None,
     name: str | None = None,
 ) -> Callable[[Function], Model]:
     """Turn a plain Python or numba function that simulates one session into a model.
 
-    Its arguments are bound by name: to `parameters`, each of which has a prior or a fixed number;
-    to `rng` and `n_trials`; and to roles and columns of the data. It returns an array for each of
-    `returns`, which also settle the `task`. Parameters in `per_trial` arrive as arrays. A column
-    in `design` is taken as fixed by the experiment, even if it looks like a response's reward.
+    Its arguments are bound by name: to `parameters`, to `rng` and `n_trials`, and to roles and
+    columns of the data. docs/own-model.md has the details.
 
-    `summaries` takes responses and columns, and returns a dict of numbers. `log_likelihood` takes
-    the responses too, and returns a value for each trial. docs/own-model.md has the details.
+    Parameters
+    ----------
+    returns : str or sequence of str
+        The responses. The function returns an array for each, in a tuple or a dict.
+    parameters : mapping or sequence of Parameter
+        For each name, a prior or a fixed number.
+    summaries : callable, optional
+        Takes responses and columns, and returns a dict of statistics.
+    log_likelihood : callable, optional
+        Takes what the simulator takes and the responses, and returns each trial's log density.
+    distribution : callable, optional
+        In place of `log_likelihood`: takes what the simulator takes, and returns a frozen scipy
+        distribution of each trial's response on the `scale`.
+    scale : str, optional
+        One of the task's, such as a forecast's "log-odds". Likelihoods on it can be compared with
+        the built-in ones.
+    per_trial : str or sequence of str
+        Parameters that arrive with a value for each trial.
+    batched : bool
+        The simulator and the likelihood handle `n_simulations` data sets in one call. Parameters
+        arrive as (simulations, 1), and results are (simulations, trials).
+    design : str or sequence of str
+        Columns that the experiment fixed, even if they look like a response's reward.
+    task : str or Task, optional
+        By default it follows from `returns` and the function's arguments.
+    name : str, optional
+        By default, the function's.
+
+    Returns
+    -------
+    callable
+        A decorator, which returns the `Model`.
+
+    Raises
+    ------
+    UsageError
+        If the functions' arguments do not suit the parameters or the task.
+
+    Examples
+    --------
+    >>> @abcfit.define_model(returns="y", parameters={"mean": "normal(0, 1)"})
+    ... def noisy(mean, n_trials, rng):
+    ...     return rng.normal(mean, 1, n_trials)
+    >>> table = abcfit.simulate(noisy.set(mean=0.5), trials=100, rng=1)
     """
     roles, arrays, own = _as_tuple(returns), _as_tuple(per_trial), _parameters(parameters)
     names = tuple(parameter.name for parameter in own)
@@ -53,57 +109,70 @@ def define_model(
         raise UsageError("`returns` must name each response once, as in ['response', 'rt'].")
     if unknown := [one for one in arrays if one not in names]:
         raise UsageError(f"per_trial names {unknown[0]}, which is not in `parameters`.")
+    if (distribution is None) != (scale is None) or (distribution and log_likelihood):
+        raise UsageError("Give either `log_likelihood`, or both `distribution` and `scale`.")
 
     def decorate(simulate: Function) -> Model:
         function = UserFunction.of(simulate)
         base = task_of(function, roles, task)
-        of_task = [setting.name for setting in base.settings]
-        _require_own_names(function, names, [*of_task, *base.reads, *base.writes])
-        settings = [one for one in of_task if one in SETTINGS]
-        require_timing(function, base)
-        columns = columns_of(function, base, [*names, *settings, "rng"])
+        scored_on, sizes = _scale_of(base, scale), ["n_simulations"] if batched else []
+        settings = [setting.name for setting in (*base.settings, *scored_on.settings)]
+        reserved = [*settings, *base.reads, *base.writes, *sizes, "rng", "n_trials"]
+        require_own_names(function, names, reserved)
+        require_settings(function, base)
+        supplied = [*names, *settings_of(base), *sizes]
+        columns = columns_of(function, base, [*supplied, "rng"])
         inputs, undeclared = [*columns, *base.reads], _undeclared(function, columns, base, design)
-        binding = Binding(names, [one.name for one in own if one.range.integer], arrays, base.reads)
-        source = Source(simulate, summaries, log_likelihood, roles, arrays, base.name)
-        source.pickle_by_value()
+        columns += [role for role in base.offers if role in function.arguments]
+        integers = [one.name for one in own if one.range.integer]
+        binding = Binding(base, names, integers, arrays, batched)
 
         likelihood, fitted = None, own
-        if log_likelihood is not None:
-            scorer = UserFunction.of(log_likelihood)
-            require_timing(scorer, base)
-            of = require_responses(scorer, roles)
-            columns += columns_of(scorer, base, [*names, *settings, *roles])
+        if (given := log_likelihood or distribution) is not None:
+            scorer = UserFunction.of(given)
+            require_settings(scorer, base)
+            if distribution is None:
+                scored = responses_of(scorer, roles)
+                likelihood = FunctionLikelihood(scored, scored_on, scorer, binding)
+                supplied += roles
+            else:
+                likelihood = DistributionLikelihood(roles, scored_on, scorer, binding)
+            columns += columns_of(scorer, base, supplied)
             require_design(scorer, columns, inputs)
             # What it does not take cannot be estimated by it, and must not count in AIC or BIC.
             fitted = tuple(
                 one if one.name in scorer.arguments else replace(one, in_likelihood=False)
                 for one in own
             )
-            likelihood = OwnLikelihood(source.digest, scorer, ("log-likelihood",), binding, of)
-        statistics = [] if summaries is None else [UserFunction.of(summaries)]
-        for summary in statistics:
-            require_responses(summary, roles)
+        summarisers = []
+        if summaries is not None:
+            summary = UserFunction.of(summaries)
+            responses_of(summary, roles)
             if taken := [one for one in summary.required if one in names]:
                 raise UsageError(f"{summary.name} sees only data, so it cannot take {taken[0]}.")
             columns += columns_of(summary, base, roles)
             require_design(summary, columns, inputs)
+            drawn = isinstance(base, NumericTask)
+            summarisers = [FunctionSummariser(summary, responses_of(summary, base.writes), drawn)]
 
+        source = Source(simulate, summaries, given, scale, roles, arrays, batched, base)
+        source.pickle_by_value()
         # With a likelihood, both methods must fit the same model.
-        wanted = base.name == "choice" and likelihood is None
-        nuisance = tuple(one for one in NUISANCE if wanted and one.name not in names)
+        nuisance = () if likelihood else tuple(p for p in base.nuisance if p.name not in names)
         added = tuple(one.name for one in nuisance)
-        simulator = OwnSimulator(source.digest, function, roles, binding, added, undeclared)
-        dry_run = DryRun(
-            simulator, likelihood, own + nuisance, base.name in ("forecast", "judgment")
-        )
+        simulator = FunctionSimulator(source.digest, function, roles, binding, added)
         described = inspect.getdoc(getattr(simulate, "func", simulate)) or "a user's own model"
         return Model(
             name or function.name,
             described.splitlines()[0].removesuffix("."),
-            OwnTask(base, roles, list(dict.fromkeys(columns)), statistics, dry_run),
+            base.for_models(roles, summarisers),
             fitted + nuisance,
             simulator,
-            log_likelihood=likelihood,
+            scored_on.settings,
+            likelihood,
+            columns=tuple(dict.fromkeys(columns)),
+            returns=roles,
+            dry_run=FunctionDryRun(simulator, likelihood, undeclared),
             source_digest=source.digest,
         )
 
@@ -112,6 +181,14 @@ def define_model(
 
 def _as_tuple(names: str | Sequence[str]) -> tuple[str, ...]:
     return (names,) if isinstance(names, str) else tuple(names)
+
+
+def _scale_of(task: Task, name: str | None) -> Scale:
+    known = {scale.name: scale for scale in task.scales}
+    if name is not None and name not in known:
+        remedy = f"Use {' or '.join(known)}." if known else "Give `log_likelihood` instead."
+        raise UsageError(f"The {task.name} task has no scale {name!r}. {remedy}")
+    return Scale() if name is None else known[name]
 
 
 def _undeclared(
@@ -141,14 +218,3 @@ def _parameter(name: str, choice: Any) -> Parameter:
     prior = as_prior(choice)
     median = float(prior.quantile(np.array(0.5)))
     return Parameter(name, "", median, prior, Range(integer=prior.scale == "integer"))
-
-
-def _require_own_names(function: UserFunction, names: Sequence[str], taken: Sequence[str]) -> None:
-    for name in names:
-        if name in (*taken, "rng", "n_trials"):
-            raise UsageError(f"In this task, {name} has another meaning. Rename the parameter.")
-        if name not in function.arguments:
-            raise UsageError(
-                f"{name} is in `parameters`, but {function.name} takes only "
-                f"{', '.join(function.arguments)}. Spell it alike in both."
-            )

@@ -14,6 +14,7 @@ import cloudpickle
 from joblib.externals.loky import ProcessPoolExecutor
 
 from abcfit.core.errors import UsageError
+from abcfit.messages import option
 
 from .calls import SummaryCalls, TrialCalls
 
@@ -46,7 +47,7 @@ def _in_a_process(calls: TrialCalls | SummaryCalls) -> Any:
     except (pickle.PickleError, TypeError) as error:
         raise UsageError(
             f"{calls.function.name} cannot be sent to another process: {error}. Keep open files, "
-            "locks and connections out of it and its modules, or use --workers 1."
+            f"locks and connections out of it and its modules, or use {option('workers', 1)}."
         ) from error
     # One process to an executor, so that no more are started than there are threads to feed them.
     try:

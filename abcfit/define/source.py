@@ -1,7 +1,6 @@
 """The user's code behind a model: a digest of it, and the modules that must travel with it."""
 
 import functools
-import hashlib
 import site
 import sys
 import sysconfig
@@ -25,7 +24,7 @@ class Source:
     def __init__(self, *objects: Any) -> None:
         self._seen: dict[int, Any] = {}
         self._modules: dict[str, ModuleType] = {}
-        self.digest = hashlib.sha256(repr(list(self._facts(objects))).encode()).hexdigest()
+        self.digest = joblib.hash(list(self._facts(objects)))
 
     def pickle_by_value(self) -> None:
         """Another process or machine does not have the user's files."""

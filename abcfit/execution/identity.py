@@ -1,32 +1,32 @@
 """Everything that a run's jobs follow from, named so that a change can be told to the user."""
 
-import hashlib
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import asdict
+from collections.abc import Collection, Mapping
+from dataclasses import asdict, replace
 from functools import cache
 from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+import joblib
 import numpy as np
 
 from abcfit.core.problem import Problem
 from abcfit.datasets import TrialTable
-from abcfit.define.checks.probing import behaviour
 
 Identity = dict[str, str]
 
-_LIBRARIES = ("abcfit", "numba", "numpy", "pandas", "pyabc", "scikit-learn", "scipy")
+LIBRARIES = ("abcfit", "numba", "numpy", "pandas", "pyabc", "scikit-learn", "scipy")
+"""Those that results depend on."""
 _PACKAGES = ("abcfit", "abcfit.datasets", "abcfit.simulators", "abcfit.summaries")
 _PRIOR_QUANTILES = np.arange(1, 200) / 200
 _BOUND = "the trials and priors that the models are given"
 _OUTPUT = "what your own functions return, perhaps through a constant, a file or a library"
-_DIGEST = "sha256:"
+_DIGEST = "digest:"
 
 
 def versions() -> Identity:
-    numbers = {f"the version of {name}": version(name) for name in _LIBRARIES}
+    numbers = {f"the version of {name}": version(name) for name in LIBRARIES}
     return numbers | {"the code of abcfit": _own_code()}
 
 
@@ -59,10 +59,10 @@ def identity_of(
         identity[f"the settings of {label}"] = model.label
         identity[f"the code of {label}"] = _DIGEST + model.source_digest
     for name, value in others.items():
-        identity[f"the {name}"] = _digest([value]) if isinstance(value, np.ndarray) else str(value)
+        identity[f"the {name}"] = _digest(value) if isinstance(value, np.ndarray) else str(value)
     bound = [problem for own in problems.values() for problem in own]
-    identity[_BOUND] = _digest(map(_of_problem, bound))
-    return identity | {_OUTPUT: _digest(map(behaviour, bound))}
+    identity[_BOUND] = _digest([_of_problem(problem) for problem in bound])
+    return identity | {_OUTPUT: _digest([one.model.dry_run.outputs(one) for one in bound])}
 
 
 def changes(before: Identity, now: Identity) -> list[str]:
@@ -80,20 +80,12 @@ def changes(before: Identity, now: Identity) -> list[str]:
 
 def _of_problem(problem: Problem) -> str:
     """What a job really gets, whichever option brought it about."""
-    fields = [*vars(problem.trials).values(), problem.fixed]
+    trials = replace(problem.trials, notes=(), cautions=())  # their words follow the interface
     # Two scipy distributions can have the same text. Their last digits vary with the processor.
     priors = {free.name: free.prior.quantile(_PRIOR_QUANTILES) for free in problem.free}
-    fields.append({name: quantiles.astype(np.float32) for name, quantiles in priors.items()})
-    return _digest(fields)
+    priors = {name: quantiles.astype(np.float32) for name, quantiles in priors.items()}
+    return _digest([trials, problem.fixed, priors])
 
 
-def _digest(values: Iterable[Any]) -> str:
-    return _DIGEST + hashlib.sha256(repr([_plain(value) for value in values]).encode()).hexdigest()
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, Mapping):
-        return [(key, _plain(item)) for key, item in value.items()]
-    if not isinstance(value, np.ndarray):
-        return value
-    return value.tolist() if value.dtype == object else hashlib.sha256(value.tobytes()).digest()
+def _digest(value: Any) -> str:
+    return _DIGEST + joblib.hash(value)

@@ -11,11 +11,11 @@ from abcfit.core.priors import Prior
 from abcfit.core.problem import Problem
 from abcfit.datasets import DataError, TrialTable
 from abcfit.datasets.public.sources import PUBLIC_DATA
-from abcfit.define.checks.probing import require_sound
+from abcfit.messages import option
 from abcfit.simulation import is_simulated
 from abcfit.tasks.study import Study
 
-_LIBRARIES = ("abcfit", "matplotlib", "numba", "numpy", "pandas", "pyabc", "scikit-learn", "scipy")
+from .identity import LIBRARIES
 
 
 def bind(study: Study) -> tuple[dict[str, Problem], dict[str, str]]:
@@ -32,7 +32,7 @@ def bind(study: Study) -> tuple[dict[str, Problem], dict[str, str]]:
     if not problems:
         raise DataError(all_failed(failures))
     _require_something_to_vary(study.model, list(problems.values()))
-    require_sound(list(problems.values()))
+    study.model.dry_run(list(problems.values()))
     return problems, failures
 
 
@@ -42,8 +42,9 @@ def _require_something_to_vary(model: Model, problems: list[Problem]) -> None:
     given = {split_name(name)[0] for name in model.overrides}
     if idle := [name for name in model.varied if name not in free | given]:
         raise UsageError(
-            f"{model.name} does not fit {idle[0]} here, so --vary would do nothing. Fit it with "
-            f"--prior {idle[0]}=PRIOR, or keep it fixed with --set {idle[0]}=VALUE."
+            f"{model.name} does not fit {idle[0]} here, so {option('vary')} would do nothing. "
+            f"Fit it with {option('prior', {idle[0]: 'PRIOR'})}, or keep it fixed with "
+            f"{option('set', {idle[0]: 'VALUE'})}."
         )
 
 
@@ -56,7 +57,7 @@ def groups(problems: dict[str, Problem]) -> list[list[Problem]]:
 
 def all_failed(failures: dict[str, str]) -> str:
     participant, reason = next(iter(failures.items()))
-    others = f" The other {len(failures) - 1} cannot be fitted either." * (len(failures) > 1)
+    others = f" The other {len(failures) - 1} cannot be fitted either." if len(failures) > 1 else ""
     return f"Participant {participant}: {reason}{others}"
 
 
@@ -65,7 +66,7 @@ def run_record(
 ) -> dict[str, Any]:
     return {
         "seed": seed,
-        "versions": {name: version(name) for name in _LIBRARIES},
+        "versions": {name: version(name) for name in sorted([*LIBRARIES, "matplotlib"])},
         "data": data_record(data)
         | {"information": [*data.information, *study.coding.notes], "ignored": dict(study.ignored)},
         "task": study.model.task.name,

@@ -12,9 +12,29 @@ from abcfit.tasks.study import Study
 
 
 def summarise(data: TrialTable, model: Model) -> pd.DataFrame:
-    """A row for each participant and statistic. The model only names the task and its settings.
+    """Compute a task's statistics of each participant's own data, with no fit.
 
-    `attrs` holds the `notes` on how the data were read, and the participants' `failures`.
+    Parameters
+    ----------
+    data : TrialTable
+    model : Model
+        It only names the task and its settings, and adds any summaries of its own.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each `participant` and `statistic`, with its `value`. `attrs` holds the `notes`
+        on how the data were read, and the participants' `failures`.
+
+    Raises
+    ------
+    DataError
+        If nobody's data can be summarised.
+
+    Examples
+    --------
+    >>> data = abcfit.read(abcfit.simulate(abcfit.model("ddm"), trials=500, rng=1))
+    >>> statistics = abcfit.summarise(data, abcfit.model("ddm"))
     """
     require_table(data)
     require_model(model)
@@ -26,7 +46,7 @@ def summarise(data: TrialTable, model: Model) -> pd.DataFrame:
     for participant in data.participants:
         try:
             trials = study.problem(participant).trials
-            summary = model.task.descriptives(trials)
+            summary = model.task.summary(trials, descriptive=True)
         except FitError as error:
             failures[participant] = str(error)
             continue

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from abcfit.comparison.ranking import rank
-from abcfit.core.errors import FitError, UsageError
+from abcfit.core.dry_run import require_independence as require_independence
+from abcfit.core.errors import FitError
 from abcfit.core.problem import Free, Problem
 from abcfit.execution import Part
 from abcfit.inference.method import Context, CrossValidating, Fitted, Method
@@ -17,7 +18,6 @@ from .designs import Templates
 from .report.data import LEVELS
 
 _PRIOR_QUANTILES = (np.arange(1000) + 0.5) / 1000
-_PROBE_SIZE = 4
 
 
 @dataclass(frozen=True)
@@ -67,24 +67,6 @@ def attempt(method: Method, dataset: Dataset, context: Context) -> Part:
     if not isinstance(fitted, Fitted):
         return Part(record, {})
     return Part(record, {"estimates": _against(fitted, dataset.truth, rng)})
-
-
-def require_independence(template: Problem) -> None:
-    """Refuse a simulator whose output depends on the responses that it is shown."""
-    values = template.from_latent(np.zeros((_PROBE_SIZE, len(template.free))))
-    first = template.simulate(values, np.random.default_rng(0))
-    other = {
-        role: np.where(np.isnan(own), np.nan, np.nan_to_num(first[role][0]))
-        for role, own in template.trials.responses.items()
-    }
-    shown = template.with_trials(replace(template.trials, responses=other))
-    second = shown.simulate(values, np.random.default_rng(0))
-    if not all(np.array_equal(first[role], second[role], equal_nan=True) for role in other):
-        raise UsageError(
-            f"{template.model.name} simulates other data when it is shown other responses, so its "
-            "simulated participants would not be new ones. Let its simulator use only the design, "
-            "its own earlier responses, and the generator that it is given."
-        )
 
 
 def is_on_log_scale(free: Free) -> bool:

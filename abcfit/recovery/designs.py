@@ -8,15 +8,16 @@ import numpy as np
 import pandas as pd
 
 from abcfit.comparison.candidates import bind_all, conditions_of
+from abcfit.core.columns import is_recorded
 from abcfit.core.errors import FitError, UsageError
 from abcfit.core.model import Model
 from abcfit.core.priors import Prior
 from abcfit.core.problem import Problem
 from abcfit.core.rng import Streams
 from abcfit.datasets import DataError, TrialTable, read
-from abcfit.define.columns import is_recorded
 from abcfit.execution.runs import all_failed
 from abcfit.inference.method import Method
+from abcfit.messages import option
 from abcfit.parameters import ScaledPrior
 from abcfit.simulation import generated_design, simulate
 from abcfit.tasks.study import Study
@@ -47,7 +48,7 @@ class Binder:
         task = self._first.task
         optional = [role for role in task.writes if role in task.optional]
         if unknown := [role for role in self.measures if role not in optional]:
-            remedy = f"Use {' or '.join(optional)}." if optional else "Drop --measure."
+            remedy = f"Use {' or '.join(optional)}." if optional else "It has none."
             raise UsageError(f"{unknown[0]} is no optional measure of {self._first.name}. {remedy}")
 
     def generated(self, counts: Sequence[int]) -> Designs:
@@ -64,8 +65,9 @@ class Binder:
         if answered := any(role in recorded for role in self._required):
             if lacking := [role for role in self.measures if role not in recorded]:
                 raise UsageError(
-                    f"The design has responses, but no {lacking[0]}. Name it with --column "
-                    f"{lacking[0]}=NAME, or give the design without its responses."
+                    f"The design has responses, but no {lacking[0]}. Name it with "
+                    f"{option('column', {lacking[0]: 'NAME'})}, or give the design without its "
+                    "responses."
                 )
             study, _, failures = bind_all(table, self.models, self.method)
             candidates = [one for one in candidates if one not in failures]
@@ -73,7 +75,10 @@ class Binder:
                 raise DataError(all_failed(failures))
         else:
             if table.masks:
-                raise UsageError("--mask needs a design with responses. Use --where, or drop it.")
+                raise UsageError(
+                    f"{option('mask')} needs a design with responses. Use {option('where')}, or "
+                    "drop it."
+                )
             study = self._study(table, self._first)
             priors = (one.prior for model in self.models.values() for one in model.parameters)
             if any(isinstance(prior, ScaledPrior) for prior in priors):
@@ -86,12 +91,13 @@ class Binder:
         if len(table.participants) > 1:
             notes.append(
                 f"The design is participant {participant}'s, who has the median number of trials "
-                f"({len(rows):,}). --participant chooses another."
+                f"({len(rows):,}). {option('participant')} chooses another."
             )
         if counts and counts[-1] > len(rows):
             raise UsageError(
                 f"Participant {participant} has {len(rows):,} trials, fewer than the "
-                f"{counts[-1]:,} asked for. Ask for fewer, or drop --design to generate them."
+                f"{counts[-1]:,} asked for. Ask for fewer, or drop {option('design')} to generate "
+                "them."
             )
         bind = self._with_responses if answered else self._without_responses
         tables = [_without_rows(table, rows[count:]) for count in counts or [len(rows)]]

@@ -14,6 +14,7 @@ from abcfit.core.problem import Free, Problem
 from abcfit.core.rng import Streams
 from abcfit.fitting.result import FitResult
 from abcfit.loading import load
+from abcfit.messages import option
 
 from .designs import Templates
 
@@ -22,8 +23,7 @@ Saved = FitResult | ComparisonResult | str | os.PathLike[str]
 
 def from_priors(template: Problem, label: str, count: int, streams: Streams) -> np.ndarray:
     """As (data sets, free). Every number of trials gets the same participants."""
-    latent = streams.generator(label, "truths").standard_normal((count, len(template.free)))
-    return template.from_latent(latent)
+    return template.from_prior(count, streams.generator(label, "truths"))
 
 
 @dataclass(frozen=True)
@@ -40,12 +40,14 @@ class People:
         for one in saved if isinstance(saved, list | tuple) else [saved]:
             result = load(one) if isinstance(one, str | os.PathLike) else one
             if not isinstance(result, FitResult | ComparisonResult):
-                raise UsageError("--truths takes the result of `fit` or of `compare`.")
+                raise UsageError(f"{option('truths')} takes the result of `fit` or of `compare`.")
             tables.append(result.estimates)
             sources.append(None if result is one else Path(str(one)).expanduser().resolve().name)
         estimates = pd.concat(tables)
         if estimates.duplicated(["model", "participant", "parameter"]).any():
-            raise UsageError("--truths holds two fits of one model to one participant. Give one.")
+            raise UsageError(
+                f"{option('truths')} holds two fits of one model to one participant. Give one."
+            )
         return cls(estimates, sources)
 
     def values(self, template: Problem, label: str) -> np.ndarray:
@@ -59,8 +61,8 @@ class People:
         if table.dropna().index.empty:
             lacking = table.isna().sum().idxmax()
             raise UsageError(
-                f"--truths has no estimate of {lacking} for {label}. Give the --set, --prior and "
-                "--vary that the saved fit had."
+                f"{option('truths')} has no estimate of {lacking} for {label}. Give the model "
+                "the fixed values, priors and varying parameters that the saved fit had."
             )
         return table.dropna().to_numpy(float)
 
@@ -73,18 +75,21 @@ class People:
                 if outside := np.count_nonzero((values < low) | (values > high)):
                     notes.append(
                         f"{label}: {free.name} lies outside {free.prior.text} for {outside} of "
-                        f"{len(values)} people. If that limits estimates, use --prior."
+                        f"{len(values)} people. If that limits estimates, use {option('prior')}."
                     )
             estimated = set(self._of(template, label)["parameter"]) if template.free else set()
             notes += [
-                f"--truths has no estimate of {free.name} for {label}, so everyone is simulated "
-                f"with {free.name} = {free.parameter.default:g}. --set gives another value."
+                f"{option('truths')} has no estimate of {free.name} for {label}, so everyone is "
+                f"simulated with {free.name} = {free.parameter.default:g}. {option('set')} gives "
+                "another value."
                 for free in _yes_or_no(template)
                 if free.name not in estimated
             ]
             if unused := sorted(estimated - {free.name for free in template.free}):
                 names = ", ".join(unused)
-                notes.append(f"{label} does not fit {names} here, so --truths does not set it.")
+                notes.append(
+                    f"{label} does not fit {names} here, so {option('truths')} does not set it."
+                )
         return notes
 
     def _of(self, template: Problem, label: str) -> pd.DataFrame:
@@ -92,8 +97,8 @@ class People:
         name = label if label in known else template.model.name
         if name not in known:
             raise UsageError(
-                f"--truths has estimates for {', '.join(known)}, but none for {label}. Add a fit "
-                "of that model."
+                f"{option('truths')} has estimates for {', '.join(known)}, but none for {label}. "
+                "Add a fit of that model."
             )
         return self.estimates[self.estimates["model"] == name]
 

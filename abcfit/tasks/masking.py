@@ -10,19 +10,19 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from abcfit.core.task import Task
 from abcfit.core.trials import Trials
-from abcfit.messages import counted
-
-from ..datasets.table import Mask
+from abcfit.datasets.table import Mask
+from abcfit.messages import counted, option
 
 _NEGLIGIBLE_SHARE = 0.01
 
 
 def masked_sentence(mask: Mask, rows: pd.Index) -> str:
-    return f"Masked {counted(rows.isin(mask.rows).sum(), 'trial')} by --mask '{mask.rule}'."
+    return f"Masked {counted(rows.isin(mask.rows).sum(), 'trial')} by {option('mask', mask.rule)}."
 
 
-def allow_for_masks(trials: Trials, masks: Sequence[Mask], rows: pd.Index) -> Trials:
+def allow_for_masks(task: Task, trials: Trials, masks: Sequence[Mask], rows: pd.Index) -> Trials:
     """Cut simulations as the prepared `trials` were cut, or else say that they are not."""
     cut, roles = np.zeros(len(rows), bool), set()
     for mask in masks:
@@ -30,8 +30,8 @@ def allow_for_masks(trials: Trials, masks: Sequence[Mask], rows: pd.Index) -> Tr
             continue
         trials = replace(trials, notes=(*trials.notes, masked_sentence(mask, rows)))
         modelled = trials.responses.keys() & mask.behaviour
-        if modelled and mask.longest_rt is not None and "deadline" in trials.settings:
-            trials = _cut_off_at(mask.longest_rt, trials)
+        if modelled and (truncated := task.truncated(trials, mask)) is not None:
+            trials = truncated
         elif modelled:
             cut |= inside
             roles |= modelled
@@ -44,17 +44,3 @@ def allow_for_masks(trials: Trials, masks: Sequence[Mask], rows: pd.Index) -> Tr
     if cut.mean() <= _NEGLIGIBLE_SHARE:
         return replace(trials, notes=(*trials.notes, f"{bias}, if less for so few."))
     return replace(trials, cautions=(*trials.cautions, f"{bias}. Compare a fit without the mask."))
-
-
-def _cut_off_at(seconds: float, trials: Trials) -> Trials:
-    """A simulated trial that is cut off looks like a timeout, so timeouts cannot be counted."""
-    note = (
-        f"Simulated responses slower than {seconds:g} s are left out as the masked ones are, and "
-        "no trial counts as a timeout."
-    )
-    return replace(
-        trials,
-        settings={**trials.settings, "deadline": np.minimum(trials.settings["deadline"], seconds)},
-        scored=trials.scored & ~np.isnan(trials.responses["rt"]),
-        notes=(*trials.notes, note),
-    )

@@ -2,12 +2,13 @@
 
 import logging
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from abcfit.core.columns import with_design
 from abcfit.core.errors import FitError, UsageError
 from abcfit.core.model import Model, split_name
 from abcfit.core.problem import Problem
@@ -15,9 +16,8 @@ from abcfit.core.task import Coding
 from abcfit.core.trials import Trials
 from abcfit.datasets import TrialTable
 from abcfit.datasets.parse.roles import ID_ROLES
-from abcfit.messages import counted, quoted
+from abcfit.messages import counted, option, quoted
 
-from .choice.deadline import FOUND, find_deadlines
 from .masking import allow_for_masks, masked_sentence
 
 MOST_CONDITIONS = 12
@@ -34,8 +34,6 @@ class Study:
     """For each coded trial, its level of every column that defines conditions."""
     ignored: Mapping[str, str]
     """The columns, by role, that the model makes no use of."""
-    assume_feedback: bool = False
-    """With no feedback column, take it that every trial had feedback rather than infer it."""
 
     @classmethod
     def of(
@@ -44,20 +42,22 @@ class Study:
         model: Model,
         with_responses: bool = True,
         conditions: Sequence[str] = (),
-        assume_feedback: bool = False,
     ) -> "Study":
         """`conditions` are further columns that split the statistics."""
-        coding = model.task.code(table, model.settings, with_responses)
-        columns = [
-            *conditions,
-            *model.varied.values(),
-            *["condition"] * ("condition" in table.roles),
-        ]
+        task = model.task
+        coding = task.code(table, model.settings, with_responses)
+        unpredicted = [role for role in task.writes if role not in model.predicts]
+        frame = coding.frame.drop(columns=unpredicted, errors="ignore")
+        coding = replace(coding, frame=with_design(frame, table, model.columns, task.writes))
+        columns = [*conditions, *model.varied.values()]
+        if "condition" in table.roles:
+            columns.append("condition")
         factors = pd.DataFrame(
             {column: table.levels(column) for column in columns}, index=coding.frame.index
         )
-        ignored = _columns_beside(table, [*ID_ROLES, *model.roles_used, *coding.absorbed, *columns])
-        study = cls(model, table, coding, factors, ignored, assume_feedback)
+        used = [role for role in (*model.reads, *model.predicts) if role not in model.ignores]
+        ignored = _columns_beside(table, [*ID_ROLES, *used, *coding.absorbed, *columns])
+        study = cls(model, table, coding, factors, ignored)
         study._check_levels()
         if _log.isEnabledFor(logging.INFO):
             _log.info(study.overview())
@@ -72,19 +72,19 @@ class Study:
         return dict(index.groupby(self.table.frame["participant"].loc[index]))
 
     @cached_property
-    def _deadlines(self) -> pd.Series:
-        rt = self.coding.frame["rt"][~self.table.masked[self.coding.frame.index]]
-        return find_deadlines(rt, _condition_labels(self.factors.loc[rt.index]))
+    def _pooled(self) -> dict[str, pd.Series]:
+        frame = self.coding.frame[~self.table.masked[self.coding.frame.index]]
+        return self.model.task.pooled(frame, _condition_labels(self.factors.loc[frame.index]))
 
     def overview(self) -> str:
         """What was read, and what was masked and why."""
         table, index = self.table, self.coding.frame.index
         counts = [len(self.rows(participant)) for participant in table.participants]
         each = " to ".join(f"{count:,}" for count in sorted({min(counts), max(counts)}))
+        each += " trials each" if len(counts) > 1 else " trials"
         lines = [
             f"Read {counted(len(index), 'trial')} from {table.origin}.",
-            f"{counted(len(counts), 'participant')}, with {each} trials"
-            f"{' each' * (len(counts) > 1)}: {quoted(table.participants)}.",
+            f"{counted(len(counts), 'participant')}, with {each}: {quoted(table.participants)}.",
             f"Columns: {', '.join(f'{role}={name}' for role, name in table.roles.items())}.",
             *table.information,
             *(masked_sentence(mask, index) for mask in table.masks),
@@ -97,8 +97,7 @@ class Study:
     def ignored_sentences(self) -> list[str]:
         sentences = []
         for role, column in self.ignored.items():
-            switched_off = role == "feedback" and self.model.has("adaptive_prior")
-            reason = ", since its adaptive prior is not in use" if switched_off else ""
+            reason = f", since {why}" if (why := self.model.ignores.get(role)) else ""
             sentences.append(f"{self.model.name} ignores the {role} column, '{column}'{reason}.")
         return sentences
 
@@ -114,29 +113,22 @@ class Study:
         # With no responses a task cannot score a trial, and unscored it cannot be a timeout.
         masked = self.table.masked[rows]
         responses = frame.filter(task.writes).mask(masked, axis=0)
-        settings, notes = self.model.settings, self.ignored_sentences()
-        if "deadline" in settings and "rt" in responses:
-            settings[FOUND] = self._deadlines.reindex(rows).to_numpy()
-        if self.assume_feedback and "feedback" not in self.table.roles:
-            notes.append(
-                f"{self.model.name} assumes feedback on every trial here, so that it differs from "
-                "its rival with no adaptive prior."
-            )
+        pooled = {name: one.reindex(rows).to_numpy() for name, one in self._pooled.items()}
         trials = Trials(
             participant,
-            design={role: frame[role].to_numpy() for role in task.reads if role in frame},
+            design={role: frame[role].to_numpy() for role in self.model.reads if role in frame},
             responses={role: responses[role].to_numpy() for role in responses},
             session_start=np.diff(pd.factorize(session)[0], prepend=-2) != 0,
             scored=~masked.to_numpy(),
             condition=condition,
             condition_label=labels,
-            settings=settings,
+            settings=self.model.settings | pooled,
             n_masked=int(masked.sum()),
-            notes=tuple(notes),
-            feedback_known=self.assume_feedback or "feedback" in self.table.roles,
+            notes=tuple(self.ignored_sentences()),
+            recorded=tuple(self.table.roles),
         )
         levels = {name: factors[by].iloc[first].tolist() for name, by in self.model.varied.items()}
-        trials = allow_for_masks(task.prepare(trials), self.table.masks, rows)
+        trials = allow_for_masks(task, self.model.prepare(trials), self.table.masks, rows)
         return Problem(self.model, trials, levels)
 
     def _check_levels(self) -> None:
@@ -159,7 +151,7 @@ class Study:
             raise UsageError(
                 f"{' × '.join(self.factors)} makes {count} conditions; the limit is "
                 f"{MOST_CONDITIONS}. Use a column with fewer levels, or switch one that is named "
-                "condition off with --column condition=."
+                f"condition off with {option('column', {'condition': ''})}."
             )
         for name, level in map(split_name, self.model.overrides):
             if level is None:
@@ -170,8 +162,8 @@ class Study:
                 known = sorted(self.factors[self.model.varied[name]].unique())
             else:
                 setting = name in self.model.settings
-                option = "--column condition" if setting else f"--vary {name}"
-                raise UsageError(f"{name}[{level}] needs {option}=COLUMN.")
+                kind, key = ("column", "condition") if setting else ("vary", name)
+                raise UsageError(f"{name}[{level}] needs {option(kind, {key: 'COLUMN'})}.")
             if level not in known:
                 raise UsageError(f"{name} has no level {level!r}. It has {', '.join(known)}.")
 

@@ -1,6 +1,5 @@
 import json
 import shlex
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +12,7 @@ from abcfit.cli import main
 
 from ..inference.mle.test_mle import regression_data
 from ..support.comparisons import example_comparison
-from ..support.forecasters import DELTA, LOG_ODDS, PTN, cohort
+from ..support.forecasters import DELTA, LOG_ODDS, PTN, cohort, scored_by
 
 
 def compared(data, models, **options):
@@ -72,7 +71,7 @@ def test_a_hopeless_model_keeps_its_row_and_users_text_stays_text(data, tmp_path
     def impossible(trials, arguments):
         return np.full((len(arguments["sigma"]), trials.scored.sum()), -np.inf)
 
-    hopeless = replace(DELTA.set(learning_rate=0.1), log_likelihood=impossible)
+    hopeless = scored_by(impossible, DELTA.set(learning_rate=0.1))
     result = compared(data, {"<script>$a_$": hopeless, "=1+1": LOG_ODDS})
     assert values(result, "log_likelihood")["p0", "<script>$a_$"] == -np.inf
     assert result.run["verdicts"][0]["best"] == "=1+1"

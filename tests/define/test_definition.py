@@ -12,6 +12,7 @@ from scipy import stats
 
 import abcfit
 from abcfit import DataError, UsageError, define_model
+from abcfit.messages import option
 from abcfit.tasks.study import Study
 
 MEAN = {"mean": "normal(0, 1)"}
@@ -34,6 +35,10 @@ def race(stimulus, drift, rng):
 def problem_of(model, frame, **options):
     data = abcfit.read(pd.DataFrame(frame), **options)
     return Study.of(data, model).problem(data.participants[0])
+
+
+def tried(model, frame):
+    model.dry_run([problem_of(model, frame)])
 
 
 def simulated(problem, *values, size=1):
@@ -63,7 +68,7 @@ def test_columns_are_bound_by_name_and_written_with_a_simulation():
     table = abcfit.simulate(numbers(simulate).set(mean=1), design=abcfit.read(design))
     assert table["y"].tolist() == [104, 5, 107]
     assert simulated(problem_of(numbers(simulate), table), 1)["y"].tolist() == [[104, 5, 107]]
-    with pytest.raises(UsageError, match=r"reward_pts.*--design"):
+    with pytest.raises(UsageError, match=r"reward_pts.*design="):
         abcfit.simulate(numbers(simulate), trials=10)
     with pytest.raises(DataError, match=r"needs a column 'cue'.*give it a prior"):
         problem_of(numbers(simulate), table.drop(columns="cue"))
@@ -74,7 +79,7 @@ def test_columns_are_bound_by_name_and_written_with_a_simulation():
 def test_words_as_responses_need_labels():
     model = numbers(lambda mean, n_trials: np.full(n_trials, mean))
     frame = {"y": ["left", "Right", "slow", "left"]}
-    with pytest.raises(DataError, match="--label left=0"):
+    with pytest.raises(DataError, match=r'labels=."left": 0'):
         problem_of(model, frame)
     problem = problem_of(model, frame, labels={"left": 0, "right": 1, "slow": "missed"})
     np.testing.assert_array_equal(problem.trials.responses["y"], [0, 1, np.nan, 0])
@@ -86,7 +91,7 @@ def test_a_mask_hides_a_cell_and_one_by_the_response_is_warned_of():
     study = Study.of(abcfit.read(frame, mask=["stimulus=2", "y>9"]), model)
     assert study.problem("1").trials.scored.tolist() == [True, False, True, False]
     [note] = study.coding.warnings
-    assert note.startswith("--mask 'y>9' picks trials by y")
+    assert note.startswith(f"{option('mask', 'y>9')} picks trials by y")
 
 
 def test_an_integer_prior_gives_integers_and_inputs_may_be_changed():
@@ -189,6 +194,10 @@ def test_a_wrong_output_is_explained(choice_data, output, message):
         (race, {"summaries": lambda response, reward: {}}, "neither takes nor returns"),
         (race, {"log_likelihood": lambda response, reward: 0}, "neither takes nor returns"),
         (lambda outcome, drift: 0, {"returns": "estimate"}, "must take `timing`"),
+        (race, {"distribution": race}, "both `distribution` and `scale`"),
+        (race, {"distribution": race, "scale": "log-odds"}, "no scale 'log-odds'"),
+        (race, {"task": abcfit.Task}, "an instance of your own"),
+        (race, {"task": abcfit.Task()}, "must have a `name`"),
     ],
 )
 def test_a_wrong_definition_is_explained(function, options, message):
@@ -230,7 +239,7 @@ def test_a_summary_sees_the_same_trials_of_data_and_simulations():
 def test_a_likelihood_may_not_carry_a_missed_trial_forward_or_ignore_a_deadline(choice_data):
     model = numbers(lambda x, mean: x + mean, log_likelihood=lambda y, mean: -np.cumsum(y - mean))
     with pytest.raises(UsageError, match="missed trial"):
-        problem_of(model, {"x": [1, 2, 4], "y": [10, None, 30]})
+        tried(model, {"x": [1, 2, 4], "y": [10, None, 30]})
     timed = choices(race, log_likelihood=lambda rt, drift: -drift * rt).set(deadline=1)
     with pytest.raises(abcfit.FitError, match="take `deadline`"):
         abcfit.fit(abcfit.read(choice_data), timed, progress=False)
@@ -241,7 +250,7 @@ def test_a_likelihood_must_score_a_trial_that_has_only_some_responses():
         lambda x, mean: (x, x), returns=["y", "won"], log_likelihood=lambda y, won, mean: -y * won
     )
     with pytest.raises(UsageError, match="trial 2 has a won but no y"):
-        problem_of(model, {"x": [1, 2, 4], "y": [10, None, 30], "won": [1, 0, 1]})
+        tried(model, {"x": [1, 2, 4], "y": [10, None, 30], "won": [1, 0, 1]})
 
 
 def forecaster(outcome, timing, mean, rng):

@@ -9,9 +9,9 @@ import pytest
 from click.testing import CliRunner
 
 import abcfit
-from abcfit.catalogue.files import IN_A_FILE
 from abcfit.cli import main
 from abcfit.cli.options.models import split_specification
+from abcfit.define.files import IN_A_FILE
 
 SOURCE = '''
 import abcfit

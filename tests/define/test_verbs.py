@@ -136,7 +136,7 @@ def test_a_function_that_cannot_reach_a_process_is_explained():
     lock = threading.Lock()
     model = gaussian(lambda mean, n_trials, rng: lock and noisy(mean, n_trials, rng))
     processes._crowded.set()
-    with pytest.raises(UsageError, match=r"cannot be sent.*--workers 1"):
+    with pytest.raises(UsageError, match=r"cannot be sent.*workers=1"):
         abcfit.fit(DATA, model, QUICK, **QUIET)
     processes._crowded.clear()
 

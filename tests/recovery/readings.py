@@ -22,10 +22,7 @@ class Readings(Task):
     def code(self, table, settings, with_responses):
         return Coding(table.frame[["stimulus", *["estimate"] * with_responses]].astype(float))
 
-    def prepare(self, trials):
-        return trials
-
-    def summary(self, trials):
+    def statistics(self, trials):
         statistics = (Statistic("mean", negligible=np.nan), Statistic("sd", negligible=np.nan))
         return Summary(statistics, lambda r: np.c_[r["estimate"].mean(1), r["estimate"].std(1)])
 
@@ -52,10 +49,10 @@ MODEL = abcfit.Model(
 
 
 @dataclass(frozen=True)
-class Exact:
+class Exact(abcfit.Method):
     """Importance sampling from the prior, spoilt on request."""
 
-    name, progress_unit = "exact", "fits"
+    name, title, progress_unit = "exact", "importance sampling", "fits"
 
     width: float = 1.0
     shift: float = 0.0

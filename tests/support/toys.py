@@ -25,9 +25,8 @@ class Numbers(Task):
     """Every trial's number is a statistic of its own."""
 
     name, reads, writes = "numbers", (), ("y",)
-    generate = code = prepare = None
 
-    def summary(self, trials):
+    def statistics(self, trials):
         statistics = tuple(Statistic(f"y{i}", negligible=np.nan) for i in range(len(trials)))
         return Summary(statistics, lambda responses: responses["y"])
 

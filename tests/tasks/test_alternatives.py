@@ -73,12 +73,12 @@ def test_every_way_to_give_alternatives_reads_alike(table):
 @pytest.mark.parametrize(
     ("change", "remedy"),
     [
-        (lambda t: t.assign(response=4 - t["response"]), "--label RESPONSE=NUMBER"),
-        (lambda t: t.assign(response=1 * (2 * t["response"] - 1 == t["stimulus"])), "--label"),
-        (lambda t: t.assign(stimulus=t["stimulus"] + 100), "--set boundaries"),
-        (lambda t: t.drop(columns="boundaries").assign(stimulus=t.index), "--set boundaries"),
+        (lambda t: t.assign(response=4 - t["response"]), "RESPONSE.*NUMBER"),
+        (lambda t: t.assign(response=1 * (2 * t["response"] - 1 == t["stimulus"])), "labels="),
+        (lambda t: t.assign(stimulus=t["stimulus"] + 100), "boundaries="),
+        (lambda t: t.drop(columns="boundaries").assign(stimulus=t.index), "boundaries="),
         (lambda t: t.assign(stimulus=t["response"].map(KEYS)), "must be a number"),
-        (lambda t: t.assign(feedback=1 * (t["rt"] > 0.5)), "--column feedback"),
+        (lambda t: t.assign(feedback=1 * (t["rt"] > 0.5)), "feedback="),
     ],
 )
 def test_unclear_tables_are_refused(table, change, remedy):

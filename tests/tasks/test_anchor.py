@@ -95,7 +95,7 @@ def test_unusable_estimates_fail_only_their_participant(table, change, cause):
 
 @pytest.mark.parametrize("role", ["boundary", "estimate"])
 def test_a_missing_column_is_named(table, role):
-    with pytest.raises(DataError, match=f"--column {role}=NAME"):
+    with pytest.raises(DataError, match=f'{role}="NAME"'):
         problem_of(table.drop(columns=role))
 
 

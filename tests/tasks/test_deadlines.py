@@ -73,7 +73,7 @@ def test_one_persons_wall_is_no_deadline_while_others_answer_later():
     walled, other = trials_of(simulated(deadline=0.8), simulated(seed=2))
     assert np.isinf([walled.settings["deadline"], other.settings["deadline"]]).all()
     assert not walled.timed_out.any()
-    assert "--column condition" in walled.cautions[0] and not other.cautions
+    assert 'condition="NAME"' in walled.cautions[0] and not other.cautions
 
 
 def test_groups_with_their_own_deadlines_get_them_once_they_are_conditions():

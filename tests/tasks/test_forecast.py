@@ -38,7 +38,7 @@ def test_timing_is_inferred_and_a_contradiction_reported(timing):
 def test_unclear_timing_follows_the_table_or_is_asked_for():
     vague = simulated(60, sigma=3, timing="after")
     assert problem_of(vague).trials.settings["timing"] == "after"
-    with pytest.raises(FitError, match="--set timing=before or"):
+    with pytest.raises(FitError, match=r'timing="before"\) or'):
         problem_of(vague.drop(columns="timing"))
     clear = simulated(timing="after", sigma=0.1).assign(participant="clear")
     trials = problem_of(pd.concat([vague, clear]).drop(columns="timing")).trials
@@ -75,7 +75,7 @@ def test_too_few_adjustments_and_a_single_session_are_explained():
     for trials in ("adjusted", "all"):
         with pytest.raises(FitError, match="never changes"):
             problem_of(simulated(hold=1), DELTA.set(trials=trials))
-    with pytest.raises(FitError, match=r"are adjustments.*trials=all"):
+    with pytest.raises(FitError, match=r'are adjustments.*trials="all"'):
         problem_of(simulated(hold=0.99))
     assert "single session" in problem_of(simulated()).trials.notes[0]
     assert "single session" not in " ".join(problem_of(simulated(sessions=2)).trials.notes)

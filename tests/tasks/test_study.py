@@ -6,6 +6,7 @@ import pytest
 
 import abcfit
 from abcfit.inference.diagnostics import verdict
+from abcfit.messages import option
 from abcfit.tasks.study import Study
 
 MODEL = abcfit.model("abs-choice")
@@ -41,11 +42,11 @@ def test_varied_parameters_reach_their_own_trials():
 @pytest.mark.parametrize(
     ("model", "message"),
     [
-        (MODEL.set(**{"threshold[a]": 3}), "needs --vary threshold"),
+        (MODEL.set(**{"threshold[a]": 3}), r"needs model.vary\(threshold="),
         (MODEL.vary(threshold="cue").set(**{"threshold[c]": 3}), "no level 'c'. It has a, b"),
         (MODEL.vary(threshold="trial"), "the limit is 12"),
         (MODEL.vary(threshold="response"), "what the participant did"),
-        (MODEL.set(**{"deadline[a]": 3}), "needs --column condition"),
+        (MODEL.set(**{"deadline[a]": 3}), r"needs read\(..., condition="),
     ],
 )
 def test_levels_are_checked(model, message):
@@ -132,7 +133,10 @@ def test_a_masked_trial_stays_in_the_sequence_and_counts_for_nothing(name):
     problem = Study.of(abcfit.read(spoilt, mask="blink=true"), model).problem("1")
     trials = problem.trials
     assert len(trials) == 400 and not trials.scored[table["blink"]].any()
-    assert "Masked 16 trials by --mask 'blink=true'." in trials.notes and not trials.cautions
+    assert (
+        f"Masked 16 trials by {option('mask', 'blink=true')}." in trials.notes
+        and not trials.cautions
+    )
 
     table.loc[table["blink"], table.filter(model.task.writes).columns] = np.nan
     np.testing.assert_array_equal(problem.observed, problem_of(table, model).observed)

@@ -6,9 +6,7 @@ import numpy as np
 
 from abcfit.core.errors import UsageError
 from abcfit.core.problem import Problem
-from abcfit.define.numeric import NumericTask
-from abcfit.define.simulator import OwnSimulator
-from abcfit.define.task import OwnTask
+from abcfit.define.batches import FunctionSimulator
 from abcfit.messages import listed
 
 _GLANCE, _LOOK = 12, 200
@@ -20,12 +18,8 @@ _ROUNDING = 0.05
 _FINER = 10
 
 
-def require_known_codes(problems: Sequence[Problem], simulator: OwnSimulator) -> None:
-    """Only the numeric task needs this: the others code the data themselves."""
+def require_known_codes(problems: Sequence[Problem], simulator: FunctionSimulator) -> None:
     for problem in problems:
-        task = problem.model.task
-        if not (isinstance(task, OwnTask) and isinstance(task.base, NumericTask)):
-            return
         responses, glance = problem.trials.responses, _simulated(problem, simulator, _GLANCE)
         doubtful = [role for role in responses if len(_unknown(responses[role], glance[role]))]
         if not doubtful:
@@ -46,9 +40,9 @@ def shown(values: np.ndarray) -> str:
     return listed(f"{value:g}" for value in _distinct(values))
 
 
-def _simulated(problem: Problem, simulator: OwnSimulator, draws: int) -> dict[str, np.ndarray]:
-    latent = np.random.default_rng(0).standard_normal((draws, len(problem.free)))
-    return simulator.as_returned(problem.trials, problem.arguments(problem.from_latent(latent)), 0)
+def _simulated(problem: Problem, simulator: FunctionSimulator, draws: int) -> dict[str, np.ndarray]:
+    values = problem.from_prior(draws, np.random.default_rng(0))
+    return simulator.as_returned(problem.trials, problem.arguments(values), 0)
 
 
 def _unknown(observed: np.ndarray, simulated: np.ndarray) -> np.ndarray:

@@ -14,7 +14,7 @@ from scipy import stats
 
 from abcfit.core.errors import UsageError
 from abcfit.core.problem import Problem
-from abcfit.define.simulator import OwnSimulator
+from abcfit.define.batches import FunctionSimulator
 
 from .dependence import dependence
 
@@ -38,8 +38,10 @@ class _Probe:
         return np.flatnonzero(~same)
 
 
-def require_fixed_design(problems: Sequence[Problem], simulator: OwnSimulator) -> None:
-    for name in simulator.undeclared:
+def require_fixed_design(
+    problems: Sequence[Problem], simulator: FunctionSimulator, columns: Sequence[str]
+) -> None:
+    for name in columns:
         people = [one for one in problems[:_MOST_PEOPLE] if len(set(one.trials.design[name])) > 1]
         if not people or not (probes := _later_effects(people, simulator, name)):
             continue
@@ -52,12 +54,14 @@ def require_fixed_design(problems: Sequence[Problem], simulator: OwnSimulator) -
                 )
 
 
-def _later_effects(problems: Sequence[Problem], simulator: OwnSimulator, name: str) -> list[_Probe]:
+def _later_effects(
+    problems: Sequence[Problem], simulator: FunctionSimulator, name: str
+) -> list[_Probe]:
     """The probes that changed later trials. None, if any changed its own trial or one before."""
     rng, probes = np.random.default_rng(0), []
     for seed in range(_PROBES):
         problem = problems[seed % len(problems)]
-        trials, arguments = problem.trials, problem.arguments(_draws(problem, 1, rng))
+        trials, arguments = problem.trials, problem.arguments(problem.from_prior(1, rng))
         trial, column = int(rng.integers(len(trials))), trials.design[name].copy()
         runs = []
         for value in sorted([column[trial], rng.choice(column[column != column[trial]])]):
@@ -78,7 +82,11 @@ def _later_effects(problems: Sequence[Problem], simulator: OwnSimulator, name: s
 
 
 def _evidence(
-    problems: Sequence[Problem], simulator: OwnSimulator, name: str, role: str, probes: list[_Probe]
+    problems: Sequence[Problem],
+    simulator: FunctionSimulator,
+    name: str,
+    role: str,
+    probes: list[_Probe],
 ) -> str:
     """Why the column is taken to follow from this response; empty if it is not."""
 
@@ -95,7 +103,7 @@ def _evidence(
         # Someone who has learned to foresee the column goes with it too, and so does their model.
         simulated = np.zeros((_DRAWS, 3))
         for seed, problem in enumerate(problems):
-            arguments = problem.arguments(_draws(problem, _DRAWS, np.random.default_rng(0)))
+            arguments = problem.arguments(problem.from_prior(_DRAWS, np.random.default_rng(0)))
             batch = simulator.as_returned(problem.trials, arguments, seed)[role]
             simulated += [test(problem, response) for response in batch]
         if statistic - df > 2 * np.max(simulated[:, 0] - simulated[:, 1]):
@@ -125,7 +133,3 @@ def _reinforces(probes: list[_Probe], role: str) -> bool:
             moves.setdefault(made, []).append(move)
     means = np.array([np.mean(own) for own in moves.values() if len(own) >= _FEWEST_MOVES])
     return bool(np.sum(means >= _CONSISTENT) > 1 or np.sum(means <= -_CONSISTENT) > 1)
-
-
-def _draws(problem: Problem, count: int, rng: np.random.Generator) -> np.ndarray:
-    return problem.from_latent(rng.standard_normal((count, len(problem.free))))

@@ -11,8 +11,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import special
 
-from abcfit.core.likelihood import inverse_mills
-
 from .least_squares import Bounds, Cell, Values, solve, value_of
 
 _MOST_STEPS, _PRECISION = 40, 1e-9
@@ -40,7 +38,7 @@ class Tail:
 
     def added_to(self, cell: Cell, z: np.ndarray) -> Cell:
         """The cell with these trials' parabolas at `z`, which all resamples may have in common."""
-        slope, x, y = inverse_mills(z), self.x, self.y
+        slope, x, y = _inverse_mills(z), self.x, self.y
         weight = np.clip(slope * (slope + z), 0, 1)
         pull = np.sign(y) * (slope + weight * z)
         constant = special.log_ndtr(z) - z * (slope + weight * z / 2)
@@ -84,3 +82,8 @@ def solve_censored(
             break
         last, z = height, {i: tail.beyond(cells[i], values) for i, tail in tails.items()}
     return height, values
+
+
+def _inverse_mills(z: np.ndarray) -> np.ndarray:
+    """φ(z) / Φ(z), the slope of log Φ, accurate in both tails."""
+    return np.sqrt(2 / np.pi) / special.erfcx(-z / np.sqrt(2))

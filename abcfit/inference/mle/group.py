@@ -11,7 +11,7 @@ from abcfit.messages import option
 from abcfit.summaries.stretches import FEWEST_CLUSTERS
 
 from .search import Search
-from .surface import Member, Surface, censored_trials, has_closed_form
+from .surface import Member, Surface, has_closed_form
 
 _MOST_ALTERNATIONS, _SMALLEST_GAIN = 60, 1e-3
 
@@ -79,7 +79,7 @@ class Group:
         scored, exact = np.zeros((2, len(self._free)), int)
         for member in self.members:
             problem = member.problem
-            levels, uncensored = varying_levels(problem), ~censored_trials(problem)
+            levels, uncensored = varying_levels(problem), ~problem.censored
             for quantity, free in zip(member.quantities, problem.free, strict=True):
                 inside = levels.get(free.name, free.parameter.name not in problem.model.varied)
                 scored[quantity] += np.sum(inside & np.ones_like(uncensored))
@@ -92,9 +92,9 @@ class Group:
                 )
             if n_exact < min(n_scored, FEWEST_CLUSTERS):
                 raise FitError(
-                    f"All but {n_exact} of the estimates for {free.name} are at the ends of the "
+                    f"All but {n_exact} of the responses for {free.name} are at the ends of the "
                     "scale, so the likelihood may have no maximum. Check that the column holds "
-                    f"probabilities and not choices, or use {option('method', 'abc')}."
+                    f"graded responses and not choices, or use {option('method', 'abc')}."
                 )
 
     def _alternate(self, weights: list[np.ndarray], values: np.ndarray, wide: bool) -> np.ndarray:

@@ -8,13 +8,10 @@ import numpy as np
 
 from abcfit.core.errors import FitError, UsageError
 from abcfit.core.findings import GOOD, Finding
-from abcfit.core.likelihood import NormalRegression
 from abcfit.core.problem import Problem
 from abcfit.inference.diagnostics import verdict
 from abcfit.inference.diagnostics.checks import no_checks, predictions, predictive_check
-from abcfit.inference.diagnostics.estimates import (
-    estimate_table,
-)
+from abcfit.inference.diagnostics.estimates import estimate_table
 from abcfit.inference.method import Context, CrossValidating, Fitted, Record
 from abcfit.inference.resampling import Clusters, bootstrap_interval, varying_levels
 from abcfit.inference.scores import Score, in_words, information_criteria, pooled_criteria
@@ -22,7 +19,6 @@ from abcfit.parameters import Range
 
 from . import edges
 from .cross_validation import cross_validate
-from .face_value import about_face_value, best_if_censored
 from .group import Group
 from .surface import Member
 
@@ -105,7 +101,7 @@ class MLE(CrossValidating):
 
     def fit(self, problems: Sequence[Problem], context: Context) -> list[Fitted]:
         group = Group(problems, [Clusters.for_bootstrap(one, self.resample) for one in problems])
-        best = draws = if_censored = group.maximise()
+        best = draws = unbiased = group.maximise()
         if self.bootstrap:
             size = int(self.bootstrap)
             size = min(size, _MOST_ALTERNATING_REPLICATES) if group.alternates else size
@@ -114,12 +110,12 @@ class MLE(CrossValidating):
                 rng = context.streams.generator(member.problem.trials.participant)
                 weights.append(member.clusters.bootstrap(size, varying_levels(member.problem), rng))
             draws = group.maximise(weights, best[0], context.on_progress)
-            if_censored = best_if_censored(group, best)
-        rows = np.vstack([best, if_censored, draws])
+            unbiased = _unbiased(group, best)
+        rows = np.vstack([best, unbiased, draws])
         return [self._fitted(group, m, rows[:, m.quantities], context) for m in group.members]
 
     def _fitted(self, group: Group, member: Member, rows: np.ndarray, context: Context) -> Fitted:
-        problem, best, if_censored, draws = member.problem, rows[0], rows[1], rows[2:]
+        problem, best, unbiased, draws = member.problem, rows[0], rows[1], rows[2:]
         log_likelihood = float(problem.log_likelihood(best[None]).sum())
         if not np.isfinite(log_likelihood):
             raise FitError("The data are impossible under every parameter value that was tried.")
@@ -136,9 +132,9 @@ class MLE(CrossValidating):
             checks = predictive_check(problem, predictions(simulations, draws, weights)[1])
         findings = verdict.about_checks(problem, checks)
         findings += [finding for caveat in caveats for finding in caveat.findings]
-        findings += verdict.about_data(problem) + about_face_value(estimates, if_censored)
-        if isinstance(form := problem.model.log_likelihood, NormalRegression):
-            findings += form.findings(problem.trials)
+        findings += verdict.about_data(problem)
+        scale = problem.likelihood.scale
+        findings += scale.about_bias(estimates, unbiased) + scale.findings(problem.trials)
         if self.bootstrap and member.clusters.kind == "contiguous blocks":
             template = (
                 f"There are too few sessions{' of some condition' if problem.model.varied else ''} "
@@ -155,3 +151,15 @@ class MLE(CrossValidating):
             **verdict.judge(findings),
         }
         return Fitted(problem, estimates, checks, draws, weights, record, clusters)
+
+
+def _unbiased(group: Group, best: np.ndarray) -> np.ndarray:
+    """The best values without any setting that the scale knows to bias them; NaN if none."""
+    given = [member.problem for member in group.members]
+    problems = [one.with_trials(one.likelihood.scale.unbiased(one.trials)) for one in given]
+    if all(one.trials is other.trials for one, other in zip(given, problems, strict=True)):
+        return best
+    try:
+        return Group(problems, [one.clusters for one in group.members]).maximise(start=best[0])
+    except FitError:
+        return np.full_like(best, np.nan)

@@ -53,9 +53,7 @@ class Surface:
         """All quantities at one point, as (resamples, quantities)."""
         values = np.tile(self._filled(point[None]), (len(self.weights[0]), 1))
         step = (
-            self._at_once()
-            if any(censored_trials(m.problem).any() for m in self.members)
-            else len(values)
+            self._at_once() if any(m.problem.censored.any() for m in self.members) else len(values)
         )
         for rows in np.array_split(np.arange(len(values)), -(-len(values) // step)):
             for quantity, solution in self.only(rows)._evaluate(point[None], True)[1].items():
@@ -111,10 +109,7 @@ class Surface:
             quantity = place.get(problem.columns[parameter][column], -1)
             return quantity if quantity in self.solved else arguments[parameter][:, [column]]
 
-        conditions, censored = (
-            problem.trials.condition[problem.trials.scored],
-            form.censored(problem.trials),
-        )
+        conditions, censored = (problem.trials.condition[problem.trials.scored], problem.censored)
         for c in np.unique(conditions).tolist():
             exact = (conditions == c) & ~censored
             sums = np.empty((6, len(values), len(weights)))
@@ -128,10 +123,3 @@ class Surface:
                 clusters, starts = np.unique(member.clusters.containing(rows), return_index=True)
                 tail = Tail(x[:, None, rows], y[0, rows], starts, weights[:, clusters])
             yield Cell(sums, sums[0, 0], *terms), tail
-
-
-def censored_trials(problem: Problem) -> np.ndarray:
-    """Among the scored ones."""
-    if isinstance(form := problem.model.log_likelihood, NormalRegression):
-        return form.censored(problem.trials)
-    return np.zeros(problem.trials.scored.sum(), bool)

@@ -7,12 +7,12 @@ import abcfit.catalogue
 from abcfit.comparison.result import ComparisonResult
 from abcfit.comparison.run import compare
 from abcfit.core.errors import FitError
-from abcfit.core.likelihood import FACE_VALUE
 from abcfit.core.model import Model
 from abcfit.datasets import TrialTable
 from abcfit.fitting.result import FitResult
 from abcfit.fitting.run import fit
 from abcfit.inference.mle.method import MLE
+from abcfit.tasks.forecast.clipping import FACE_VALUE
 
 from .published import OWN, PARAMETERS, SHARED, VARIANTS
 

@@ -8,18 +8,18 @@ import numpy as np
 import pandas as pd
 
 from abcfit.core.findings import Finding
-from abcfit.core.task import Coding, Gap, Task
+from abcfit.core.task import Coding, Gap
 from abcfit.core.trials import Trials
 from abcfit.datasets import TrialTable
 from abcfit.datasets.coding.alternatives import code_alternatives, parse_boundaries, region_of
 from abcfit.parameters import Setting
 from abcfit.summaries.choice.alternatives import ACCURACY, by_alternative, two_sided
-from abcfit.summaries.choice.cells import ChoiceLayout
 from abcfit.summaries.summary import Responses, Summary, combine
 
 from .by_distance import by_distance, gaps_in_decisions
 from .chance import about_chance
-from .task import CHOICE
+from .decision import DecisionTask
+from .task import CHOICE, layout_of
 
 _ONLY_FOR_TWO = ("overall share of upper responses", "share of repeated responses")
 
@@ -32,7 +32,7 @@ class Boundaries(Setting):
         return parse_boundaries(list(texts))
 
 
-class AlternativesTask(Task):
+class AlternativesTask(DecisionTask):
     """Once prepared, a design's `position` is the stimulus as it was given, and its `stimulus` the
     distance from the nearest boundary, signed by `two_sided`: the difficulty, as in any choice.
     """
@@ -88,21 +88,15 @@ class AlternativesTask(Task):
     def context(self, trials: Trials) -> dict[str, Any]:
         return {"boundaries": _text(trials.settings["boundaries"])}
 
-    def summary(self, trials: Trials) -> Summary:
-        binary = by_distance(CHOICE.summary(trials))
-        kept = [i for i, s in enumerate(binary.statistics) if not s.name.startswith(_ONLY_FOR_TWO)]
-        layout = ChoiceLayout(
-            trials.design["stimulus"], trials.session_start, trials.scored, trials.condition_label
-        )
+    def statistics(self, trials: Trials) -> Summary:
+        binary = by_distance(CHOICE.statistics(trials))
+        binary = binary.only([not one.name.startswith(_ONLY_FOR_TWO) for one in binary.statistics])
         n_alternatives = len(trials.settings["boundaries"]) + 1
         return combine(
-            Summary(
-                tuple(binary.statistics[index] for index in kept),
-                lambda responses: binary.compute(_as_binary(trials, responses))[:, kept],
-            ),
+            replace(binary, compute=lambda batch: binary.compute(_as_binary(trials, batch))),
             *(
                 by_alternative(trials.design["correct"], n_alternatives, cell)
-                for cell in layout.conditions()
+                for cell in layout_of(trials).conditions()
             ),
         )
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from abcfit.core.errors import FitError
 from abcfit.core.findings import Finding
-from abcfit.core.task import Coding, Gap, Task
+from abcfit.core.task import Batch, Coding, Gap
 from abcfit.core.trials import Trials
 from abcfit.datasets import TrialTable
 from abcfit.datasets.coding.anchors import code_anchors
@@ -18,9 +18,10 @@ from abcfit.simulators.abs.anchor import AnchorDesign
 from abcfit.summaries.choice import anchor_cells
 from abcfit.summaries.choice.cells import FEWEST_PER_CELL
 from abcfit.summaries.summary import Summary, combine
-from abcfit.tasks.magnitude.shared import RESOLUTION, settle_resolution
+from abcfit.tasks.magnitude.shared import RESOLUTION, round_as_recorded, settle_resolution
 
 from .by_distance import by_distance, gaps_in_decisions
+from .decision import DecisionTask
 from .task import CHOICE
 
 FEWEST_ESTIMATES = 12
@@ -28,7 +29,7 @@ ESTIMATE_TOLERANCE = 0.5
 """In interquartile ranges of the participant's errors."""
 
 
-class AnchorTask(Task):
+class AnchorTask(DecisionTask):
     """As in any choice, the coded stimulus is measured from the boundary."""
 
     name = "anchor"
@@ -64,7 +65,13 @@ class AnchorTask(Task):
         trials = settle_resolution(trials, ("estimate",))
         return replace(trials, design={**trials.design, "asked": ~np.isnan(estimate)})
 
-    def summary(self, trials: Trials) -> Summary:
+    def observe(
+        self, batch: Batch, trials: Trials, nuisance: Mapping[str, Any], rng: np.random.Generator
+    ) -> None:
+        super().observe(batch, trials, nuisance, rng)
+        round_as_recorded(batch, trials)
+
+    def statistics(self, trials: Trials) -> Summary:
         # Binned here, so that near and far boundaries never share a cell.
         signed = trials.design["stimulus"]
         distance, graded = anchor_cells.distance_from(signed, 0 * signed), signed != 0
@@ -73,13 +80,13 @@ class AnchorTask(Task):
         cells = replace(trials, design={"stimulus": np.sign(signed) * distance})
         return combine(
             *_by_condition(anchor_cells.estimates_after_decisions, trials, trials.design["asked"]),
-            by_distance(CHOICE.summary(cells)),
+            by_distance(CHOICE.statistics(cells)),
             *_by_condition(anchor_cells.close_decisions, trials, trials.scored),
         )
 
     def descriptives(self, trials: Trials) -> Summary:
         indices = _by_condition(anchor_cells.effect_sizes, trials, trials.design["asked"])
-        return combine(*indices, self.summary(trials))
+        return combine(*indices, self.statistics(trials))
 
     def findings(self, trials: Trials) -> list[Finding]:
         return CHOICE.findings(trials)

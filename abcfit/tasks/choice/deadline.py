@@ -12,6 +12,7 @@ import pandas as pd
 
 from abcfit.core.errors import FitError
 from abcfit.core.trials import Trials
+from abcfit.messages import option
 
 from .abrupt_end import BEYOND_DOUBT, SIGNIFICANCE, abrupt_end
 
@@ -55,14 +56,15 @@ def _with_finding(trials: Trials, found: float, rt: np.ndarray, where: str) -> T
     if math.isfinite(found):
         note = (
             f"The table's RTs{where} stop abruptly at {found:.3g} s, so simulations are cut off "
-            "there too. --set deadline=SECONDS or deadline=none overrides this."
+            f"there too. {option('set', {'deadline': 'SECONDS'})}, or none, overrides this."
         )
         trials = replace(trials, notes=(*trials.notes, note))
     if (own := abrupt_end(rt, BEYOND_DOUBT)) < _SAME_WALL * found:
         caution = (
             f"This participant's RTs{where} stop abruptly at {own:.3g} s, but other people's go "
-            "on. If their deadline differed, this fit is biased: name the groups with --column "
-            "condition=NAME, or fit this person alone with --participant."
+            "on. If their deadline differed, this fit is biased: name the groups with "
+            f"{option('column', {'condition': 'NAME'})}, or fit this person alone with "
+            f"{option('participant')}."
         )
         trials = replace(trials, cautions=(*trials.cautions, caution))
     return trials
@@ -73,8 +75,8 @@ def _without_late_responses(trials: Trials, deadline: np.ndarray, guessed: np.nd
     late, notes = trials.responses["rt"] > deadline, list(trials.notes)
     if timeouts := np.count_nonzero(late & ~guessed):
         notes.append(f"Responses after the deadline count as timeouts: {timeouts} of them.")
-    if strays := np.count_nonzero(late & guessed):
-        notes.append(f"Responses long after the others stop are not scored: {strays} of them.")
+    if stragglers := np.count_nonzero(late & guessed):
+        notes.append(f"Responses long after the others stop are not scored: {stragglers} of them.")
     responses = {role: np.where(late, np.nan, v) for role, v in trials.responses.items()}
     scored = trials.scored & (np.isfinite(deadline) | ~np.isnan(responses["rt"]))
     scored &= ~(late & guessed)
@@ -87,3 +89,17 @@ def _require_plausible(deadline: float, rt: np.ndarray) -> None:
             f"The deadline is {deadline:g} s, but the median RT is {np.median(rt):.3g} s. "
             "Give the deadline in seconds, or leave it out."
         )
+
+
+def cut_off_at(seconds: float, trials: Trials) -> Trials:
+    """A simulated trial that is cut off looks like a timeout, so timeouts cannot be counted."""
+    note = (
+        f"Simulated responses slower than {seconds:g} s are left out as the masked ones are, and "
+        "no trial counts as a timeout."
+    )
+    return replace(
+        trials,
+        settings={**trials.settings, "deadline": np.minimum(trials.settings["deadline"], seconds)},
+        scored=trials.scored & ~np.isnan(trials.responses["rt"]),
+        notes=(*trials.notes, note),
+    )

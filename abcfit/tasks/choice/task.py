@@ -9,11 +9,10 @@ import pandas as pd
 
 from abcfit.core.errors import FitError
 from abcfit.core.findings import Finding
-from abcfit.core.task import Coding, Gap, Task
+from abcfit.core.task import Coding, Gap
 from abcfit.core.trials import Trials
 from abcfit.datasets import TrialTable, choice_design, code_choices
 from abcfit.parameters import POSITIVE, Range, Setting
-from abcfit.simulators.design import ChoiceDesign
 from abcfit.summaries.choice.cells import ChoiceLayout
 from abcfit.summaries.choice.confidence import confidence_ranks
 from abcfit.summaries.choice.sequential import sequential_effects
@@ -23,6 +22,7 @@ from abcfit.summaries.summary import Summary, combine
 
 from .chance import about_chance
 from .deadline import settle_deadline
+from .decision import LAPSE, PACE_SD, DecisionTask
 
 FEWEST_TRIALS = 30
 _IN_STIMULUS = ("intensity", "boundary")
@@ -31,11 +31,12 @@ RT_TOLERANCE = 0.08
 ACCURACY_TOLERANCE = 0.08
 
 
-class ChoiceTask(Task):
+class ChoiceTask(DecisionTask):
     name = "choice"
     reads = ("stimulus", "feedback")
     writes = ("response", "rt", "confidence")
     optional = ("feedback", "confidence")
+    nuisance = (LAPSE, PACE_SD)
     settings = (
         Setting("boundary", "the stimulus value between the two answers", None, Range()),
         Setting(
@@ -69,12 +70,12 @@ class ChoiceTask(Task):
         ratings = pd.Series(trials.responses.get("confidence", []), dtype=float)
         if ratings.count() < FEWEST_TRIALS or ratings.nunique() < 2:
             kept = {role: trials.responses[role] for role in ("response", "rt")}
-            notes = ("Confidence is left out: too few ratings differ.",) * (len(ratings) > 0)
+            notes = ("Confidence is left out: too few ratings differ.",) if len(ratings) else ()
             return replace(trials, responses=kept, notes=trials.notes + notes)
         return trials
 
-    def summary(self, trials: Trials) -> Summary:
-        layout = _layout_of(trials)
+    def statistics(self, trials: Trials) -> Summary:
+        layout = layout_of(trials)
         timeouts = bool(np.isnan(trials.responses["rt"][trials.scored]).any())
         parts = [accuracy_and_rt(layout), bias_and_tails(layout, timeouts)]
         parts.append(sequential_effects(layout))
@@ -83,8 +84,8 @@ class ChoiceTask(Task):
         return combine(*parts)
 
     def descriptives(self, trials: Trials) -> Summary:
-        layout = _layout_of(trials)
-        parts = [self.summary(trials), *qq_lines(layout)]
+        layout = layout_of(trials)
+        parts = [self.statistics(trials), *qq_lines(layout)]
         if "confidence" in trials.responses:
             parts += metacognition(layout, trials.responses)
         return combine(*parts)
@@ -116,15 +117,9 @@ def _require_conditions_of_the_design(trials: Trials) -> None:
             )
 
 
-def _layout_of(trials: Trials) -> ChoiceLayout:
+def layout_of(trials: Trials) -> ChoiceLayout:
     return ChoiceLayout(
         trials.design["stimulus"], trials.session_start, trials.scored, trials.condition_label
-    )
-
-
-def design_of(trials: Trials) -> ChoiceDesign:
-    return ChoiceDesign(
-        trials.session_start, trials.condition, trials.design["stimulus"], trials.design["feedback"]
     )
 
 

@@ -11,15 +11,21 @@ from abcfit.core.errors import FitError
 from abcfit.core.task import Coding, Gap, Task
 from abcfit.core.trials import Trials
 from abcfit.datasets import TrialTable, code_forecasts, ring_design
+from abcfit.messages import option
 from abcfit.parameters import PROBABILITY, Range, Setting
 from abcfit.summaries.forecast.estimates import successive
 from abcfit.summaries.summary import Responses, Summary
 
+from .clipping import LOG_ODDS
 from .summary import forecast_gaps, forecast_summary
 from .timing import settle_timing, table_timing
 
 FEWEST_ADJUSTMENTS = 20
 RING_TASK_HAZARD = 0.005
+_WHY_TIMING = (
+    "'before' if a row's estimate came before that row's outcome, and 'after' otherwise. The wrong "
+    "timing biases every parameter."
+)
 
 
 class ForecastTask(Task):
@@ -27,6 +33,10 @@ class ForecastTask(Task):
     reads = ("outcome", "timing")
     writes = ("estimate",)
     optional = ("timing",)
+    probabilities = ("estimate",)
+    scales = (LOG_ODDS,)
+    withheld = ("trials", "sessions", "true_hazard")
+    demands = (("timing", _WHY_TIMING),)
     settings = (
         Setting(
             "trials",
@@ -42,7 +52,7 @@ class ForecastTask(Task):
         ),
         Setting(
             "sessions",
-            "how many sessions to generate, each of --trials trials; 1 unless set",
+            "how many sessions to generate, each with the given number of trials; 1 unless set",
             None,
             Range(1, integer=True),
         ),
@@ -73,7 +83,8 @@ class ForecastTask(Task):
             if np.count_nonzero(trials.session_start) == 1:
                 note = (
                     "The trials form a single session, so the model never restarts. If the task "
-                    "did, name the column that says when with --column session=NAME."
+                    "did, name the column that says when with "
+                    f"{option('column', {'session': 'NAME'})}."
                 )
                 trials = replace(trials, notes=(*trials.notes, note))
         return settle_timing(trials)
@@ -87,7 +98,7 @@ class ForecastTask(Task):
         outcome = trials.design["outcome"].astype(int)
         return {"outcome": outcome, "timing": trials.settings["timing"]}
 
-    def summary(self, trials: Trials) -> Summary:
+    def statistics(self, trials: Trials) -> Summary:
         return forecast_summary(trials)
 
     def gaps(self, checks: pd.DataFrame) -> list[Gap]:
@@ -111,7 +122,7 @@ def _scored(trials: Trials) -> np.ndarray:
     every = trials.settings["trials"] == "all"
     counted = rows if every else rows[adjusted]
     if len(counted) < FEWEST_ADJUSTMENTS:
-        remedy = " --set trials=all also scores the estimates that were held."
+        remedy = f" {option('set', {'trials': 'all'})} also scores the estimates that were held."
         raise FitError(
             f"Only {len(counted)} estimates {'can be scored' if every else 'are adjustments'}; a "
             f"fit needs {FEWEST_ADJUSTMENTS}.{remedy if len(rows) >= FEWEST_ADJUSTMENTS else ''}"

@@ -13,6 +13,7 @@ import pandas as pd
 from abcfit.core.errors import FitError
 from abcfit.core.trials import Trials
 from abcfit.datasets import TrialTable
+from abcfit.messages import option
 from abcfit.summaries.forecast.estimates import recent_share, successive, trials_seen
 
 from .design import series_of
@@ -54,9 +55,10 @@ def settle_timing(trials: Trials) -> Trials:
             return trials
         return _with_caution(trials, f"{sentence}, but timing is set to {stated}.")
     if not found:
+        before, after = (option("set", {"timing": word}) for word in ("before", "after"))
         raise FitError(
             "The data do not show whether each estimate was given before or after the outcome in "
-            "its row. State it with --set timing=before or --set timing=after."
+            f"its row. State it with {before} or {after}."
         )
     trials = _with_timing(trials, found)
     if of_table not in ("", found):
@@ -105,5 +107,6 @@ def _with_timing(trials: Trials, timing: str) -> Trials:
 
 
 def _with_caution(trials: Trials, conflict: str) -> Trials:
-    caution = f"{conflict} The wrong timing biases every parameter: check it, and use --set timing."
+    remedy = option("set", {"timing": "WORD"})
+    caution = f"{conflict} The wrong timing biases every parameter: check it, and use {remedy}."
     return replace(trials, cautions=(*trials.cautions, caution))

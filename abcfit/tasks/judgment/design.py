@@ -13,7 +13,7 @@ from scipy.cluster.hierarchy import DisjointSet
 from abcfit.core.errors import FitError
 from abcfit.core.trials import Trials
 from abcfit.datasets.parse.queries import Clause, Query, parse_queries
-from abcfit.messages import quoted
+from abcfit.messages import option, quoted
 from abcfit.simulators.judgment.beliefs import Beliefs, EventSpace
 from abcfit.simulators.judgment.design import UNPACKING, JudgmentDesign
 
@@ -59,7 +59,7 @@ def event_space(families: tuple[tuple[Query, ...], ...]) -> EventSpace:
             raise FitError(
                 f"The queries link {len(names)} events ({quoted(names, 4)}); the limit is "
                 f"{MOST_LINKED_EVENTS}. Give each pair's events names of their own, or give the "
-                "true probabilities with --column stimulus=NAME."
+                f"true probabilities with {option('column', {'stimulus': 'NAME'})}."
             )
         cells = np.array(list(product([True, False], repeat=len(names))))
         events.append(np.array([_truth(query.event, names, cells) for query in family]))

@@ -13,6 +13,7 @@ from abcfit.core.trials import Trials
 from abcfit.datasets import TrialTable
 from abcfit.datasets.coding.judgments import code_judgments
 from abcfit.datasets.designs import judgment_design
+from abcfit.messages import option
 from abcfit.parameters import Range, Setting
 from abcfit.simulators.judgment.design import UNPACKING
 from abcfit.summaries.summary import Summary
@@ -28,6 +29,8 @@ class JudgmentTask(Task):
     reads = ("query", "stimulus")
     writes = ("estimate",)
     optional = ("stimulus",)
+    probabilities = ("estimate",)
+    withheld = ("alternatives", "unpacking")
     settings = (
         Setting(
             "alternatives",
@@ -67,7 +70,7 @@ class JudgmentTask(Task):
         # Simulated estimates are never in percent, so the true probabilities must not be.
         return {role: values for role, values in trials.design.items() if role == "stimulus"}
 
-    def summary(self, trials: Trials) -> Summary:
+    def statistics(self, trials: Trials) -> Summary:
         return summarise_judgments(trials, FITTED)
 
     def descriptives(self, trials: Trials) -> Summary:
@@ -86,8 +89,8 @@ def _require_repeats(trials: Trials) -> None:
         found = f"Queries are repeated only {repeats} times" if repeats else "No query is repeated"
         raise FitError(
             f"{found}{where}. The sample size shows in how repeated judgments differ, which takes "
-            f"{FEWEST_REPEATS} repeats in all. Check that --column query=NAME gives a question "
-            "the same text each time, or leave this participant out."
+            f"{FEWEST_REPEATS} repeats in all. Check that {option('column', {'query': 'NAME'})} "
+            "gives a question the same text each time, or leave this participant out."
         )
     if np.ptp(trials.responses["estimate"][trials.scored]) == 0:
         raise FitError(

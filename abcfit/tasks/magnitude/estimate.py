@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 
 from abcfit.core.errors import FitError
-from abcfit.core.task import Coding, Gap, Task
+from abcfit.core.task import Coding, Gap
 from abcfit.core.trials import Trials
 from abcfit.datasets import TrialTable
 from abcfit.datasets.coding.magnitudes import code_estimates
 from abcfit.datasets.designs import repeated_design
-from abcfit.summaries.magnitude import estimates as statistics
+from abcfit.messages import option
+from abcfit.summaries.magnitude import estimates
 from abcfit.summaries.magnitude.errors import MagnitudeLayout
 from abcfit.summaries.series import LONGEST_GAP, SHORTEST_STRETCH, stretches
 from abcfit.summaries.summary import Summary, combine
@@ -25,12 +26,11 @@ SHORTEST_SERIES = 64
 AUTOCORRELATION_TOLERANCE = 0.15
 
 
-class EstimateTask(Task):
+class EstimateTask(magnitude.MagnitudeTask):
     name = "estimate"
     reads = ("stimulus", "scale")
     writes = ("estimate", "rt")
     optional = ("scale", "rt")
-    settings = magnitude.MAGNITUDE_SETTINGS
 
     def generate(self, trials: int, settings: Mapping[str, Any], rng: np.random.Generator) -> Any:
         return repeated_design(trials)
@@ -53,18 +53,18 @@ class EstimateTask(Task):
             )
         return trials
 
-    def summary(self, trials: Trials) -> Summary:
-        estimates = statistics.estimate_summary(magnitude.layout_of(trials))
-        return combine(estimates, *map(statistics.rt_summary, _timed(trials)))
+    def statistics(self, trials: Trials) -> Summary:
+        usual = estimates.estimate_summary(magnitude.layout_of(trials))
+        return combine(usual, *map(estimates.rt_summary, _timed(trials)))
 
     def descriptives(self, trials: Trials) -> Summary:
-        usual = statistics.estimate_descriptives(magnitude.layout_of(trials))
-        of_times = map(statistics.rt_descriptives, _timed(trials))
-        return combine(usual, *of_times, self.summary(trials))
+        usual = estimates.estimate_descriptives(magnitude.layout_of(trials))
+        of_times = map(estimates.rt_descriptives, _timed(trials))
+        return combine(usual, *of_times, self.statistics(trials))
 
     def gaps(self, checks: pd.DataFrame) -> list[Gap]:
-        lagged = checks[checks["measure"] == statistics.AUTOCORRELATION]
-        rt = checks[checks["measure"] == statistics.RT]
+        lagged = checks[checks["measure"] == estimates.AUTOCORRELATION]
+        rt = checks[checks["measure"] == estimates.RT]
         return [
             magnitude.accuracy_gap(checks),
             Gap.largest("autocorrelations", lagged, AUTOCORRELATION_TOLERANCE),
@@ -89,8 +89,8 @@ def _require_a_spectrum(trials: Trials) -> None:
         cause = (
             f"only {usable} of its {count} estimates lie in runs of {SHORTEST_STRETCH} or more, "
             f"and it needs {SHORTEST_SERIES}. A new session, or over {LONGEST_GAP} missed trials "
-            "in a row, ends a run, and over a quarter missed spoils it. Check --column "
-            "session=NAME, and delete rows that asked for no estimate"
+            "in a row, ends a run, and over a quarter missed spoils it. Check "
+            f"{option('column', {'session': 'NAME'})}, and delete rows that asked for no estimate"
         )
     raise FitError(f"The series is too short for a power spectrum: {cause}.")
 

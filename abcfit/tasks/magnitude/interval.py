@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 
 from abcfit.core.errors import FitError
-from abcfit.core.task import Coding, Gap, Task
+from abcfit.core.task import Coding, Gap
 from abcfit.core.trials import Trials
 from abcfit.datasets import TrialTable
 from abcfit.datasets.coding.intervals import BOUNDS, code_evaluation, code_production
 from abcfit.datasets.designs import evaluation_design, production_design
+from abcfit.messages import option
 from abcfit.summaries.intervals import (
     HIT_RATE,
     JUDGED,
@@ -27,12 +28,10 @@ PROBABILITY_TOLERANCE = 0.1
 WIDTH_TOLERANCE = 0.25
 
 
-class ProductionTask(Task):
+class ProductionTask(magnitude.MagnitudeTask):
     name = "interval production"
     reads = ("stimulus", "level", "scale")
     writes = BOUNDS
-    optional = ("scale",)
-    settings = magnitude.MAGNITUDE_SETTINGS
 
     def generate(self, trials: int, settings: Mapping[str, Any], rng: np.random.Generator) -> Any:
         return production_design(trials, rng)
@@ -46,10 +45,11 @@ class ProductionTask(Task):
         if trials.responses:
             magnitude.require_enough(trials, "upper")
             if not (trials.responses["lower"] < trials.responses["upper"]).any():
-                raise FitError("No interval has any width. Check --column lower and upper.")
+                columns = option("column", dict.fromkeys(BOUNDS, "NAME"))
+                raise FitError(f"No interval has any width. Check {columns}.")
         return trials
 
-    def summary(self, trials: Trials) -> Summary:
+    def statistics(self, trials: Trials) -> Summary:
         return production_summary(magnitude.layout_of(trials), trials.design["level"])
 
     def gaps(self, checks: pd.DataFrame) -> list[Gap]:
@@ -61,12 +61,10 @@ class ProductionTask(Task):
         ]
 
 
-class EvaluationTask(Task):
+class EvaluationTask(magnitude.MagnitudeTask):
     name = "interval evaluation"
     reads = ("stimulus", *BOUNDS, "scale")
     writes = ("estimate",)
-    optional = ("scale",)
-    settings = magnitude.MAGNITUDE_SETTINGS
 
     def generate(self, trials: int, settings: Mapping[str, Any], rng: np.random.Generator) -> Any:
         return evaluation_design(trials, rng)
@@ -82,7 +80,7 @@ class EvaluationTask(Task):
             magnitude.require_enough(trials, "estimate")
         return trials
 
-    def summary(self, trials: Trials) -> Summary:
+    def statistics(self, trials: Trials) -> Summary:
         bounds = (trials.design[role] for role in BOUNDS)
         return evaluation_summary(magnitude.layout_of(trials), *bounds)
 

@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 
 from abcfit.core.errors import FitError
-from abcfit.core.task import Coding, Gap
+from abcfit.core.task import Batch, Coding, Gap, Task
 from abcfit.core.trials import Trials
 from abcfit.datasets import TrialTable
 from abcfit.datasets.coding.magnitudes import resolution_of
 from abcfit.datasets.coding.trials import CodedTrials
-from abcfit.messages import counted
+from abcfit.messages import counted, option
 from abcfit.parameters import NON_NEGATIVE, Setting
-from abcfit.simulators.abs.magnitudes import MagnitudeDesign
+from abcfit.simulators.abs.magnitudes import MagnitudeDesign, rounded
 from abcfit.summaries.magnitude.errors import MEDIAN_ERROR, SPREAD, MagnitudeLayout, trend
 
 FEWEST_TRIALS = 30
@@ -31,15 +31,35 @@ RESOLUTION = Setting(
     NON_NEGATIVE,
     ("auto",),
 )
-MAGNITUDE_SETTINGS = (
-    Setting(
-        "scale",
-        "beliefs are about the magnitude or its log; auto asks the data, and simulates as linear",
-        "auto",
-        words=("auto", "linear", "log"),
-    ),
-    RESOLUTION,
-)
+
+
+class MagnitudeTask(Task):
+    optional: tuple[str, ...] = ("scale",)
+    settings = (
+        Setting(
+            "scale",
+            "beliefs are about the magnitude or its log; auto asks the data, and simulates as "
+            "linear",
+            "auto",
+            words=("auto", "linear", "log"),
+        ),
+        RESOLUTION,
+    )
+    withheld = ("resolution",)
+
+    def observe(
+        self, batch: Batch, trials: Trials, nuisance: Mapping[str, Any], rng: np.random.Generator
+    ) -> None:
+        super().observe(batch, trials, nuisance, rng)
+        round_as_recorded(batch, trials)
+
+    def context(self, trials: Trials) -> dict[str, Any]:
+        return {}  # the scale is found again in the responses
+
+
+def round_as_recorded(batch: Batch, trials: Trials) -> None:
+    for role in batch.keys() & {"estimate", "lower", "upper"}:
+        batch[role][:] = rounded(batch[role], trials.settings["resolution"])
 
 
 def with_scale(
@@ -51,9 +71,8 @@ def with_scale(
     """
     frame, notes, scale = coded.frame, coded.notes, settings["scale"]
     if scale == "log":
-        table.column("stimulus").refuse(
-            frame["stimulus"] <= 0, "{cell} has no logarithm. Use --set scale=linear."
-        )
+        fault = f"{{cell}} has no logarithm. Use {option('set', {'scale': 'linear'})}."
+        table.column("stimulus").refuse(frame["stimulus"] <= 0, fault)
     if scale == "auto":
         scale = "linear"
         if roles[0] in frame and _favours_log(frame, table.frame["participant"], roles):
@@ -117,8 +136,8 @@ def require_enough(trials: Trials, role: str) -> None:
     if not np.ptp(given) or np.array_equal(given, truth):
         fault = "always equals the stimulus" if np.ptp(given) else "never changes"
         raise FitError(
-            f"The {role} {fault}, so there is nothing to fit. Check --column {role}=NAME, or "
-            "leave this participant out."
+            f"The {role} {fault}, so there is nothing to fit. Check "
+            f"{option('column', {role: 'NAME'})}, or leave this participant out."
         )
 
 

@@ -154,11 +154,11 @@ def test_any_other_clipping_is_refused_with_the_two_that_exist():
 def test_only_the_likelihood_speaks_of_clipping(data, clipping):
     model = LOG_ODDS.set(clipping=clipping)
     clipped, unclipped = (Study.of(data, model).problem(one) for one in data.participants)
-    (finding,) = model.log_likelihood.findings(clipped.trials)
+    (finding,) = model.log_likelihood.scale.findings(clipped.trials)
     share = (regression_data(data.select("p0"))["y"].abs() > LIMIT - 1e-9).mean()
     assert (finding.code, finding.subject) == ("clipped", clipping)
     assert finding.numbers["share"] == pytest.approx(share)
-    assert not model.log_likelihood.findings(unclipped.trials)
+    assert not model.log_likelihood.scale.findings(unclipped.trials)
     # All that an ABC fit says of the data.
     assert about_data(clipped) == about_data(unclipped)
 

@@ -1,7 +1,5 @@
 """Maximum likelihood against statsmodels, scipy and dense grids."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -14,7 +12,7 @@ from abcfit.inference.resampling import Clusters, tail_probability
 from abcfit.tasks.study import Study
 
 from ...support import forecasters
-from ...support.forecasters import cohort
+from ...support.forecasters import cohort, scored_by
 
 # Least squares is the oracle here. test_censoring.py has the rest.
 LOG_ODDS, DELTA, PTN = (
@@ -89,7 +87,7 @@ def test_a_varied_parameter_is_a_regression_with_an_interaction(data):
 
 
 def test_a_likelihood_with_no_known_form_gives_the_same_optimum(data):
-    opaque = replace(LOG_ODDS, log_likelihood=lambda *given: LOG_ODDS.log_likelihood(*given))
+    opaque = scored_by(LOG_ODDS.log_likelihood, LOG_ODDS)
     one = data.select("p1")
     np.testing.assert_allclose(
         by_name(fitted(one, opaque)), by_name(fitted(one, LOG_ODDS)), atol=2e-3

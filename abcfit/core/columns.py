@@ -1,7 +1,7 @@
-"""The columns that a user's functions name, as numbers wherever they hold only numbers."""
+"""Columns that a task or a model names, as numbers wherever they hold only numbers."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 import pandas as pd
 
@@ -10,13 +10,30 @@ from abcfit.datasets.parse.cells import is_missing, is_missing_number, label_key
 from abcfit.datasets.parse.columns import Column, parse_labels, parse_numbers
 from abcfit.datasets.parse.roles import ROLES, find_column
 from abcfit.datasets.parse.rules import parse_rule
-from abcfit.messages import quoted
+from abcfit.messages import option, quoted
 
 
-def design_column(table: TrialTable, name: str, responses: Collection[str]) -> pd.Series:
+def with_design(
+    frame: pd.DataFrame, table: TrialTable, names: Iterable[str], responses: Collection[str]
+) -> pd.DataFrame:
+    """Add the columns that the coded `frame` lacks. None may be blank, or one of `responses`."""
+    added = {name: _design_column(table, name, responses) for name in names if name not in frame}
+    if not added:
+        return frame
+    frame = frame.assign(**added).dropna(how="all")
+    for name in (name for name in added if frame[name].isna().any()):
+        _source_of(table, name).refuse(
+            frame[name].isna(),
+            f"{{cell}} leaves this trial with no {name}. Fill it in, or delete the row if it is "
+            "no trial.",
+        )
+    return frame
+
+
+def _design_column(table: TrialTable, name: str, responses: Collection[str]) -> pd.Series:
     if name in ("participant", "session") and name in table.frame:
         return _as_numbers_if_all_are(table.frame[name])
-    column = source_of(table, name, "If it is a parameter, give it a prior in `parameters`.")
+    column = _source_of(table, name, "If it is a parameter, give it a prior in `parameters`.")
     if column.name in (table.roles.get(role, role) for role in responses):
         raise DataError(
             f"The column '{column.name}' is what the participant did, so a simulator cannot read "
@@ -32,42 +49,43 @@ def design_column(table: TrialTable, name: str, responses: Collection[str]) -> p
 
 def response_column(table: TrialTable, name: str) -> pd.Series:
     """Numbers; the user's labels say which number a word stands for."""
-    column = source_of(table, name, "Rename one, or what the model returns.")
+    column = _source_of(table, name, "Rename one, or what the model returns.")
     if _is_parsed(table, name):
         return table.frame[name]
     meanings = {label_key(text): meaning for text, meaning in table.labels.items()}
     texts = column.texts(is_missing).map(lambda text: meanings.get(label_key(text), text))
     texts = texts[~table.masked[texts.index]]
     texts = texts[(texts != "missed") & ~texts.map(is_missing_number).astype(bool)]
+    coded, missed = option("label", {"left": 0, "right": 1}), option("label", {"WORD": "missed"})
     column.refuse(
         texts.map(to_number).isna(),
-        "{cell} is not a number. Say which of the model's numbers it stands for, as in "
-        "--label left=0 --label right=1, or that it is none with --label WORD=missed.",
+        f"{{cell}} is not a number. Say which of the model's numbers it stands for, as in {coded}, "
+        f"or that it is none with {missed}.",
     )
     return parse_numbers(Column(column.name, texts.reindex(column.cells.index), column.places))
 
 
 def rules_about(table: TrialTable, name: str) -> list[str]:
     """The user's rules that pick trials by this column. `read` itself looks after the roles."""
-    column = source_of(table, name).name
-    given = {"--where": table.options.where, "--mask": table.options.mask}
+    column = _source_of(table, name).name
+    given = {"where": table.options.where, "mask": table.options.mask}
     return [
-        f"{option} '{rule}'"
-        for option, rules in given.items()
+        option(kind, rule)
+        for kind, rules in given.items()
         for rule in rules
         if name not in table.roles
-        and any(part.name.casefold() == column.casefold() for part in parse_rule(rule, option))
+        and any(part.name.casefold() == column.casefold() for part in parse_rule(rule, kind))
     ]
 
 
 def is_recorded(table: TrialTable, name: str) -> bool:
-    """Whether any trial has this response, which in a user's model need not be a role."""
+    """Whether any trial has this column, which need not be a role."""
     if name in ROLES:
         return name in table.frame and bool(table.frame[name].notna().any())
-    return bool(_header(table, name)) and not source_of(table, name).texts(is_missing).empty
+    return bool(_header(table, name)) and not _source_of(table, name).texts(is_missing).empty
 
 
-def source_of(table: TrialTable, name: str, remedy: str = "") -> Column:
+def _source_of(table: TrialTable, name: str, remedy: str = "") -> Column:
     if name in table.roles:
         return table.column(name)
     if (found := _header(table, name)) is None:

@@ -1,11 +1,12 @@
 """A model in a user's file, named as `my_file.py:name`."""
 
-import hashlib
 import re
 import runpy
 import sys
 from dataclasses import replace
 from pathlib import Path
+
+import joblib
 
 from abcfit.core.errors import UsageError
 from abcfit.core.model import Model
@@ -48,5 +49,5 @@ def model_in_file(file: str, name: str | None) -> Model:
         cause = f"no model called {name}" if name else f"{len(models)} models"
         raise UsageError(f"{file} has {cause}. {remedy}")
     found = models[name]
-    digest = hashlib.sha256(path.read_bytes() + found.source_digest.encode()).hexdigest()
+    digest = joblib.hash((path.read_bytes(), found.source_digest))
     return replace(found, source_digest=digest, file=f"{path.name}:{name}")
