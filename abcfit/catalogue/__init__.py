@@ -6,9 +6,9 @@ from abcfit.core.errors import UsageError
 from abcfit.core.model import Model
 from abcfit.define.files import IN_A_FILE, model_in_file
 
-from . import abs_choice, alternatives, anchoring, estimates, forecasting, judgments, rival_choices
+from . import abs_choice, anchoring, estimates, forecasting, judgments, rival_choices
 
-_FAMILIES = (abs_choice, alternatives, rival_choices, estimates, anchoring, judgments, forecasting)
+_FAMILIES = (abs_choice, rival_choices, estimates, anchoring, judgments, forecasting)
 _MODELS = {entry.name: entry for family in _FAMILIES for entry in family.MODELS}
 
 

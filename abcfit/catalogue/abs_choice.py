@@ -2,14 +2,24 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
+import numpy as np
+
+from abcfit.core.model import Model
+from abcfit.core.trials import Trials
 from abcfit.parameters import NON_NEGATIVE, POSITIVE, Parameter, Range, ScaledPrior, Setting
+from abcfit.simulators.abs.alternatives import simulate_alternatives
 from abcfit.simulators.abs.choice import CARRY_OVER, simulate_choices
 from abcfit.simulators.lanes import TRIALS_AT_ONCE
+from abcfit.summaries.summary import Responses
+from abcfit.tasks.choice.alternatives import ALTERNATIVES
+from abcfit.tasks.choice.decision import design_of
 from abcfit.tasks.choice.task import CHOICE
 
 from .feedback import ADAPTIVE_PRIOR, HAD_FEEDBACK, AdaptiveModel
-from .responding import RESPONDING, per_strength, simulate_choice, slowness
+from .responding import RESPONDING, is_wanted, per_strength, simulate_choice, slowness
+from .variants import direct, no_prior, variant
 
 DISCRIMINABILITY = Parameter(
     "discriminability",
@@ -60,7 +70,6 @@ CRITERION = Parameter(
     0.0,
     "normal(0, 0.5)",
 )
-_SHARED = (RATE, CRITERION, *RESPONDING, HAD_FEEDBACK)
 
 N_CHAINS = Setting("n_chains", "the sampler's chains; 1 is plain Metropolis", 6, Range(1, 64, True))
 CHAINS_CARRY_OVER = Setting(
@@ -76,43 +85,39 @@ ABS_CHOICE = AdaptiveModel(
     "abs-choice",
     "the Autocorrelated Bayesian Sampler's choices, response times and confidence",
     CHOICE,
-    (DISCRIMINABILITY, PROPOSAL_SD, THRESHOLD, *_SHARED),
+    (DISCRIMINABILITY, PROPOSAL_SD, THRESHOLD, RATE, CRITERION, *RESPONDING, HAD_FEEDBACK),
     partial(simulate_choice, simulate_choices),
     (N_CHAINS, CHAINS_CARRY_OVER, ADAPTIVE_PRIOR, PRIOR_COUNT),
     ordinal=("confidence",),
     trials_at_once=TRIALS_AT_ONCE,
 )
 
+
+def fixed_n(model: Model) -> Model:
+    return variant(model, "fixed-n", "a fixed number of samples", threshold=N_SAMPLES)
+
+
+def _among_several(
+    trials: Trials, arguments: dict[str, Any], rng: np.random.Generator
+) -> Responses:
+    design = replace(design_of(trials), stimulus=trials.design["position"])
+    wanted = is_wanted(trials, "confidence")
+    return simulate_alternatives(design, rng, with_confidence=wanted, **arguments)
+
+
+_OPTIMAL = "the optimal stopping rule for a cost of sampling"
+
 MODELS = (
     ABS_CHOICE,
+    no_prior(ABS_CHOICE),
+    direct(ABS_CHOICE),
+    fixed_n(ABS_CHOICE),
+    variant(ABS_CHOICE, "optimal", _OPTIMAL, threshold=SAMPLE_COST),
     replace(
         ABS_CHOICE,
-        name="abs-choice:no-prior",
-        description="abs-choice with no prior on responses",
-        own_settings=(
-            N_CHAINS,
-            CHAINS_CARRY_OVER,
-            replace(ADAPTIVE_PRIOR, default=False),
-            replace(PRIOR_COUNT, default=0.0),
-        ),
-    ),
-    replace(
-        ABS_CHOICE,
-        name="abs-choice:direct",
-        description="abs-choice with independent samples",
-        parameters=(DISCRIMINABILITY, THRESHOLD, *_SHARED),
-        own_settings=(ADAPTIVE_PRIOR, PRIOR_COUNT),
-    ),
-    replace(
-        ABS_CHOICE,
-        name="abs-choice:fixed-n",
-        description="abs-choice with a fixed number of samples",
-        parameters=(DISCRIMINABILITY, PROPOSAL_SD, N_SAMPLES, *_SHARED),
-    ),
-    replace(
-        ABS_CHOICE,
-        name="abs-choice:optimal",
-        description="abs-choice with the optimal stopping rule for a cost of sampling",
-        parameters=(DISCRIMINABILITY, PROPOSAL_SD, SAMPLE_COST, *_SHARED),
+        name="abs-choice:multi",
+        description="abs-choice among several ordered alternatives, by max-minus-next",
+        task=ALTERNATIVES,
+        simulator=_among_several,
     ),
 )

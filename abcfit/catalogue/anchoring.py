@@ -1,6 +1,5 @@
 """The Autocorrelated Bayesian Sampler's estimates after a decision, and the paper's variants."""
 
-import math
 from dataclasses import replace
 from typing import Any
 
@@ -14,11 +13,12 @@ from abcfit.simulators.lanes import TRIALS_AT_ONCE
 from abcfit.summaries.summary import Responses
 from abcfit.tasks.choice.anchor import ANCHOR, anchor_design_of
 
-from .abs_choice import N_CHAINS, N_SAMPLES, PROPOSAL_SD, RATE, THRESHOLD
-from .conditional import prior_if
+from .abs_choice import N_CHAINS, PROPOSAL_SD, RATE, THRESHOLD, fixed_n
 from .estimates import READOUT
 from .feedback import ADAPTIVE_PRIOR, HAD_FEEDBACK, AdaptiveModel
 from .responding import RESPONDING
+from .scaled_priors import doubled_to, prior_if
+from .variants import direct, no_prior
 
 # Stimuli that differ by less than these say nothing of a slope, or of how noise grows.
 _SHARE_OF_SPAN_FOR_GAIN = 0.25
@@ -40,7 +40,7 @@ def _reach(trials: Trials) -> float:
         return span
     estimate, ends = trials.responses["estimate"], np.sort([design.magnitude, design.boundary], 0)
     miss = np.nanmedian(np.abs(estimate - estimate.clip(*ends)))
-    return span * 2.0 ** math.ceil(math.log2(max(3 * miss / span, 1)))
+    return span * doubled_to(3 * miss / span)
 
 
 def _shows_gain(trials: Trials) -> bool:
@@ -142,25 +142,4 @@ _FULL = AdaptiveModel(
     trials_at_once=TRIALS_AT_ONCE,
 )
 
-MODELS = (
-    _FULL,
-    replace(
-        _FULL,
-        name="abs-anchor:no-prior",
-        description="abs-anchor with no prior on responses",
-        own_settings=(READOUT, N_CHAINS, replace(ADAPTIVE_PRIOR, default=False)),
-    ),
-    replace(
-        _FULL,
-        name="abs-anchor:direct",
-        description="abs-anchor with independent samples",
-        parameters=(TARGET_SD, THRESHOLD, *_SHARED),
-        own_settings=(READOUT, ADAPTIVE_PRIOR),
-    ),
-    replace(
-        _FULL,
-        name="abs-anchor:fixed-n",
-        description="abs-anchor with a fixed number of samples",
-        parameters=(TARGET_SD, _PROPOSAL_SD, N_SAMPLES, *_SHARED),
-    ),
-)
+MODELS = (_FULL, no_prior(_FULL), direct(_FULL), fixed_n(_FULL))

@@ -13,6 +13,8 @@ from abcfit.parameters import POSITIVE, Parameter, ScaledPrior
 from abcfit.summaries.magnitude.errors import trend
 from abcfit.tasks.magnitude.shared import layout_of
 
+from .scaled_priors import doubled_to
+
 
 class _Errors(NamedTuple):
     """Roughly how responses miss the median stimulus, in its unit, and their excess slope."""
@@ -49,10 +51,6 @@ def _rounded(size: float, unit: float) -> float:
     return unit * 2.0 ** round(math.log2(size / unit)) if size > 0 else unit
 
 
-def _covering(size: float, unit: float) -> float:
-    return unit * 2.0 ** math.ceil(math.log2(max(size / unit, 1)))
-
-
 def _target_sd_prior(trials: Trials) -> str:
     spread = _errors(trials).spread
     return f"loguniform({spread / 8:.3g}, {spread * 8:.3g})"
@@ -60,7 +58,7 @@ def _target_sd_prior(trials: Trials) -> str:
 
 def _bias_prior(trials: Trials) -> str:
     errors = _errors(trials)
-    reach = _covering(abs(errors.bias) + 3 * errors.spread, errors.spread)
+    reach = errors.spread * doubled_to((abs(errors.bias) + 3 * errors.spread) / errors.spread)
     positive = trials.settings["scale"] == "log"
     floor = -0.999 * np.median(trials.design["stimulus"]) if positive else -math.inf
     return f"uniform({max(-reach, floor):.4g}, {reach:.4g})"
@@ -69,7 +67,7 @@ def _bias_prior(trials: Trials) -> str:
 def _gain_prior(trials: Trials) -> str | None:
     if not np.ptp(trials.design["stimulus"][trials.scored]):
         return None
-    reach = _covering(abs(_errors(trials).slope) + 0.4, 1)
+    reach = doubled_to(abs(_errors(trials).slope) + 0.4)
     return f"uniform({1 - reach:g}, {1 + reach:g})"
 
 

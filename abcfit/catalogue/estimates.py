@@ -21,8 +21,9 @@ from abcfit.tasks.magnitude.shared import design_of
 
 from .abs_choice import CHAINS_CARRY_OVER, N_CHAINS, N_SAMPLES, PROPOSAL_SD, RATE
 from .beliefs import BIAS, GAIN, TARGET_SD
-from .conditional import prior_if
 from .responding import RESPONDING, is_wanted
+from .scaled_priors import prior_if
+from .variants import direct
 
 _SHARED = {parameter.name: parameter for parameter in RESPONDING}
 
@@ -122,21 +123,6 @@ def with_target(model: Model, target: Target) -> Model:
     )
 
 
-def _direct(model: Model, name: str) -> Model:
-    parameters = (
-        RESPONSE_NOISE if p.name == RESPONSE_NOISE.name else p
-        for p in model.parameters
-        if p.name != STEP.name
-    )
-    return replace(
-        model,
-        name=name,
-        description=f"{model.name} with independent samples",
-        parameters=tuple(parameters),
-        own_settings=tuple(setting for setting in model.own_settings if setting is READOUT),
-    )
-
-
 _ESTIMATE = Model(
     "abs-estimate",
     "the Autocorrelated Bayesian Sampler's estimates of a magnitude, and their response times",
@@ -176,9 +162,9 @@ _EVALUATION = replace(
 
 MODELS = (
     _ESTIMATE,
-    _direct(_ESTIMATE, "abs-estimate:direct"),
+    direct(_ESTIMATE, response_noise=RESPONSE_NOISE),
     _PRODUCTION,
-    _direct(_PRODUCTION, "abs-interval:direct"),
+    direct(_PRODUCTION),
     _EVALUATION,
-    _direct(_EVALUATION, "abs-interval:evaluation-direct"),
+    direct(_EVALUATION),
 )

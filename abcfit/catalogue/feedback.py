@@ -8,7 +8,7 @@ from abcfit.core.model import Model, split_name
 from abcfit.core.trials import Trials
 from abcfit.parameters import Parameter, Range, Setting
 
-from .conditional import prior_if
+from .scaled_priors import prior_if
 
 
 def _is_feedback_in_doubt(trials: Trials) -> bool:

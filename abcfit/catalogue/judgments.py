@@ -22,7 +22,7 @@ from abcfit.tasks.judgment.design import design_of, event_space, known_beliefs, 
 from abcfit.tasks.judgment.task import JUDGMENT
 
 from .abs_choice import N_CHAINS, N_SAMPLES, PRIOR_COUNT, PROPOSAL_SD
-from .conditional import prior_if
+from .scaled_priors import prior_if
 
 _FAMILIES_FOR_A_BASE_RATE = 4
 

@@ -1,6 +1,5 @@
 """Parameters that every choice model has, and the scales that their default priors follow."""
 
-import math
 from collections.abc import Callable
 from typing import Any
 
@@ -11,7 +10,7 @@ from abcfit.parameters import NON_NEGATIVE, Parameter, ScaledPrior
 from abcfit.summaries.summary import Responses
 from abcfit.tasks.choice.decision import LAPSE, PACE_SD, design_of
 
-from .conditional import prior_if
+from .scaled_priors import doubled_to, prior_if
 
 
 def is_wanted(trials: Trials, role: str) -> bool:
@@ -52,7 +51,7 @@ def slowness(trials: Trials, quantile: float, usual: float) -> float:
     if "rt" not in trials.responses:
         return 1.0
     rt = np.nanquantile(trials.responses["rt"][trials.scored], quantile)
-    return 2.0 ** max(0, math.ceil(math.log2(rt / usual)))
+    return doubled_to(rt / usual)
 
 
 RESPONDING = (

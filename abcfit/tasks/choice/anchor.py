@@ -9,7 +9,7 @@ import pandas as pd
 
 from abcfit.core.errors import FitError
 from abcfit.core.findings import Finding
-from abcfit.core.task import Batch, Coding, Gap
+from abcfit.core.task import Coding, Gap
 from abcfit.core.trials import Trials
 from abcfit.datasets import TrialTable
 from abcfit.datasets.coding.anchors import code_anchors
@@ -18,10 +18,10 @@ from abcfit.simulators.abs.anchor import AnchorDesign
 from abcfit.summaries.choice import anchor_cells
 from abcfit.summaries.choice.cells import FEWEST_PER_CELL
 from abcfit.summaries.summary import Summary, combine
-from abcfit.tasks.magnitude.shared import RESOLUTION, round_as_recorded, settle_resolution
+from abcfit.tasks.magnitude.shared import RESOLUTION, RoundingTask, settle_resolution
 
 from .by_distance import by_distance, gaps_in_decisions
-from .decision import DecisionTask
+from .decision import DecisionTask, with_labels
 from .task import CHOICE
 
 FEWEST_ESTIMATES = 12
@@ -29,7 +29,7 @@ ESTIMATE_TOLERANCE = 0.5
 """In interquartile ranges of the participant's errors."""
 
 
-class AnchorTask(DecisionTask):
+class AnchorTask(RoundingTask, DecisionTask):
     """As in any choice, the coded stimulus is measured from the boundary."""
 
     name = "anchor"
@@ -43,10 +43,7 @@ class AnchorTask(DecisionTask):
 
     def code(self, table: TrialTable, settings: Mapping[str, Any], with_responses: bool) -> Coding:
         coded = code_anchors(table, boundary=settings["boundary"], need_responses=with_responses)
-        labels = (
-            {"response": dict(zip((-1.0, 1.0), coded.labels, strict=True))} if coded.labels else {}
-        )
-        return Coding(coded.frame, coded.notes, coded.problems, labels)
+        return with_labels(coded)
 
     def prepare(self, trials: Trials) -> Trials:
         decisions = dict(trials.responses)
@@ -64,12 +61,6 @@ class AnchorTask(DecisionTask):
             trials = replace(trials, responses={**trials.responses, "estimate": estimate})
         trials = settle_resolution(trials, ("estimate",))
         return replace(trials, design={**trials.design, "asked": ~np.isnan(estimate)})
-
-    def observe(
-        self, batch: Batch, trials: Trials, nuisance: Mapping[str, Any], rng: np.random.Generator
-    ) -> None:
-        super().observe(batch, trials, nuisance, rng)
-        round_as_recorded(batch, trials)
 
     def statistics(self, trials: Trials) -> Summary:
         # Binned here, so that near and far boundaries never share a cell.

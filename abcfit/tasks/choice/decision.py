@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from abcfit.core.errors import UsageError
-from abcfit.core.task import Batch, Task, fail_unanswered
+from abcfit.core.task import Batch, Coding, Task, fail_unanswered
 from abcfit.core.trials import Trials
+from abcfit.datasets.coding.choices import ChoiceCoding
 from abcfit.datasets.table import Mask
 from abcfit.parameters import NON_NEGATIVE, PROBABILITY, Parameter
 from abcfit.simulators.choice.responding import respond
@@ -72,6 +73,11 @@ class DecisionTask(Task):
     def context(self, trials: Trials) -> dict[str, Any]:
         boundary = trials.settings["boundary"]
         return {} if boundary is None else {"boundary": boundary}
+
+
+def with_labels(coded: ChoiceCoding) -> Coding:
+    labels = {"response": {-1.0: coded.labels[0], 1.0: coded.labels[1]}} if coded.labels else {}
+    return Coding(coded.frame, coded.notes, coded.problems, labels)
 
 
 def design_of(trials: Trials) -> ChoiceDesign:

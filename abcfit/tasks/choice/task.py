@@ -22,7 +22,7 @@ from abcfit.summaries.summary import Summary, combine
 
 from .chance import about_chance
 from .deadline import settle_deadline
-from .decision import LAPSE, PACE_SD, DecisionTask
+from .decision import LAPSE, PACE_SD, DecisionTask, with_labels
 
 FEWEST_TRIALS = 30
 _IN_STIMULUS = ("intensity", "boundary")
@@ -55,8 +55,7 @@ class ChoiceTask(DecisionTask):
 
     def code(self, table: TrialTable, settings: Mapping[str, Any], with_responses: bool) -> Coding:
         coded = code_choices(table, boundary=settings["boundary"], need_responses=with_responses)
-        labels = {"response": {-1.0: coded.labels[0], 1.0: coded.labels[1]}} if coded.labels else {}
-        return Coding(coded.frame, coded.notes, coded.problems, labels, absorbed=_IN_STIMULUS)
+        return replace(with_labels(coded), absorbed=_IN_STIMULUS)
 
     def prepare(self, trials: Trials) -> Trials:
         trials = settle_deadline(trials)

@@ -1,15 +1,12 @@
-"""The statistics of a forecasting task, and what counts as a large misfit in them."""
+"""The statistics of a forecasting task."""
 
 import numpy as np
-import pandas as pd
 
-from abcfit.core.task import Gap
 from abcfit.core.trials import Trials
 from abcfit.summaries.forecast.cells import cell_summary
 from abcfit.summaries.forecast.estimates import recent_share, successive, trials_seen
 from abcfit.summaries.forecast.history import (
     LAGS,
-    MEAN_ESTIMATE,
     RECENT,
     adjusting,
     lag_weights,
@@ -19,8 +16,6 @@ from abcfit.summaries.forecast.rules import closest_rule, observer_regression
 from abcfit.summaries.summary import Summary, combine
 
 from .design import HAZARDS, LEARNING_RATES, WINDOWS, answered, design_of, reference_forecasts
-
-ESTIMATE_TOLERANCE = 0.1
 
 
 def forecast_summary(trials: Trials) -> Summary:
@@ -60,9 +55,3 @@ def _best_predictor(observers: np.ndarray, trials: Trials) -> int:
     forecasts = observers[:, predicted - (trials.settings["timing"] == "after")]
     against = np.where(trials.design["outcome"][predicted] == 1, -forecasts, forecasts)
     return int(np.logaddexp(0, against).sum(axis=1).argmin())
-
-
-def forecast_gaps(checks: pd.DataFrame) -> list[Gap]:
-    curve = checks[checks["measure"] == MEAN_ESTIMATE]
-    measure = "the mean estimate, given the recent outcomes"
-    return [Gap.largest(measure, curve, ESTIMATE_TOLERANCE, format=".3f")]

@@ -14,13 +14,15 @@ from abcfit.datasets import TrialTable, code_forecasts, ring_design
 from abcfit.messages import option
 from abcfit.parameters import PROBABILITY, Range, Setting
 from abcfit.summaries.forecast.estimates import successive
+from abcfit.summaries.forecast.history import MEAN_ESTIMATE
 from abcfit.summaries.summary import Responses, Summary
 
 from .clipping import LOG_ODDS
-from .summary import forecast_gaps, forecast_summary
+from .summary import forecast_summary
 from .timing import settle_timing, table_timing
 
 FEWEST_ADJUSTMENTS = 20
+ESTIMATE_TOLERANCE = 0.1
 RING_TASK_HAZARD = 0.005
 _WHY_TIMING = (
     "'before' if a row's estimate came before that row's outcome, and 'after' otherwise. The wrong "
@@ -102,7 +104,9 @@ class ForecastTask(Task):
         return forecast_summary(trials)
 
     def gaps(self, checks: pd.DataFrame) -> list[Gap]:
-        return forecast_gaps(checks)
+        curve = checks[checks["measure"] == MEAN_ESTIMATE]
+        measure = "the mean estimate, given the recent outcomes"
+        return [Gap.largest(measure, curve, ESTIMATE_TOLERANCE, format=".3f")]
 
 
 def adjustments(trials: Trials) -> tuple[np.ndarray, np.ndarray]:

@@ -33,7 +33,18 @@ RESOLUTION = Setting(
 )
 
 
-class MagnitudeTask(Task):
+class RoundingTask(Task):
+    """One that records magnitudes to the setting `RESOLUTION`."""
+
+    def observe(
+        self, batch: Batch, trials: Trials, nuisance: Mapping[str, Any], rng: np.random.Generator
+    ) -> None:
+        super().observe(batch, trials, nuisance, rng)
+        for role in batch.keys() & {"estimate", "lower", "upper"}:
+            batch[role][:] = rounded(batch[role], trials.settings["resolution"])
+
+
+class MagnitudeTask(RoundingTask):
     optional: tuple[str, ...] = ("scale",)
     settings = (
         Setting(
@@ -47,19 +58,8 @@ class MagnitudeTask(Task):
     )
     withheld = ("resolution",)
 
-    def observe(
-        self, batch: Batch, trials: Trials, nuisance: Mapping[str, Any], rng: np.random.Generator
-    ) -> None:
-        super().observe(batch, trials, nuisance, rng)
-        round_as_recorded(batch, trials)
-
     def context(self, trials: Trials) -> dict[str, Any]:
         return {}  # the scale is found again in the responses
-
-
-def round_as_recorded(batch: Batch, trials: Trials) -> None:
-    for role in batch.keys() & {"estimate", "lower", "upper"}:
-        batch[role][:] = rounded(batch[role], trials.settings["resolution"])
 
 
 def with_scale(

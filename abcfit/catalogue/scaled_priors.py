@@ -1,5 +1,6 @@
-"""Default priors for parameters that only some experiments can identify."""
+"""Default priors that follow the experiment."""
 
+import math
 from collections.abc import Callable
 
 from abcfit.core.trials import Trials
@@ -15,3 +16,8 @@ def prior_if(
         f"{inner.text}, if {condition}",
         lambda trials: inner.make(trials) if holds(trials) else None,
     )
+
+
+def doubled_to(ratio: float) -> float:
+    """1, doubled until it covers the ratio. In such steps, similar people get the same prior."""
+    return 2.0 ** math.ceil(math.log2(max(ratio, 1)))
