@@ -6,40 +6,57 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, get_args
+from pkgutil import resolve_name
+from typing import Any
 
 import pandas as pd
 
-from abcfit.cohort.result import DifferencesResult
-from abcfit.comparison.result import ComparisonResult
 from abcfit.core.errors import UsageError
-from abcfit.fitting.result import FitResult
-from abcfit.recovery.result import RecoveryResult
-from abcfit.replications.result import Khaw2021Result, Zhu2024Result
-from abcfit.reports import PAGE_FILE
+from abcfit.reports.result import ReportedResult
+from abcfit.results import PAGE_FILE, RUN_FILE
 from abcfit.results.folder import replace_files
-from abcfit.results.result import FORMAT_VERSION, RUN_FILE
+from abcfit.results.result import FORMAT_VERSION
 from abcfit.results.tables import digest_of, from_csv
 
-SavedResult = (
-    FitResult
-    | ComparisonResult
-    | RecoveryResult
-    | DifferencesResult
-    | Khaw2021Result
-    | Zhu2024Result
-)
-KINDS = {result_type.kind: result_type for result_type in get_args(SavedResult)}
+KINDS = {
+    "fit": "abcfit.fitting.result:FitResult",
+    "comparison": "abcfit.comparison.result:ComparisonResult",
+    "recovery": "abcfit.recovery.result:RecoveryResult",
+    "differences": "abcfit.cohort.result:DifferencesResult",
+    "khaw2021": "abcfit.replications.khaw2021.result:Khaw2021Result",
+    "zhu2024": "abcfit.replications.zhu2024.result:Zhu2024Result",
+}
+"""By name, so that opening one kind of result does not wait for the others' libraries."""
 
 
-def load(folder: str | os.PathLike[str]) -> SavedResult:
-    """The result that `save` wrote to this folder."""
+def load(folder: str | os.PathLike[str]) -> ReportedResult:
+    """Read a saved result.
+
+    Parameters
+    ----------
+    folder : path
+        Where `save`, or a verb's `out`, wrote it.
+
+    Returns
+    -------
+    result
+        Equal to the one that was saved, and of its class, such as `FitResult`.
+
+    Raises
+    ------
+    UsageError
+        If the folder holds no result, a damaged or edited one, or one from a newer abcfit.
+
+    Examples
+    --------
+    >>> abcfit.load("my-fit").estimates
+    """
     folder = Path(folder).expanduser()
     run_file = folder / RUN_FILE
     with _explaining_damage(run_file):
         run = _read_run(run_file)
         version = run.pop("format_version")
-        result_type, schemas = KINDS[run.pop("kind")], run.pop("tables")
+        result_type, schemas = resolve_name(KINDS[run.pop("kind")]), run.pop("tables")
         digests, tables = run.pop("digests") if version > 1 else {}, {}
         for name, schema in schemas.items():
             if name not in result_type.table_names():
@@ -57,7 +74,23 @@ def load(folder: str | os.PathLike[str]) -> SavedResult:
 
 
 def report(folder: str | os.PathLike[str]) -> Path:
-    """Render a saved result's page and figures again, and return the page's path."""
+    """Render a saved result's page, figures and tables again.
+
+    Parameters
+    ----------
+    folder : path
+        A result's folder, which `load` must accept.
+
+    Returns
+    -------
+    pathlib.Path
+        The page.
+
+    Examples
+    --------
+    >>> abcfit.report("my-fit")
+    PosixPath('my-fit/report.html')
+    """
     folder = Path(folder).expanduser()
     result = load(folder)
     with _explaining_damage(folder):
@@ -68,7 +101,7 @@ def report(folder: str | os.PathLike[str]) -> Path:
 
 def _with_method(run: dict[str, Any], tables: dict[str, pd.DataFrame]) -> dict[str, Any]:
     """Format 1 kept only a method's name and options."""
-    from abcfit.inference.registry import METHODS, with_method
+    from abcfit.inference.registry import METHODS, with_method  # they are slow to import
 
     if not (options := dict(run["settings"].get("method", {}))):
         return run

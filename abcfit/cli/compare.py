@@ -8,7 +8,7 @@ from abcfit.core.errors import UsageError
 
 from . import options
 from .command import Command
-from .outcome import summarise_saved
+from .outcome import check_folder, summarise_saved
 
 
 @click.command(cls=Command, short_help="Rank models by how well they predict each participant.")
@@ -33,14 +33,11 @@ def compare(data: tuple[str, ...], out: Path, model_names: tuple[str, ...], **gi
     --set, --prior, --vary and --share apply to every model that has the name. To change one model
     alone, write the changes after it: --model 'log-odds alpha=0 share=beta'.
     """
-    from abcfit.results.folder import check_available
-
     if len(model_names) < 2:
         raise UsageError("Give --model once for each model: --model abs-choice --model ddm.")
-    check_available(out, resuming=True)
+    check_folder(out, resuming=True)
     models = options.build_models(model_names, given)
-    method = options.build_method(given)
-    trials = options.read_data(data, given)
+    method, trials = options.build_method(given), options.read_data(data, given)
     running: dict[str, Any] = dict(options.running(given), scheduler=given["scheduler"], out=out)
     with options.showing_what_was_read(given):
         summarise_saved(abcfit.compare(trials, models, method, **running), out)

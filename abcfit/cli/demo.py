@@ -8,7 +8,7 @@ import abcfit
 
 from .command import Command
 from .options import ExpandedPath, run_options
-from .outcome import save_and_summarise
+from .outcome import check_folder, save_and_summarise
 
 
 @click.command(cls=Command, short_help="Fit a simulated participant whose parameters are known.")
@@ -21,9 +21,7 @@ from .outcome import save_and_summarise
 @run_options
 def demo(out: Path | None, seed: int | None, workers: int | None, quiet: bool) -> None:
     """Simulate a participant, fit them, and show the true values beside the estimates."""
-    from abcfit.results.folder import check_available
-
-    check_available(out or _fresh_folder())
+    check_folder(out or _fresh_folder())
     if not quiet:
         click.echo("Simulating a participant with known parameters, and fitting them.", err=True)
     result = abcfit.demo(rng=seed, workers=workers, progress=not quiet)

@@ -7,7 +7,7 @@ import abcfit
 
 from . import options
 from .command import Command
-from .outcome import save_and_summarise
+from .outcome import check_folder, save_and_summarise
 
 
 @click.command(cls=Command)
@@ -26,9 +26,7 @@ def differences(data: tuple[str, ...], out: Path, model_name: str, **given: Any)
     Fits each participant and each of their sessions, then asks whether the differences are stable,
     whether the cohort is biased, and whether the parameters go with people's timing.
     """
-    from abcfit.results.folder import check_available
-
-    check_available(out)
+    check_folder(out)
     [model] = options.build_models([model_name], given)
     method, trials = options.build_method(given), options.read_data(data, given)
     with options.showing_what_was_read(given):

@@ -7,7 +7,7 @@ import abcfit
 
 from . import options
 from .command import Command
-from .outcome import summarise_saved
+from .outcome import check_folder, summarise_saved
 
 
 @click.command(cls=Command)
@@ -24,12 +24,9 @@ def fit(data: tuple[str, ...], out: Path, model_name: str, **given: Any) -> None
     DATA is one or more files with a row for each trial, a folder of them, or the name of a public
     data set.
     """
-    from abcfit.results.folder import check_available
-
-    check_available(out, resuming=True)
+    check_folder(out, resuming=True)
     [model] = options.build_models([model_name], given)
-    method = options.build_method(given)
-    trials = options.read_data(data, given)
+    method, trials = options.build_method(given), options.read_data(data, given)
     running: dict[str, Any] = dict(options.running(given), scheduler=given["scheduler"], out=out)
     with options.showing_what_was_read(given):
         summarise_saved(abcfit.fit(trials, model, method, **running), out)

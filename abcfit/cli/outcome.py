@@ -1,4 +1,4 @@
-"""How a command ends: saving what it made, and its exit status."""
+"""Where a command saves what it made, and its exit status."""
 
 from __future__ import annotations
 
@@ -10,10 +10,17 @@ import click
 
 from abcfit.core.errors import UsageError
 from abcfit.messages import printable
-from abcfit.reports import PAGE_FILE
+from abcfit.results import PAGE_FILE
 
 if TYPE_CHECKING:
     from abcfit.results.result import Result
+
+
+def check_folder(folder: Path, resuming: bool = False) -> None:
+    """Refuse before any work a folder that would be refused after it."""
+    from abcfit.results.folder import check_available
+
+    check_available(folder, resuming)
 
 
 def save_and_summarise(result: Result, folder: Path) -> None:

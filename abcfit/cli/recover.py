@@ -9,7 +9,7 @@ from abcfit.core.errors import UsageError
 
 from . import options
 from .command import DesignCommand
-from .outcome import summarise_saved
+from .outcome import check_folder, summarise_saved
 
 
 @click.command(cls=DesignCommand, short_help="Test on simulated data whether fits can be trusted.")
@@ -57,11 +57,9 @@ def recover(model_names: tuple[str, ...], design: tuple[str, ...], out: Path, **
 
     With several models, each data set is also compared among them all, as `compare` would.
     """
-    from abcfit.results.folder import check_available
-
     if not design and not given["trials"]:
         raise UsageError("Give --design FILE, --trials N, or both.")
-    check_available(out, resuming=True)
+    check_folder(out, resuming=True)
     with options.showing_what_was_read(given) if design else nullcontext():
         result = abcfit.recover(
             options.build_models(model_names, given),

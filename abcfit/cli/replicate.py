@@ -7,7 +7,7 @@ import abcfit
 
 from . import options
 from .command import Command
-from .outcome import save_and_summarise
+from .outcome import check_folder, save_and_summarise
 
 
 @click.command(cls=Command)
@@ -19,7 +19,5 @@ def replicate(paper: str, out: Path, **given: Any) -> None:
 
     PAPER is khaw2021 or zhu2024. The report sets our results beside the published ones.
     """
-    from abcfit.results.folder import check_available
-
-    check_available(out)
+    check_folder(out)
     save_and_summarise(abcfit.replicate(paper, **options.running(given)), out)

@@ -1,7 +1,6 @@
 """`differences`: fit a cohort whole and session by session, and test how its people differ."""
 
 from collections.abc import Mapping
-from importlib.metadata import version
 from typing import Any
 
 import pandas as pd
@@ -10,10 +9,12 @@ from abcfit.core.errors import FitError, UsageError
 from abcfit.core.model import Model, split_name
 from abcfit.core.rng import Streams, seed_from
 from abcfit.datasets import DataError, TrialTable
+from abcfit.execution.libraries import library_versions
 from abcfit.fitting.result import FitResult
 from abcfit.fitting.run import fit
 from abcfit.inference.method import Method
 from abcfit.inference.registry import method_for
+from abcfit.messages import option
 from abcfit.tasks.study import Study
 
 from .association import FEWEST_PARTICIPANTS
@@ -42,8 +43,25 @@ def differences(
 ) -> DifferencesResult:
     """Test whether people's parameters differ, last over sessions and go with their behaviour.
 
-    `unbiased` adds to the values that the cohort is tested against, by parameter. With a single
-    session each, the tests over sessions are left out and a warning says so.
+    Parameters
+    ----------
+    data : TrialTable
+        Of three or more participants.
+    model, method
+        As in `fit`. Each participant is fitted, and then each of their sessions.
+    unbiased : dict, optional
+        More values to test the cohort against, by parameter.
+    rng, workers, progress
+        As in `fit`, which also raises the same errors.
+
+    Returns
+    -------
+    DifferencesResult
+        With a single session each, the tests over sessions are left out and a warning says so.
+
+    Examples
+    --------
+    >>> abcfit.differences(abcfit.read("khaw2017"), abcfit.model("log-odds"), rng=1).variance
     """
     references, seed = _references(model, unbiased or {}), seed_from(rng)
     _require_cohort(len(data.participants), "The data hold")
@@ -68,7 +86,7 @@ def differences(
 
     run = whole.run | record
     run["n_simulations"] += whole.run["n_simulations"]
-    run["versions"] = run["versions"] | {"statsmodels": version("statsmodels")}
+    run["versions"] = library_versions()
     run["warnings"] = [*run["warnings"], *_warnings(whole, record, sessions, tables["variance"])]
     return DifferencesResult(run, estimates, sessions, behaviour, **tables)
 
@@ -88,8 +106,8 @@ def _require_cohort(count: int, subject: str) -> None:
     if count < FEWEST_PARTICIPANTS:
         raise DataError(
             f"{subject} {count} of the {FEWEST_PARTICIPANTS} participants that individual "
-            "differences need. Add participants, or name their column with --column "
-            "participant=NAME."
+            "differences need. Add participants, or name their column with "
+            f"{option('column', {'participant': 'NAME'})}."
         )
 
 
@@ -103,11 +121,8 @@ def _fit_sessions(
     try:
         fitted = fit(data, model, method.for_point_estimates(), **options)
     except (DataError, FitError) as error:
-        reason = f"No session can be fitted alone. {error}"
-        return nothing, {
-            "n_simulations": 0,
-            "session_failures": dict.fromkeys(owners.index, reason),
-        }
+        failures = dict.fromkeys(owners.index, f"No session can be fitted alone. {error}")
+        return nothing, {"n_simulations": 0, "session_failures": failures}
     estimates = fitted.estimates.set_index("participant")[["parameter", "estimate"]]
     run = fitted.run
     record = {"n_simulations": run["n_simulations"], "session_failures": run["failures"]}
@@ -134,7 +149,8 @@ def _warnings(
     if len(whole.run["fits"]) - len(few) < FEWEST_PARTICIPANTS:
         warnings.append(
             f"The tests over sessions are left out: they need {FEWEST_PARTICIPANTS} participants "
-            "with two fitted sessions each. Name a column of sessions with --column session=NAME."
+            "with two fitted sessions each. Name a column of sessions with "
+            f"{option('column', {'session': 'NAME'})}."
         )
         return warnings
     if few:

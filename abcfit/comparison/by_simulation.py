@@ -14,12 +14,12 @@ from abcfit.execution import Execution, Job, Part, joined, runs
 from abcfit.inference.method import Context, Evidence, Fitted, Method
 
 from .candidates import Problems
+from .confusion import Confusion, confused_with
 from .doubts import personal_verdict
 from .group import Group
 from .priors_role import priors_role
 from .random_effects import random_effects
-from .ranking import POOL, ranked
-from .report.data import ABC_EVIDENCE, SUMMARY_SCORE, WIDTH_FREE, Confusion, confused_with
+from .ranking import ABC_EVIDENCE, POOL, SUMMARY_SCORE, WIDTH_FREE, ranked
 from .simulated_evidence import at_worst, group_doubts, margin, personal_doubts
 
 
@@ -27,9 +27,7 @@ def by_simulation(
     problems: Problems, failures: dict[str, str], method: Method, seed: int, execution: Execution
 ) -> dict[str, Part]:
     """Each participant's part, after the pool's if there are several. Adds to `failures`."""
-    ids = [
-        participant for participant in next(iter(problems.values())) if participant not in failures
-    ]
+    ids = [one for one in next(iter(problems.values())) if one not in failures]
     jobs = [
         Job(p, partial(_compare, method, {label: own[p] for label, own in problems.items()}))
         for p in ids
@@ -48,10 +46,8 @@ def by_simulation(
 
 
 def _compare(method: Method, problems: dict[str, Problem], context: Context) -> Part:
-    labels, evidence = (
-        list(problems),
-        method.evidence([method.prepare(one) for one in problems.values()], context),
-    )
+    labels = list(problems)
+    evidence = method.evidence([method.prepare(one) for one in problems.values()], context)
     fits = {label: _absolute_fit(fit) for label, fit in zip(labels, evidence.fits, strict=True)}
     information, edges = priors_role(list(problems.values()), evidence)
     best = _best(evidence.log_bayes_factor, evidence.bound)
@@ -156,10 +152,8 @@ def _pool(labels: list[str], people: Mapping[str, Part], shared_networks: bool) 
     tables = joined(people.values())
     by = tables["comparison"].groupby("criterion")
     rows = {name: table.groupby("model", sort=False) for name, table in by}
-    total, bound = (
-        rows[ABC_EVIDENCE]["value"].sum().to_numpy(),
-        rows[ABC_EVIDENCE]["bound"].any().to_numpy(),
-    )
+    total = rows[ABC_EVIDENCE]["value"].sum().to_numpy()
+    bound = rows[ABC_EVIDENCE]["bound"].any().to_numpy()
     best = _best(total - total.max(), bound)
     # A limit that was cut off at 0 for one participant must enter the sum whole.
     whole = np.sum([part.record["log_evidence"] for part in people.values()], axis=0)

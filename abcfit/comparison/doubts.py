@@ -1,13 +1,14 @@
-"""What keeps a participant's lead from being clear, whatever its size, and their verdict."""
+"""What keeps a lead from being clear, whatever its size, and the verdict in words."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from abcfit.core.findings import CAUTION, POOR, Finding, worst_first
+from abcfit.reports.wording import chance
 
-_ALL_MISS = (
-    "Every model misses the data. A Bayes factor then shows only which model is least wrong, and "
-    "can change with the choice of statistics."
+LEAST_WRONG = (
+    "A Bayes factor then shows only which model is least wrong, and can change with the choice of "
+    "statistics."
 )
 _EDGE = "{subject} lies at the edge of its prior, which may hold the model back. Widen the prior."
 _OUT_OF_RANGE = "The data lie outside what {subject} simulated. ABC-SMC follows them there."
@@ -18,7 +19,7 @@ def about_fits(record: Mapping[str, Any], leader: str, rival: str) -> list[Findi
     """Why these two fits of one participant cannot settle which model is better."""
     findings = []
     if record.get("all_miss"):
-        findings.append(Finding("all_miss", POOR, _ALL_MISS))
+        findings.append(Finding("all_miss", POOR, f"Every model misses the data. {LEAST_WRONG}"))
     for label in (rival, leader):
         for parameter, is_main in record["edges"][label].items():
             if is_main or label == rival:
@@ -43,6 +44,18 @@ def personal_verdict(
     if doubts:
         verdict = f"No model is clearly ahead. {best} leads: {margin}."
     return concluded(best, verdict, doubts) | dict(record)
+
+
+def group_sentence(best: str, clear: bool, frequency: float, exceedance: float) -> str:
+    if not clear:
+        return (
+            "No model is clearly ahead in this group. The highest protected exceedance probability "
+            f"is {chance(exceedance)}, for {best}."
+        )
+    return (
+        f"{best} is clearly ahead in this group, describing about {frequency:.0%} of people "
+        f"(protected exceedance probability {chance(exceedance)})."
+    )
 
 
 def concluded(best: str, verdict: str, doubts: Iterable[Finding]) -> dict[str, Any]:

@@ -13,10 +13,9 @@ import pandas as pd
 from abcfit.core.findings import CAUTION, GOOD, Finding
 from abcfit.execution import Part
 
-from .doubts import about_fits, concluded
+from .doubts import about_fits, concluded, group_sentence
 from .random_effects import random_effects
 from .ranking import ranked
-from .report.data import group_sentence
 
 _CLEAR = 0.95
 _ABOUT_FITS = {

@@ -10,9 +10,11 @@ from abcfit.core.findings import GOOD, Finding
 from abcfit.inference.scores import Score, composite_score, pooled_criteria
 
 POOL = "(all)"
+ABC_EVIDENCE, LOG_K = "abc_log_bayes_factor", "log_k"
+WIDTH_FREE, SUMMARY_SCORE = "width_free_score", "held_out_summary_score"
 # A Bayes factor of 20, and a held-out lead of two standard errors.
 STRONG_LOG_K, STRONG_LEAD = 3.0, 2.0
-_LOWER_IS_BETTER = ("aic", "bic", "held_out_summary_score", "statistics_missed")
+_LOWER_IS_BETTER = ("aic", "bic", SUMMARY_SCORE, "statistics_missed")
 _UNRANKED = ("n_parameters", "n_scored")
 
 ByCriterion = Mapping[str, Any]

@@ -7,35 +7,41 @@ import numpy as np
 import pandas as pd
 
 from abcfit.core.findings import CAUTION, Finding
+from abcfit.reports.methods import data_named, estimation, exclusions, failures, models_named
 from abcfit.reports.outline import Outline
-from abcfit.results.outlined import OutlinedResult
+from abcfit.reports.repeating import analysis_command
+from abcfit.reports.result import ReportedResult
 
-from .report.data import group_sentence
+from .doubts import group_sentence
+from .ranking import SUMMARY_SCORE
 
+_CHECKS = "statistic", "observed", "predicted", "lower", "upper", "flagged", "residual"
 COLUMNS = {
     "folds": ("participant", "model", "fold"),
-    "checks": (
-        "participant",
-        "model",
-        "statistic",
-        "observed",
-        "predicted",
-        "lower",
-        "upper",
-        "flagged",
-        "residual",
-    ),
+    "checks": ("participant", "model", *_CHECKS),
     "confusion": ("participant", "true_model", "chosen_model", "share"),
 }
 """Of the tables that one of the methods leaves empty."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ComparisonResult(OutlinedResult):
-    """Criteria, estimates and checks; docs/comparison.md lists their columns."""
+class ComparisonResult(ReportedResult):
+    """What `compare` returns. docs/comparison.md lists the keys and columns.
+
+    Attributes
+    ----------
+    run : dict
+        The settings, the group's and each participant's `verdicts`, and the `failures`.
+    comparison, estimates : pandas.DataFrame
+        A row for each participant, model and criterion, or parameter.
+    folds : pandas.DataFrame
+        By likelihood only: the scores of each fold of the cross-validation.
+    checks, confusion : pandas.DataFrame
+        By ABC only: the predictive checks, and how often the design confuses the models.
+    """
 
     kind = "comparison"
-    run_keys = (*OutlinedResult.run_keys, "verdicts")
+    run_keys = (*ReportedResult.run_keys, "verdicts")
 
     comparison: pd.DataFrame
     folds: pd.DataFrame
@@ -54,6 +60,32 @@ class ComparisonResult(OutlinedResult):
         from .report.page import comparison_outline
 
         return comparison_outline(self)
+
+    def methods(self) -> list[str]:
+        run, people = self.run, max(len(self.run["verdicts"]) - 1, 1)
+        sentences = [f"We compared {models_named(run)} on {data_named(run, people)}."]
+        sentences += exclusions(run["data"]) + estimation(run, self.estimates)
+        if not self.confusion.empty:
+            sentences.append(
+                "Since Bayes factors from summary statistics can mislead (Robert et al., 2011), we "
+                "also report a confusion matrix from simulations of the design under the priors, "
+                "and each model's posterior predictive check."
+            )
+        if SUMMARY_SCORE in set(self.comparison["criterion"]):
+            sentences.append(
+                "The statistics of alternate sessions or blocks were predicted from the others, "
+                "and scored by the continuous ranked probability score (Gneiting & Raftery, 2007)."
+            )
+        if people > 1:
+            sentences.append(
+                "The evidence was pooled over participants, and also entered into random-effects "
+                "model selection (Stephan et al., 2009), with protected exceedance probabilities "
+                "(Rigoux et al., 2014)."
+            )
+        return sentences + failures(run)
+
+    def command(self) -> tuple[list[str], list[str]]:
+        return analysis_command("compare", self.run)
 
 
 def _unchecked(old: dict[str, Any], comparison: pd.DataFrame) -> dict[str, Any]:

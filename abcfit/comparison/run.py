@@ -29,10 +29,29 @@ def compare(
     scheduler: Any = None,
     out: Folder | None = None,
 ) -> ComparisonResult:
-    """Compare by `MLE()` if every model has a likelihood, and otherwise by `ABC()`.
+    """Find which model accounts best for each participant, and for the group.
 
-    Give a dict to label the models. A participant whom any model cannot fit is left out of all,
-    and listed in `result.run["failures"]`. The keywords are those of `fit`.
+    Parameters
+    ----------
+    data : TrialTable
+        From `read`.
+    models : list of Model, or dict of them by label
+        Two or more, of one task.
+    method : Method or str, optional
+        As in `fit`. By default, maximum likelihood if every model has a likelihood of the same
+        responses, and otherwise ABC.
+    rng, workers, progress, scheduler, out
+        As in `fit`, which also raises the same errors.
+
+    Returns
+    -------
+    ComparisonResult
+        A participant whom any model cannot fit is left out of all, and is in ``run["failures"]``.
+
+    Examples
+    --------
+    >>> models = [abcfit.model("ddm"), abcfit.model("abs-choice")]
+    >>> abcfit.compare(abcfit.read("study.csv"), models, rng=1).save("my-comparison")
     """
     require_table(data)
     models = labelled(models)

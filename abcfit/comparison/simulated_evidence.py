@@ -8,8 +8,7 @@ from abcfit.core.findings import CAUTION, GOOD, Finding
 
 from .group import Group
 from .random_effects import random_effects
-from .ranking import STRONG_LEAD, STRONG_LOG_K
-from .report.data import ABC_EVIDENCE, SUMMARY_SCORE, WIDTH_FREE
+from .ranking import ABC_EVIDENCE, STRONG_LEAD, STRONG_LOG_K, SUMMARY_SCORE, WIDTH_FREE
 
 _WORSE = "{subject} predicts held-out statistics better."
 

@@ -11,7 +11,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeVar
 
 import cloudpickle
@@ -21,15 +21,17 @@ from distributed import Client, KilledWorker, Security, connect
 from abcfit.core.errors import UsageError
 from abcfit.core.rng import Streams
 from abcfit.inference.method import Context
+from abcfit.messages import interface, on_command_line
 
 from .identity import Identity, changes, versions
 from .job import Job
-from .threads import NUMERICAL_SETTINGS
+from .threads import NUMERICAL_SETTINGS, Shared
 
 T = TypeVar("T")
 
 _SECONDS_BETWEEN_LOOKS = 0.5
 _SAME_PACKAGES = "Install the same packages on every machine."
+_COMMAND_LINE = Shared(partial(interface, command_line=True))
 
 
 def on_cluster(
@@ -37,7 +39,8 @@ def on_cluster(
 ) -> Generator[tuple[int, bytes], None, None]:
     """Each job's number and outcome, as it finishes. Dask redoes those of a lost worker."""
     try:
-        batch = cloudpickle.dumps(_Batch(cloudpickle.dumps(dict(jobs)), seed, versions()))
+        pickled = cloudpickle.dumps(dict(jobs))
+        batch = cloudpickle.dumps(_Batch(pickled, seed, versions(), on_command_line()))
     except (pickle.PickleError, TypeError) as error:
         raise UsageError(
             f"The model cannot be sent to the workers: {error}. Keep open files, locks and "
@@ -72,14 +75,16 @@ class _Batch:
     pickled: bytes = field(repr=False)
     seed: int
     versions: Identity
+    command_line: bool
+    """So that a failure names options as the caller would type them."""
 
     def __call__(self, number: int) -> bytes:
         job = self._jobs[number]
-        with NUMERICAL_SETTINGS:
+        with NUMERICAL_SETTINGS, _COMMAND_LINE if self.command_line else nullcontext():
             return job.attempt(Context(Streams(self.seed), _OneCore(), lambda count: None))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _Batch, (self.pickled, self.seed, self.versions)
+        return _Batch, (self.pickled, self.seed, self.versions, self.command_line)
 
     @cached_property
     def _jobs(self) -> dict[int, Job]:

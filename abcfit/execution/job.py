@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from abcfit.core.errors import FitError
 from abcfit.inference.method import Context
+from abcfit.results.tables import from_columns, to_columns
 
 
 @dataclass(frozen=True)
@@ -41,22 +41,16 @@ def encode(outcome: Outcome) -> bytes:
     """Python's JSON keeps every float exactly, and also NaN and the infinities."""
     if isinstance(outcome, FitError):
         return json.dumps({"failure": str(outcome)}).encode()
-    tables = {
-        name: {key: [str(column.dtype), column.tolist()] for key, column in table.items()}
-        for name, table in outcome.tables.items()
-    }
+    tables = {name: to_columns(table) for name, table in outcome.tables.items()}
     plain = {"record": outcome.record, "tables": tables}
-    return json.dumps(plain, default=np.generic.item).encode()
+    return json.dumps(plain, default=lambda numbers: numbers.tolist()).encode()
 
 
 def decode(content: bytes) -> Outcome:
     plain = json.loads(content)
     if "failure" in plain:
         return FitError(plain["failure"])
-    tables = {
-        name: pd.DataFrame({key: pd.Series(v, dtype=dtype) for key, (dtype, v) in table.items()})
-        for name, table in plain["tables"].items()
-    }
+    tables = {name: from_columns(columns) for name, columns in plain["tables"].items()}
     return Part(plain["record"], tables)
 
 

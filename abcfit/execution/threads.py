@@ -1,14 +1,14 @@
 """Working off jobs on this machine's cores."""
 
-import os
 import threading
 import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from operator import call
 from typing import Any, TypeVar
 
+from joblib import cpu_count
 from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
 
@@ -24,33 +24,24 @@ def on_threads(
     jobs: Mapping[int, Job], seed: int, workers: int | None, on_progress: Callable[[int], object]
 ) -> Generator[tuple[int, bytes], None, None]:
     """Each job's number and outcome, as it finishes. A bug in one ends them all."""
-    with NUMERICAL_SETTINGS, _Threads(workers or _available_cores(), on_progress) as threads:
+    with NUMERICAL_SETTINGS, _Threads(workers or cpu_count(), on_progress) as threads:
         context = Context(Streams(seed), threads, threads.advance)
         numbers = {threads.submit(job, context): number for number, job in jobs.items()}
         for future in as_completed(numbers):
             yield numbers.pop(future), future.result()
 
 
-def _available_cores() -> int:
-    allowed = getattr(os, "sched_getaffinity", None)  # a cluster job owns only some cores
-    return len(allowed(0)) if allowed else os.cpu_count() or 1
+class Shared:
+    """A setting of the whole process, which lasts until the last thread that needs it has left."""
 
-
-class _NumericalSettings:
-    """They hold for the whole process, so they last until the last of its runs has left."""
-
-    def __init__(self) -> None:
+    def __init__(self, setting: Callable[[], AbstractContextManager[None]]) -> None:
+        self._setting = setting
         self._lock, self._users, self._undo = threading.Lock(), 0, ExitStack()
 
     def __enter__(self) -> None:
         with self._lock:
             if not self._users:
-                # A threaded BLAS would fight our threads, and round differently on other machines.
-                self._undo.enter_context(threadpool_limits(1))
-                # Threads undo each other's `catch_warnings`, so we silence for them all.
-                self._undo.enter_context(warnings.catch_warnings())
-                warnings.simplefilter("ignore", ConvergenceWarning)
-                warnings.filterwarnings("ignore", "All-NaN|Mean of empty|The number of unique cl")
+                self._undo.enter_context(self._setting())
             self._users += 1
 
     def __exit__(self, *unused: object) -> None:
@@ -60,7 +51,17 @@ class _NumericalSettings:
                 self._undo.close()
 
 
-NUMERICAL_SETTINGS = _NumericalSettings()
+@contextmanager
+def _numerical_settings() -> Iterator[None]:
+    # A threaded BLAS would fight our threads, and round differently on other machines.
+    # Threads undo each other's `catch_warnings`, so we silence for them all.
+    with threadpool_limits(1), warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        warnings.filterwarnings("ignore", "All-NaN|Mean of empty|The number of unique cl")
+        yield
+
+
+NUMERICAL_SETTINGS = Shared(_numerical_settings)
 
 
 class _Threads:

@@ -26,7 +26,22 @@ TRUTH = {
 
 
 def demo(*, rng: Any = None, workers: int | None = None, progress: bool = True) -> FitResult:
-    """Fit `abs-choice` to simulated choices and RTs. The estimates gain a column, `truth`."""
+    """Fit `abs-choice` to one simulated participant's choices and response times.
+
+    Parameters
+    ----------
+    rng, workers, progress
+        As in `fit`.
+
+    Returns
+    -------
+    FitResult
+        Its estimates have a column, `truth`, of the values that were simulated.
+
+    Examples
+    --------
+    >>> abcfit.demo(rng=1).plot_posterior()
+    """
     seed, sampler = seed_from(rng), model("abs-choice")
     trials = simulate(sampler.set(**TRUTH), trials=TRIALS, rng=seed)
     data = read(trials.assign(participant="simulated"), confidence="")

@@ -5,12 +5,13 @@ from typing import Any
 import numpy as np
 
 from abcfit.core.errors import UsageError
-from abcfit.inference.weighted import effective_sample_size
+from abcfit.inference.weighted import effective_sample_size, resample
+from abcfit.messages import option
 
-from .report.data import FitData, participant_fits
+from .participant import ParticipantFit
 
 
-def to_inference_data(fit: FitData, draws: int) -> Any:
+def to_inference_data(run: dict[str, Any], people: list[ParticipantFit], draws: int) -> Any:
     try:
         import arviz
     except ImportError as error:
@@ -18,12 +19,14 @@ def to_inference_data(fit: FitData, draws: int) -> Any:
             'This needs ArviZ. In your clone, run pip install -e ".[arviz]".'
         ) from error
 
-    people = participant_fits(fit)
     if people[0].is_bootstrap:
-        raise UsageError("Maximum likelihood gives no posterior. Fit with abcfit.ABC().")
-    rng, names = np.random.default_rng(fit.run["seed"]), list(fit.estimates["parameter"].unique())
+        remedy = f"Fit with {option('method', 'abc')}."
+        raise UsageError(f"Maximum likelihood gives no posterior. {remedy}")
+    rng = np.random.default_rng(run["seed"])
+    names = list(dict.fromkeys(name for one in people for name in one.estimates["parameter"]))
+    rows = [rng.permutation(resample(one.weights, draws, rng)) for one in people]
     values = np.stack(
-        [one.draws[names].to_numpy(float)[_resampled(one.weights, draws, rng)] for one in people], 1
+        [one.draws[names].to_numpy(float)[own] for one, own in zip(people, rows, strict=True)], 1
     )
     return arviz.from_dict(
         posterior={name: values[None, :, :, column] for column, name in enumerate(names)},
@@ -31,13 +34,7 @@ def to_inference_data(fit: FitData, draws: int) -> Any:
         dims={name: ["participant"] for name in names},
         posterior_attrs={
             "inference_library": "abcfit",
-            "inference_library_version": fit.run["versions"]["abcfit"],
+            "inference_library_version": run["versions"]["abcfit"],
             "effective_sample_size": [effective_sample_size(one.weights) for one in people],
         },
     )
-
-
-def _resampled(weights: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
-    """Systematic, so that each draw appears as often as its weight says, to within one."""
-    points = (rng.random() + np.arange(size)) / size * weights.sum()
-    return rng.permutation(np.searchsorted(np.cumsum(weights)[:-1], points, side="right"))

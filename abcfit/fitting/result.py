@@ -6,32 +6,39 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
+import numpy as np
 import pandas as pd
 
 from abcfit.core.errors import UsageError
 from abcfit.reports.outline import Outline
-from abcfit.results.outlined import OutlinedResult
+from abcfit.reports.repeating import analysis_command, notes_on
+from abcfit.reports.result import ReportedResult
+from abcfit.reports.wording import Names
 
 from .inference_data import to_inference_data
-from .report.data import Names, ParticipantFit
-from .report.summary import text_summary
+from .methods import fit_methods
+from .participant import ParticipantFit
 
 if TYPE_CHECKING:
-    import numpy as np
     from matplotlib.axes import Axes
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class FitResult(OutlinedResult):
-    """Estimates, predictive checks and posterior draws; docs/results.md lists their columns.
+class FitResult(ReportedResult):
+    """What `fit` returns. docs/results.md lists the keys and columns.
 
-    The plot methods take a participant's id, which may be left out when there is only one.
-    They draw on `ax`, which holds an axes for each panel, or else on a new pyplot figure, and
-    return the axes.
+    Attributes
+    ----------
+    run : dict
+        The settings, each participant's verdict in `fits`, and the `failures`.
+    estimates, checks : pandas.DataFrame
+        A row for each participant and parameter, or statistic of the predictive check.
+    draws, priors : pandas.DataFrame
+        Weighted posterior draws or bootstrap replicates, and the priors' quantiles.
     """
 
     kind = "fit"
-    run_keys = (*OutlinedResult.run_keys, "fits", "cohort")
+    run_keys = (*ReportedResult.run_keys, "fits", "cohort")
 
     estimates: pd.DataFrame
     checks: pd.DataFrame
@@ -47,12 +54,24 @@ class FitResult(OutlinedResult):
         tables["checks"].insert(7, "residual", float("nan"))  # after `upper`
         return cls(run, **tables)
 
-    # Drawing is imported on use: matplotlib is slow to load, and reading numbers needs none of it.
-
     def plot_posterior(
         self, participant: str | None = None, *, parameters: Names = None, ax: Any = None
     ) -> np.ndarray:
-        """Each parameter's posterior against its prior, a panel each."""
+        """Draw each parameter's posterior against its prior.
+
+        Parameters
+        ----------
+        participant : str, optional
+            An id, which may be left out if there is only one.
+        parameters : str or list of str, optional
+            By default all. "threshold" stands for each of its levels.
+        ax : Axes or array of Axes, optional
+            One for each panel. By default, a new pyplot figure.
+
+        Returns
+        -------
+        array of Axes
+        """
         from abcfit.reports.canvas import draw_axes
 
         from .report.posterior import plot_posterior
@@ -62,7 +81,17 @@ class FitResult(OutlinedResult):
     def plot_pairs(
         self, participant: str | None = None, *, parameters: Names = None, ax: Axes | None = None
     ) -> Axes:
-        """The joint posterior and the correlation of each pair of parameters, on one axes."""
+        """Draw the joint posterior and the correlation of each pair of parameters.
+
+        Parameters
+        ----------
+        participant, parameters, ax
+            As in `plot_posterior`. All pairs share one axes.
+
+        Returns
+        -------
+        Axes
+        """
         from abcfit.reports.canvas import draw_axes
 
         from .report.pairs import plot_pairs
@@ -72,23 +101,59 @@ class FitResult(OutlinedResult):
     def plot_predictions(
         self, participant: str | None = None, *, measures: Names = None, ax: Any = None
     ) -> np.ndarray:
-        """Observed against predicted statistics, a panel for each condition and measure."""
+        """Draw observed against predicted statistics, a panel for each condition and measure.
+
+        Parameters
+        ----------
+        participant, ax
+            As in `plot_posterior`.
+        measures : str or list of str, optional
+            From ``checks["measure"]``. By default all.
+
+        Returns
+        -------
+        array of Axes
+        """
         from abcfit.reports.canvas import draw_axes
 
-        from .report.predictions import plot_predictions
+        from .report.participant import plot_checks
 
-        return draw_axes(partial(plot_predictions, self._of(participant), measures=measures), ax)
+        return draw_axes(partial(plot_checks, self._of(participant), measures=measures), ax)
 
     def to_arviz(self, draws: int = 1000) -> Any:
-        """An `InferenceData` of one chain, resampled by the weights, with a participant axis."""
-        return to_inference_data(self, draws)
+        """Export the posteriors. Without ArviZ, or without a posterior, it raises `UsageError`.
+
+        Parameters
+        ----------
+        draws : int
+            How many of equal weight to resample for each participant.
+
+        Returns
+        -------
+        arviz.InferenceData
+            One chain, with a `participant` dimension.
+        """
+        return to_inference_data(self.run, self.participant_fits(), draws)
+
+    def participant_fits(self) -> list[ParticipantFit]:
+        return [self._rows_of(record) for record in self.run["fits"]]
 
     def outline(self) -> Outline:
         from .report.page import fit_outline
 
         return fit_outline(self)
 
+    def methods(self) -> list[str]:
+        return list(fit_methods(self.run, self.estimates))
+
+    def command(self) -> tuple[list[str], list[str]]:
+        if "truth" in self.estimates:
+            return ["demo"], notes_on(self.run)
+        return analysis_command("fit", self.run)
+
     def __repr__(self) -> str:
+        from .report.summary import text_summary
+
         return text_summary(self)
 
     def _of(self, participant: str | None) -> ParticipantFit:
@@ -98,4 +163,9 @@ class FitResult(OutlinedResult):
         if participant is None or str(participant) not in fitted:
             cause = "Several were fitted" if participant is None else f"No fit for {participant!r}"
             raise UsageError(f"{cause}. Name one participant: {', '.join(map(repr, fitted))}.")
-        return ParticipantFit.of(self, str(participant))
+        return self._rows_of(self.run["fits"][fitted.index(str(participant))])
+
+    def _rows_of(self, record: dict[str, Any]) -> ParticipantFit:
+        tables = (self.estimates, self.checks, self.draws, self.priors)
+        rows = (table[table["participant"] == record["participant"]] for table in tables)
+        return ParticipantFit(record, self.run["simulated"], *rows)

@@ -32,12 +32,44 @@ def fit(
     scheduler: Any = None,
     out: Folder | None = None,
 ) -> FitResult:
-    """Fit each participant: by `MLE()` if the model has a likelihood, and otherwise by `ABC()`.
+    """Fit a model to each participant, and check each fit against their data.
 
-    A participant who cannot be fitted is listed in `result.run["failures"]`; the others go on.
-    The same `rng` gives the same result for any number of `workers` (default: every core), and on
-    a Dask `scheduler` (an address or a client). With `out`, the result is saved to that folder, and
-    the same call goes on from there after an interruption.
+    Parameters
+    ----------
+    data : TrialTable
+        From `read`.
+    model : Model
+        From `model` or `define_model`.
+    method : Method or str, optional
+        Such as ``ABC(particles=500)``, or a name: "abc", "amortized" or "mle". By default, maximum
+        likelihood if the model has a likelihood, and otherwise ABC.
+    rng : int or numpy.random.Generator, optional
+        The same seed gives the same result on any number of cores or machines.
+    workers : int, optional
+        How many cores to use. By default, all.
+    progress : bool
+        Whether to show a progress bar.
+    scheduler : str or distributed.Client, optional
+        A Dask scheduler, whose workers then do the work.
+    out : path, optional
+        A new or empty folder to save to. After an interruption, the same call goes on from there.
+
+    Returns
+    -------
+    FitResult
+        A participant who cannot be fitted is listed in ``run["failures"]``; the others go on.
+
+    Raises
+    ------
+    UsageError, DataError
+        If the call or the data are at fault.
+    FitError
+        If every participant's fit fails.
+
+    Examples
+    --------
+    >>> result = abcfit.fit(abcfit.read("study.csv"), abcfit.model("ddm"), "abc", rng=1)
+    >>> result.save("my-fit")
     """
     require_table(data)
     require_model(model)

@@ -41,12 +41,35 @@ def recover(
     scheduler: Any = None,
     out: Folder | None = None,
 ) -> RecoveryResult:
-    """Simulate `datasets` participants from each model, and fit them as `fit` or `compare` would.
+    """Simulate participants with known values, and analyse them as `fit` or `compare` would.
 
-    The trials are those of `design`, its first `trials`, or generated ones. True values come from
-    the priors, or from the participants of the saved fits `truths`. `measures` are optional ones
-    to record, such as confidence, where the design has no responses. A data set that fails is
-    counted in `result.datasets`; the others go on. The last five keywords are those of `fit`.
+    Parameters
+    ----------
+    models : Model, list of them, or dict of them by label
+        With several, each data set is also compared among them all.
+    design : TrialTable, optional
+        The trials to simulate. By default they are generated.
+    trials : int or list of int, optional
+        How many to generate, or to take from the start of `design`.
+    datasets : int
+        How many participants to simulate, for each model and number of trials.
+    method : Method or str, optional
+        As in `fit`, or for several models as in `compare`.
+    truths : result, path, or list of them, optional
+        Fits or comparisons whose estimates are the true values. By default, the priors give them.
+    measures : str or list of str
+        Optional measures to record, such as "confidence", where the design has no responses.
+    rng, workers, progress, scheduler, out
+        As in `fit`, which also raises the same errors.
+
+    Returns
+    -------
+    RecoveryResult
+        A data set that cannot be fitted is listed in `datasets`; the others go on.
+
+    Examples
+    --------
+    >>> abcfit.recover(abcfit.model("ddm"), trials=[200, 800], method="amortized", rng=1).recovery
     """
     candidates = _candidates(models)
     method = method_for(candidates, method)
@@ -93,11 +116,8 @@ def recover(
         simulations = sum(part.record["n_simulations"] for part in parts)
         if method.shared_simulations:  # every data set has counted them
             simulations = method.shared_simulations * len(templates) * len(candidates)
-        run |= {
-            "simulated": True,
-            "settings": settings,
-            "n_simulations": simulations + len(planned),
-        }
+        run |= {"simulated": True, "settings": settings}
+        run["n_simulations"] = simulations + len(planned)
 
         tables = tabulate(planned, outcomes, method, people is None)
         return execution.finish(RecoveryResult(with_method(run, method, "recover"), **tables))

@@ -7,21 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from .report.data import (
-    BIASED,
-    FAULTS,
-    FEWEST_DATASETS,
-    GOOD,
-    HIGH,
-    LEVELS,
-    LOW,
-    NOT_RECOVERED,
-    NOT_VARIED,
-    OVERCONFIDENT,
-    ROUGH,
-    UNCLEAR,
-    WEAK,
-)
+from . import result as terms
+from .report.data import LEVELS
+from .result import FAULTS, FEWEST_DATASETS, HIGH, LOW
 
 # The chance of any false finding of one kind, over all the parameters of a study.
 _FALSE_ALARM = 0.02
@@ -60,23 +48,23 @@ def verdict(row: dict[str, Any], alarm: float) -> str:
     """Each verdict rests on a confidence limit or a test, never on a point estimate alone."""
     count, coverage = row["datasets"], row["coverage_90"]
     if count < FEWEST_DATASETS:
-        return UNCLEAR
+        return terms.UNCLEAR
     honest = True
     if not np.isnan(coverage):
         covered = round(coverage * count)
         if coverage < _POOR_COVERAGE and stats.binom.cdf(covered, count, 0.9) < alarm:
-            return BIASED if _is_biased(row, alarm) else OVERCONFIDENT
+            return terms.BIASED if _is_biased(row, alarm) else terms.OVERCONFIDENT
         honest = stats.binom.sf(covered - 1, count, _COVERAGE_TO_SHOW) < 0.05
     if _is_biased(row, alarm):
-        return BIASED
+        return terms.BIASED
     lower, upper = row["correlation_lower"], row["correlation_upper"]
     if upper < LOW:
-        return NOT_RECOVERED
+        return terms.NOT_RECOVERED
     if np.isnan(lower):
-        return NOT_VARIED if honest else UNCLEAR
+        return terms.NOT_VARIED if honest else terms.UNCLEAR
     if lower >= LOW and honest:
-        return GOOD if lower >= HIGH else ROUGH
-    return WEAK if upper < HIGH else UNCLEAR
+        return terms.GOOD if lower >= HIGH else terms.ROUGH
+    return terms.WEAK if upper < HIGH else terms.UNCLEAR
 
 
 def trade_offs(estimates: pd.DataFrame, parameters: pd.DataFrame) -> pd.DataFrame:
@@ -105,7 +93,7 @@ def trials_needed(recovery: pd.DataFrame) -> pd.DataFrame:
     for keys, own in recovery.groupby(["model", "parameter"], sort=False):
         own = own.sort_values("trials", ascending=False)
         holds = (own["correlation_lower"] >= HIGH) & ~own["verdict"].isin(FAULTS)
-        enough = holds.cummin() & (own["verdict"] == GOOD)
+        enough = holds.cummin() & (own["verdict"] == terms.GOOD)
         rows.append((*keys, own["trials"][enough].min()))
     return pd.DataFrame(rows, columns=["model", "parameter", "trials"]).astype({"trials": float})
 

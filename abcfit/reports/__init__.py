@@ -1,3 +1,1 @@
-"""Pages, figures and text summaries. They read results through protocols and write no files."""
-
-PAGE_FILE = "report.html"
+"""What all reports share: the outline of a page, its figures, methods and command."""

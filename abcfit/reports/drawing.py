@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from abcfit.fitting.report.data import ParticipantFit
 from abcfit.messages import printable
 
 MODEL, DATA, FLAGGED, MUTED = "#2166ac", "#1c2430", "#d55e00", "#7b8594"
@@ -17,13 +16,19 @@ SIMULATED = "Simulated data"
 LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
 
 
-def whose(fit: ParticipantFit) -> str:
-    """A figure's title."""
-    title = f"Participant {shortened(fit.record['participant'], 24)}"
-    model = f", {shortened(fit.model, 36)}" * bool(fit.model)
-    if fit.simulated and fit.record["participant"] == "simulated":  # the demo's
-        return f"Simulated participant{model}"
-    return title + model + ", simulated data" * fit.simulated
+def origin(run: dict[str, Any]) -> str:
+    """The title of a figure of several participants."""
+    return SIMULATED if run["simulated"] else ""
+
+
+def whose(participant: str, simulated: bool, model: str = "") -> str:
+    """The title of a figure of one."""
+    words = [f"Participant {shortened(participant, 24)}", shortened(model, 36)]
+    if simulated and participant == "simulated":  # the demo's
+        words[0] = "Simulated participant"
+    elif simulated:
+        words.append("simulated data")
+    return ", ".join(filter(None, words))
 
 
 def set_title(axes: Axes, text: str) -> None:

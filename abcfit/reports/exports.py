@@ -50,16 +50,17 @@ def to_latex(table: Table) -> str:
         if any(cell.aside for cell in row):
             lines.append(_line(styled("footnotesize", body(c.aside, i)) for i, c in cells))
     sides = "".join("l" if left else "r" for left in worded)
-    long = len(lines) > _MOST_LINES_ON_A_PAGE
-    environment = "longtable" if long else "tabular"
+    environment, packages, rule = "tabular", "booktabs", r"\midrule"
+    if len(lines) > _MOST_LINES_ON_A_PAGE:
+        environment, packages, rule = "longtable", "booktabs,longtable", r"\midrule\endhead"
     return "\n".join(
         [
-            rf"% Needs \usepackage{{booktabs{',longtable' * long}}}",
+            rf"% Needs \usepackage{{{packages}}}",
             *(f"% {_escaped(text)}" for text in (table.title, *table.notes) if text),
             rf"\begin{{{environment}}}{{{sides}}}",
             r"\toprule",
             _line(map(_heading, table.header, sides)),
-            r"\midrule" + r"\endhead" * long,
+            rule,
             *lines,
             r"\bottomrule",
             rf"\end{{{environment}}}",
@@ -81,6 +82,6 @@ def _escaped(text: str) -> str:
 
 
 def _line(cells: Iterable[str]) -> str:
-    line = " & ".join(cells)
+    line = " & ".join(cells) + r" \\"
     # The end of the line before would take a bracket or a star for its own argument.
-    return "{}" * line.startswith(("[", "*")) + line + r" \\"
+    return "{}" + line if line.startswith(("[", "*")) else line

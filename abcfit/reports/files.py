@@ -1,21 +1,23 @@
-"""From an outline to a page and its figures."""
+"""From an outline to a page, its figures and its tables."""
 
 from collections.abc import Iterator
 from typing import Any
 
-from . import PAGE_FILE
+from abcfit.results import PAGE_FILE
+from abcfit.results.tables import rows_to_csv
+
 from .canvas import draw_svg
+from .exports import to_latex, to_rows
 from .methods import methods_paragraph
-from .outline import Outline
 from .page import render_template
 from .references import references_in
 from .repeating import repeat
-from .wording import setting
+from .result import ReportedResult
 
 
-def page_files(outline: Outline, result: Any) -> dict[str, bytes]:
+def report_files(result: ReportedResult) -> dict[str, bytes]:
     """By their paths inside a result folder."""
-    run, methods = result.run, methods_paragraph(result)
+    run, outline, methods = result.run, result.outline(), methods_paragraph(result)
     svgs = {name: draw_svg(plot.draw) for name, plot in outline.plots.items()}
     recorded = run["settings"] | {"simulations": run["n_simulations"], "data": run["data"]}
     page = render_template(
@@ -28,9 +30,12 @@ def page_files(outline: Outline, result: Any) -> dict[str, bytes]:
         repeat=repeat(result),
         settings=dict(_entries(recorded)),
     )
-    figures = {f"figures/{name}.svg": svg for name, svg in svgs.items()}
+    files = {f"figures/{name}.svg": svg for name, svg in svgs.items()}
+    for stem, table in outline.tables.items():
+        files[f"tables/{stem}.csv"] = rows_to_csv(to_rows(table))
+        files[f"tables/{stem}.tex"] = to_latex(table).encode()
     # A data file's name need not be valid Unicode.
-    return figures | {PAGE_FILE: page.encode(errors="replace")}
+    return files | {PAGE_FILE: page.encode(errors="replace")}
 
 
 def _entries(record: dict[str, Any], within: str = "") -> Iterator[tuple[str, str]]:
@@ -42,4 +47,12 @@ def _entries(record: dict[str, Any], within: str = "") -> Iterator[tuple[str, st
         elif not within and key == "data" and isinstance(value, dict):
             yield from _entries(value, "data: ")
         elif value not in (None, [], {}):
-            yield within + key.replace("_", " "), setting(value)
+            yield within + key.replace("_", " "), _on_one_line(value)
+
+
+def _on_one_line(value: Any) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{name} = {_on_one_line(item)}" for name, item in value.items()) or "none"
+    if isinstance(value, list):
+        return ", ".join(map(_on_one_line, value)) or "none"
+    return "none" if value is None else str(value)

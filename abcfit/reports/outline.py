@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import ceil
 from typing import TYPE_CHECKING, Any
@@ -44,6 +44,16 @@ class Table:
     most_across: int | None = None
     """How many columns a page has room for, beside the labels."""
 
+    @staticmethod
+    def of(header: Iterable[str], rows: Iterable[Iterable[Cell | str]], **options: Any) -> Table:
+        """Plain text stands for a cell that holds nothing else."""
+        cells = [[Cell(one) if isinstance(one, str) else one for one in row] for row in rows]
+        return Table(list(header), cells, **options)
+
+    @staticmethod
+    def by_column(columns: Mapping[str, Iterable[Cell | str]], **options: Any) -> Table:
+        return Table.of(columns, zip(*columns.values(), strict=True), **options)
+
     @property
     def parts(self) -> list[Table]:
         """For a page, where nothing shows a reader that a wide table scrolls."""
@@ -76,7 +86,8 @@ class Table:
     def lines(self) -> list[str]:
         """For a terminal."""
         rows = [[str(cell) for cell in row] for row in self.rows]
-        return [self.title] * bool(self.title) + aligned([list(self.header), *rows])
+        lines = aligned([list(self.header), *rows])
+        return [self.title, *lines] if self.title else lines
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,15 @@
 """Numbers and users' text, as people read them."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
+from abcfit.core.errors import UsageError
+from abcfit.messages import counted
+
 MISSING = "n/a"
+
+Names = str | Sequence[str] | None
 
 
 def number(value: float | None, scale: str = "linear", digits: int = 3) -> str:
@@ -27,7 +33,7 @@ def estimated(value: float, lower: float, upper: float, scale: str = "linear") -
 def with_interval(value: float, lower: float, upper: float, scale: str = "linear") -> list[str]:
     """The estimate, then its interval in brackets, or "" if it has none."""
     shown, *limits = estimated(value, lower, upper, scale)
-    return [shown, f"[{', '.join(limits)}]" * (set(limits) != {MISSING})]
+    return [shown, "" if set(limits) == {MISSING} else f"[{', '.join(limits)}]"]
 
 
 def two_decimals(value: float) -> str:
@@ -48,20 +54,29 @@ def chance(value: float) -> str:
     return "< 0.001" if value < 0.001 else "> 0.999" if value > 0.999 else f"{value:.3f}"
 
 
+def participants(count: int, run: dict[str, Any]) -> str:
+    return counted(count, "simulated participant" if run["simulated"] else "participant")
+
+
+def chosen(names: Sequence[str], wanted: Names) -> list[str]:
+    """`threshold` also stands for each of its levels, such as `threshold[speed]`."""
+    found = []
+    for name in names if wanted is None else [wanted] if isinstance(wanted, str) else wanted:
+        if not (meant := [one for one in names if name in (one, one.partition("[")[0])]):
+            raise UsageError(f"There is no {name!r} to draw. There are {', '.join(names)}.")
+        found += meant
+    if not found:
+        raise UsageError("There is nothing to draw in that plot.")
+    return list(dict.fromkeys(found))
+
+
 def remarks(run: dict[str, Any]) -> list[str]:
     """What a summary says last: how the data were read, what deserves a check, and who failed."""
     lines = [f"Note: {note}" for note in run["data"].get("information", ())]
     lines += [f"Warning: {warning}" for warning in run["warnings"]]
-    return lines + [f"Not fitted: {', '.join(run['failures'])}"] * bool(run["failures"])
-
-
-def setting(value: Any) -> str:
-    """Any value from run.json on one line."""
-    if isinstance(value, dict):
-        return ", ".join(f"{name} = {setting(item)}" for name, item in value.items()) or "none"
-    if isinstance(value, list):
-        return ", ".join(map(setting, value)) or "none"
-    return "none" if value is None else str(value)
+    if run["failures"]:
+        lines.append(f"Not fitted: {', '.join(run['failures'])}")
+    return lines
 
 
 def aligned(rows: list[list[str]]) -> list[str]:

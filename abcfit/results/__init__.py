@@ -1,1 +1,3 @@
-"""What every kind of result shares: a record, tidy tables, and the folder that holds them."""
+"""How every kind of result is kept: a record, tidy tables, and the folder that holds them."""
+
+RUN_FILE, PAGE_FILE = "run.json", "report.html"

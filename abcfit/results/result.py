@@ -10,11 +10,11 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 
+from . import RUN_FILE
 from .folder import write_new
 from .tables import digest_of, normalised, schema_of, to_csv
 
 FORMAT_VERSION = 2
-RUN_FILE = "run.json"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -22,7 +22,10 @@ class Result(ABC):
     """Each field that a subclass adds is a DataFrame, saved as a CSV file of the same name."""
 
     kind: ClassVar[str]
-    run_keys: ClassVar[tuple[str, ...]]
+    run_keys: ClassVar[tuple[str, ...]] = (
+        *("seed", "n_simulations", "versions", "data", "settings"),
+        *("simulated", "warnings", "failures"),
+    )
 
     run: dict[str, Any]
 
@@ -48,7 +51,18 @@ class Result(ABC):
         """The page, its figures and its tables, by their paths inside a result folder."""
 
     def save(self, folder: str | os.PathLike[str]) -> Path:
-        """Write the result and its report to a new or empty folder, and return its path."""
+        """Write the result and its report.
+
+        Parameters
+        ----------
+        folder : path
+            A new or empty folder. Any other raises `UsageError`.
+
+        Returns
+        -------
+        pathlib.Path
+            The folder, which `abcfit.load` reads back.
+        """
         folder = Path(folder).expanduser()
         write_new(folder, self.files())
         return folder

@@ -1,10 +1,10 @@
-"""CSV that reads back exactly, and whose text a spreadsheet will not run as a formula."""
+"""Tables that read back exactly: as typed columns, and as CSV that runs no formula."""
 
 import csv
 import hashlib
 import io
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, TypedDict
 
 import numpy as np
@@ -28,13 +28,24 @@ def schema_of(table: pd.DataFrame) -> Schema:
     return {"rows": len(table), "columns": types}
 
 
+def to_columns(table: pd.DataFrame) -> dict[str, tuple[str, np.ndarray]]:
+    """Only what a file keeps: each column's type and values, with no index and no missing text."""
+    table = table.infer_objects()
+    columns = {}
+    for name, kind in schema_of(table)["columns"].items():
+        text = {"dtype": object, "na_value": ""} if kind == "text" else {}
+        columns[name] = kind, table[name].to_numpy(**text)
+    return columns
+
+
+def from_columns(columns: Mapping[str, tuple[str, Any]]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {name: pd.Series(values, dtype=_DTYPES[kind]) for name, (kind, values) in columns.items()}
+    )
+
+
 def normalised(table: pd.DataFrame) -> pd.DataFrame:
-    """A copy with only what a file keeps: four column types, no index, no missing text."""
-    table = table.reset_index(drop=True).infer_objects()
-    types = schema_of(table)["columns"]
-    for name in (name for name in types if types[name] == "text"):
-        table[name] = table[name].astype(object).where(table[name].notna(), "")
-    return table.astype({name: _DTYPES[kind] for name, kind in types.items()})
+    return from_columns(to_columns(table))
 
 
 def to_csv(table: pd.DataFrame) -> bytes:
@@ -68,9 +79,9 @@ def from_csv(content: bytes, schema: Schema) -> pd.DataFrame:
         raise ValueError(f"it has {len(rows)} rows and should have {schema['rows']}")
     if not content.endswith(b"\n") or any(len(row) != len(types) for row in rows):
         raise ValueError("a row is incomplete")
-    return pd.DataFrame(
+    return from_columns(
         {
-            name: pd.Series([_PARSERS[kind](row[position]) for row in rows], dtype=_DTYPES[kind])
+            name: (kind, [_PARSERS[kind](row[position]) for row in rows])
             for position, (name, kind) in enumerate(types.items())
         }
     )

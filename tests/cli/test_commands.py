@@ -19,7 +19,7 @@ from abcfit.datasets import DataError
 from abcfit.fitting.result import FitResult
 from abcfit.loading import load
 
-from ..results.test_saved_examples import SAVED
+from ..results.test_saved_examples import CURRENT
 from ..support.fits import example_fit
 
 FIT = "fit data.csv --model m --out out"
@@ -198,8 +198,9 @@ def test_models_lists_or_describes(api):
     assert run("models a").stdout == "All about a.\n"
 
 
-def test_a_fits_report_needs_neither_scipy_nor_pyplot():
-    shutil.copytree(SAVED / "fit-mle", "saved")
+@pytest.mark.parametrize("name", ["fit-mle", "comparison-mle", "differences"])
+def test_a_report_needs_neither_scipy_nor_pyplot(name):
+    shutil.copytree(CURRENT / name, "saved")
     command = [sys.executable, "-X", "importtime", "-m", "abcfit", "report", "saved"]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "matplotlib.figure" in done.stderr

@@ -4,12 +4,12 @@ import pytest
 
 import abcfit
 
-from ..results.test_saved_examples import SAVED
+from ..results.test_saved_examples import CURRENT
 
 
 @pytest.fixture(scope="module")
 def good():
-    result = abcfit.load(SAVED / "recovery")
+    result = abcfit.load(CURRENT / "recovery")
     scores = result.recovery.assign(verdict="recovered", datasets=100, ranks_uneven=False)
     return replace(result, recovery=scores)
 
@@ -41,4 +41,4 @@ def test_a_remedy_is_urged_only_if_many_data_sets_fail(good, failed, remedy):
 
 
 def test_recovery_from_the_priors_points_to_the_harder_test(good):
-    assert "--truths" in good.outline().points[-1]
+    assert "truths=" in good.outline().points[-1]

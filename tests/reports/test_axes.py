@@ -4,7 +4,7 @@ from matplotlib import pyplot
 
 from abcfit import UsageError, load
 
-from ..results.test_saved_examples import SAVED
+from ..results.test_saved_examples import CURRENT
 from ..support.fits import example_fit
 
 FIT = example_fit(parameters=["rate", "threshold[a]", "threshold[b]"], conditions=["a", "b"])
@@ -44,7 +44,7 @@ def test_too_few_axes_and_unknown_names_are_explained():
 
 @pytest.mark.parametrize("name", ["fit-mle", "comparison-abc", "recovery"])
 def test_every_figure_of_a_report_can_go_on_a_users_axes(name):
-    result = load(SAVED / name)
+    result = load(CURRENT / name)
     for stem in list(result.outline().plots)[:4]:
         new = result.plot(stem)
         assert new[0].figure is pyplot.gcf()

@@ -10,10 +10,11 @@ from scipy import stats
 
 import abcfit
 from abcfit.cli import main
+from abcfit.messages import interface
 from abcfit.reports.methods import methods_paragraph
 from abcfit.reports.references import OF_DATA, OF_MODELS, references_in
 from abcfit.reports.repeating import repeat
-from abcfit.results.outlined import OutlinedResult
+from abcfit.reports.result import ReportedResult
 
 from ..support.comparisons import choices, made_up
 from ..support.forecasters import DELTA, LOG_ODDS, cohort
@@ -27,7 +28,7 @@ DDM, SPRT = abcfit.model("ddm"), abcfit.model("sprt")
 def in_the_folder_of_the_data(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     # Equal results give equal files, so pages need not be drawn.
-    monkeypatch.setattr(OutlinedResult, "render_report", lambda result: {})
+    monkeypatch.setattr(ReportedResult, "render_report", lambda result: {})
 
 
 def repeated(command):
@@ -112,7 +113,7 @@ def test_units_labels_and_options_of_an_abc_comparison():
     assert "machine's speed" in " ".join(repeat(result).notes)
     cited = [reference.split(",")[0] for reference in references_in(methods_paragraph(result))]
     assert " ".join(cited) == (
-        "Beaumont Gneiting Prangle Ratcliff Rigoux Robert Schälte Stephan Toni Wald"
+        "Beaumont Gneiting Prangle Ratcliff Rigoux Robert Schälte Stephan Wald"
     )
 
 
@@ -126,7 +127,8 @@ def test_labels_change_no_number(data):
 def test_differences(table):
     table[table["session"] == "1"].to_csv("first.csv", index=False)
     data = abcfit.read("first.csv")
-    result = abcfit.differences(data, DELTA, QUICK, unbiased={"learning_rate": 0.1}, **RUN)
+    with interface(command_line=True):  # a warning names an option
+        result = abcfit.differences(data, DELTA, QUICK, unbiased={"learning_rate": 0.1}, **RUN)
     assert "--unbiased learning_rate=0.1" in assert_repeats(result)
 
 

@@ -8,12 +8,20 @@ import pandas as pd
 import pytest
 
 import abcfit
-from abcfit.reports import PAGE_FILE
-from abcfit.results.result import RUN_FILE
+from abcfit.loading import KINDS
+from abcfit.results import PAGE_FILE, RUN_FILE
+from abcfit.results.result import FORMAT_VERSION
 from abcfit.results.tables import from_csv
 
 SAVED = Path(__file__).parent / "saved"
+CURRENT = SAVED / f"format-{FORMAT_VERSION}"
 FOLDERS = sorted(SAVED.glob("format-*/*"))
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+def test_every_format_has_a_result_of_every_kind(version):
+    records = SAVED.glob(f"format-{version}/*/{RUN_FILE}")
+    assert {json.loads(path.read_bytes())["kind"] for path in records} == set(KINDS)
 
 
 @pytest.mark.parametrize("folder", FOLDERS, ids=lambda path: f"{path.parent.name}-{path.name}")

@@ -6,12 +6,13 @@ from typing import Any
 import pandas as pd
 
 from abcfit.fitting.report.cohort_figures import about_estimates
-from abcfit.messages import counted, listed
-from abcfit.reports.outline import Cell, Outline, Plot, Section, Table
-from abcfit.reports.wording import chance, number, two_decimals
+from abcfit.messages import listed
+from abcfit.reports.outline import Outline, Plot, Section, Table
+from abcfit.reports.wording import chance, number, participants, two_decimals
 
-from . import figures as figures
-from .data import MEASURES, DifferencesData
+from ..result import DifferencesResult
+from . import figures
+from .figures import MEASURES
 
 LEVEL = 0.05
 _HEADINGS = {
@@ -37,9 +38,8 @@ _VERDICTS = {
 }
 
 
-def differences_outline(result: DifferencesData) -> Outline:
-    noun = "simulated participant" if result.run["simulated"] else "participant"
-    people = counted(result.estimates["participant"].nunique(), noun)
+def differences_outline(result: DifferencesResult) -> Outline:
+    people = participants(result.estimates["participant"].nunique(), result.run)
     caption = about_estimates(result.estimates) + " A tick is the estimate from one session alone."
     figure = Plot("participants", caption, partial(figures.plot_participants, result))
     sections = [
@@ -51,7 +51,7 @@ def differences_outline(result: DifferencesData) -> Outline:
     return Outline(headline, _lead(result), _findings(result), sections)
 
 
-def _lead(result: DifferencesData) -> str:
+def _lead(result: DifferencesResult) -> str:
     if result.variance.empty:
         return "These data cannot show whether differences between people are stable."
     names = result.variance.groupby("icc_size")["parameter"].agg(list)
@@ -59,7 +59,7 @@ def _lead(result: DifferencesData) -> str:
     return " ".join(_VERDICTS[size].format(listed(names[size])) for size in sizes)
 
 
-def _findings(result: DifferencesData) -> list[str]:
+def _findings(result: DifferencesResult) -> list[str]:
     points = [
         f"{row.parameter}: the intraclass correlation is {two_decimals(row.icc)} (95% interval "
         f"{two_decimals(row.icc_lower)} to {two_decimals(row.icc_upper)}); early and late sessions "
@@ -87,7 +87,7 @@ def _findings(result: DifferencesData) -> list[str]:
     return points
 
 
-def _stability_sections(result: DifferencesData) -> list[Section]:
+def _stability_sections(result: DifferencesResult) -> list[Section]:
     if result.variance.empty:
         return []
     variances = "Mean variances, and their ratio in cohorts resampled by participant."
@@ -121,7 +121,7 @@ def _stability_sections(result: DifferencesData) -> list[Section]:
     ]
 
 
-def _association_sections(result: DifferencesData) -> list[Section]:
+def _association_sections(result: DifferencesResult) -> list[Section]:
     sections = []
     if not result.bias.empty:
         text = (
@@ -155,14 +155,14 @@ def _significant(table: pd.DataFrame) -> pd.DataFrame:
 
 def _table(table: pd.DataFrame, labels: int, title: str = "") -> Table:
     rows = [[_cell(*item) for item in row.items()] for row in table.to_dict("records")]
-    return Table([_HEADINGS.get(name, name) for name in table], rows, labels, title=title)
+    return Table.of([_HEADINGS.get(name, name) for name in table], rows, labels=labels, title=title)
 
 
-def _cell(column: str, value: Any) -> Cell:
+def _cell(column: str, value: Any) -> str:
     if isinstance(value, str):
-        return Cell(value)
+        return value
     if column in ("p", "t_p", "p_holm"):
-        return Cell(chance(value))
+        return chance(value)
     if column == "r" or column in _ICC:
-        return Cell(two_decimals(value))
-    return Cell(number(value, "integer" if column in _WHOLE else "linear"))
+        return two_decimals(value)
+    return number(value, "integer" if column in _WHOLE else "linear")

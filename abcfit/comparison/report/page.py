@@ -6,16 +6,17 @@ from typing import Any
 
 import pandas as pd
 
-from abcfit.fitting.report.checks_table import checks_table
-from abcfit.fitting.report.data import ParticipantFit
-from abcfit.fitting.report.predictions import plot_predictions
 from abcfit.messages import counted
-from abcfit.reports.outline import Cell, Fold, Outline, Plot, Section, Table
-from abcfit.reports.wording import chance, number, with_interval
+from abcfit.reports.drawing import whose
+from abcfit.reports.outline import Fold, Outline, Plot, Section, Table
+from abcfit.reports.predictions import checks_table, plot_predictions
+from abcfit.reports.wording import chance, number, participants, with_interval
 
-from . import tables as tables
-from .data import SUMMARY_SCORE, WIDTH_FREE, ComparisonData, Standing, standings
+from ..ranking import SUMMARY_SCORE, WIDTH_FREE
+from ..result import ComparisonResult
+from . import tables
 from .figure import MOST_WITH_BARS, plot_comparison
+from .rankings import Ranking, rankings
 from .verdict import doubts, verdict
 
 _MOST_OPEN, _MOST_FITS_DRAWN, _MOST_MISSES = 3, 12, 10
@@ -50,8 +51,8 @@ _CONFUSION = (
 )
 
 
-def comparison_outline(result: ComparisonData) -> Outline:
-    run, (overall, people) = result.run, standings(result)
+def comparison_outline(result: ComparisonResult) -> Outline:
+    run, (overall, people) = result.run, rankings(result)
     shown = _evidence(overall, people)
     caption = (
         "The best model is at 0, and those in the grey band are within a Bayes factor of 20 of "
@@ -77,18 +78,18 @@ def comparison_outline(result: ComparisonData) -> Outline:
             Section("Participants", "", [by_person], folds=folds),
         ]
         shown = [group, replace(shown[0], title="Summed evidence"), *shown[1:]]
-    noun = "simulated participant" if run["simulated"] else "participant"
-    headline = f"{counted(len(overall.order), 'model')} compared on {counted(len(people), noun)}"
+    everyone = participants(len(people), run)
+    headline = f"{counted(len(overall.order), 'model')} compared on {everyone}"
     lead, points, tone = verdict(overall, people, len(run["failures"]))
     return Outline(headline, lead, points, sections, tone, shown)
 
 
-def _evidence(standing: Standing, people: list[Standing]) -> list[Table]:
-    evidence = tables.evidence_table(standing, people)
-    if not standing.by_simulation:
+def _evidence(ranking: Ranking, people: list[Ranking]) -> list[Table]:
+    evidence = tables.evidence_table(ranking, people)
+    if not ranking.by_simulation:
         note = (
             "Log K is the cross-validated log Bayes factor against the best model, with its SD "
-            f"over folds of {standing.record['resampled']}. Held-out is the difference in "
+            f"over folds of {ranking.record['resampled']}. Held-out is the difference in "
             "log-likelihood on data that each fit did not see, with its standard error. Lower AIC "
             "and BIC are better; both treat trials as independent, and overstate the evidence "
             "where they are not."
@@ -100,20 +101,20 @@ def _evidence(standing: Standing, people: list[Standing]) -> list[Table]:
             )
         return [replace(evidence, notes=[note])]
     notes = [_BY_SIMULATION]
-    if SUMMARY_SCORE in standing.criteria:
+    if SUMMARY_SCORE in ranking.criteria:
         notes.append(_SUMMARY_SCORE)
-    if WIDTH_FREE in standing.criteria:
+    if WIDTH_FREE in ranking.criteria:
         notes.append(_WIDTH_FREE)
-    if any(row.bound for row in standing.evidence.values()):
+    if any(row.bound for row in ranking.evidence.values()):
         notes.append(_BOUNDS)
-    if not standing.confusion:
+    if not ranking.confusion:
         return [replace(evidence, notes=notes)]
     mean = " It is the mean over the participants' designs." if len(people) > 1 else ""
-    confusion = replace(tables.confusion_table(standing), notes=[_CONFUSION + mean])
+    confusion = replace(tables.confusion_table(ranking), notes=[_CONFUSION + mean])
     return [replace(evidence, notes=notes), confusion]
 
 
-def _about_group(pool: Standing) -> str:
+def _about_group(pool: Ranking) -> str:
     note = (
         "Random effects let people differ: the frequency is the expected share of the population "
         "that a model describes, and the protected exceedance probability is the chance that it is "
@@ -128,7 +129,7 @@ def _about_group(pool: Standing) -> str:
     )
 
 
-def _fold(result: ComparisonData, one: Standing, position: int) -> Fold:
+def _fold(result: ComparisonResult, one: Ranking, position: int) -> Fold:
     shown = [replace(table, notes=()) for table in _evidence(one, [one])]
     record, missed = one.record, one.record.get("all_miss", False)
     reasons = [sentence for _, sentence in doubts(one)]
@@ -141,7 +142,7 @@ def _fold(result: ComparisonData, one: Standing, position: int) -> Fold:
     )
 
 
-def _details(result: ComparisonData, one: Standing, position: int) -> list[Section]:
+def _details(result: ComparisonResult, one: Ranking, position: int) -> list[Section]:
     participant = one.record["participant"]
     estimates = result.estimates[result.estimates["participant"] == participant]
     sections = _absolute_fit(result, one, position) if one.by_simulation else []
@@ -152,7 +153,7 @@ def _details(result: ComparisonData, one: Standing, position: int) -> list[Secti
     return sections
 
 
-def _absolute_fit(result: ComparisonData, one: Standing, position: int) -> list[Section]:
+def _absolute_fit(result: ComparisonResult, one: Ranking, position: int) -> list[Section]:
     participant, fits = one.record["participant"], one.record["fits"]
     alone = len(result.run["verdicts"]) == 1
     folds = [_findings(model, fits[model], alone) for model in one.order]
@@ -167,18 +168,14 @@ def _absolute_fit(result: ComparisonData, one: Standing, position: int) -> list[
     table = checks_table(missed, {"model": list(missed["model"])})
     if len(missed) < checks["flagged"].sum():
         table = replace(table, notes=[f"Each model's first {_MOST_MISSES}. checks.csv has all."])
-    plots = []
-    if max(len(result.run["verdicts"]) - 1, 1) * len(fits) <= _MOST_FITS_DRAWN:
-        drawn = set(checks.loc[checks["measure"] != "other", "model"])
-        plots = [
-            Plot(
-                f"{position:03}-model-{number}-predictions",
-                f"{model}: points are the data; lines and bars are simulations from its fit.",
-                partial(plot_predictions, _predictions(result, one, checks, model)),
-            )
-            for number, model in enumerate(fits, start=1)
-            if model in drawn
-        ]
+    plots, people = [], max(len(result.run["verdicts"]) - 1, 1)
+    for place, model in enumerate(fits, start=1):
+        own = checks[checks["model"] == model]
+        if people * len(fits) <= _MOST_FITS_DRAWN and (own["measure"] != "other").any():
+            caption = f"{model}: points are the data; lines and bars are simulations from its fit."
+            title = whose(participant, result.run["simulated"], model)
+            draw = partial(plot_predictions, own, title)
+            plots.append(Plot(f"{position:03}-model-{place}-predictions", caption, draw))
     sections = [Section("Absolute fit", allowance, folds=folds)]
     if len(missed) or plots:
         sections.append(Section("What the models miss", "", [table] if len(missed) else [], plots))
@@ -199,13 +196,6 @@ def _estimates_table(estimates: pd.DataFrame) -> Table:
             return with_interval(row.estimate, row.lower, row.upper, "integer")
         return [number(row.estimate, "integer")]
 
-    rows = [list(map(Cell, [r.model, r.parameter, *shown(r)])) for r in estimates.itertuples()]
+    rows = [[r.model, r.parameter, *shown(r)] for r in estimates.itertuples()]
     columns = ["posterior median", "95% interval"] if by_abc else ["estimate"]
-    return Table(["model", "parameter", *columns], rows, labels=2)
-
-
-def _predictions(
-    result: ComparisonData, one: Standing, checks: pd.DataFrame, model: str
-) -> ParticipantFit:
-    none, own = pd.DataFrame(), checks[checks["model"] == model]
-    return ParticipantFit(one.record, result.run["simulated"], none, own, none, none, model)
+    return Table.of(["model", "parameter", *columns], rows, labels=2)

@@ -7,12 +7,13 @@ from abcfit.core.findings import CAUTION, GOOD, POOR, Severity
 from abcfit.messages import counted, listed
 from abcfit.reports.wording import percent
 
-from .data import Standing
+from ..doubts import LEAST_WRONG
+from .rankings import Ranking
 
 Point = tuple[Severity, str]
 
 
-def verdict(overall: Standing, people: list[Standing], left_out: int) -> tuple[str, list[str], str]:
+def verdict(overall: Ranking, people: list[Ranking], left_out: int) -> tuple[str, list[str], str]:
     """The lead, the points under it, and their tone."""
     points = [(GOOD, overall.record["verdict"]), *doubts(overall)]
     if len(people) > 1:
@@ -28,10 +29,7 @@ def verdict(overall: Standing, people: list[Standing], left_out: int) -> tuple[s
         points.append((CAUTION, sentence))
     if missed := sum(one.record.get("all_miss", False) for one in people):
         whose = f" of {missed} of the {len(people)} participants" if len(people) > 1 else ""
-        sentence = (
-            f"Every model misses the data{whose}. A Bayes factor then shows only which model is "
-            "least wrong, and can change with the choice of statistics."
-        )
+        sentence = f"Every model misses the data{whose}. {LEAST_WRONG}"
         most = 2 * missed > len(people)
         points.insert(0 if most else 1, (POOR if most else CAUTION, sentence))
     worst = max(severity for severity, _ in points)
@@ -39,9 +37,9 @@ def verdict(overall: Standing, people: list[Standing], left_out: int) -> tuple[s
     return lead, rest, "" if worst == GOOD else str(worst)
 
 
-def doubts(standing: Standing) -> list[Point]:
+def doubts(ranking: Ranking) -> list[Point]:
     """Why the lead is not clear. That every model misses is said apart, and first."""
-    pairs = zip(standing.record["findings"], standing.record["reasons"], strict=True)
+    pairs = zip(ranking.record["findings"], ranking.record["reasons"], strict=True)
     return [
         (Severity[finding["severity"].upper()], sentence)
         for finding, sentence in pairs
@@ -49,7 +47,7 @@ def doubts(standing: Standing) -> list[Point]:
     ]
 
 
-def _about_people(overall: Standing, people: list[Standing]) -> list[Point]:
+def _about_people(overall: Ranking, people: list[Ranking]) -> list[Point]:
     wins = Counter(one.record["best"] for one in people)
     clear = Counter(one.record["best"] for one in people if one.record["clear"])
     tally = "; ".join(f"{label} {n} ({clear[label]} clear)" for label, n in wins.most_common())
@@ -63,7 +61,7 @@ def _about_people(overall: Standing, people: list[Standing]) -> list[Point]:
     return points
 
 
-def _about_fit(overall: Standing, people: list[Standing]) -> list[Point]:
+def _about_fit(overall: Ranking, people: list[Ranking]) -> list[Point]:
     best = overall.record["best"]
     fits = [one.record["fits"] for one in people]
     missed = sum(own[best]["misses"] for own in fits)
@@ -87,7 +85,7 @@ def _is_shaky(fit: dict[str, Any]) -> bool:
     return not fit["converged"] or (fit["trust"] == "poor" and not fit["misses"])
 
 
-def _about_confusion(overall: Standing) -> Point:
+def _about_confusion(overall: Ranking) -> Point:
     best, confusion = overall.record["best"], overall.confusion
     rival = max(overall.order[1:], key=lambda label: confusion[label, best])
     found, mistaken = confusion[best, best], confusion[rival, best]

@@ -8,26 +8,26 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from abcfit.reports.canvas import Canvas
-from abcfit.reports.drawing import DATA, FLAGGED, LITERAL, MODEL, MUTED, SIMULATED, label, shortened
+from abcfit.reports.drawing import DATA, FLAGGED, LITERAL, MODEL, MUTED, label, origin, shortened
 
-from .data import FitData
+from ..result import FitResult
 
 _MOST_NAMED, _MOST_MEASURES, _ID_LENGTH = 20, 12, 7
 # Beyond this, points are stored as one image, which keeps the file small.
 _MOST_VECTOR_POINTS = 500
 
 
-def plot_estimates(fit: FitData, canvas: Canvas) -> None:
+def plot_estimates(fit: FitResult, canvas: Canvas) -> None:
     by_parameter = fit.estimates.groupby("parameter", sort=False)
     height = min(1.3 + 0.12 * len(fit.run["fits"]), 3.2)
-    grid = canvas.panels(SIMULATED * fit.run["simulated"], len(by_parameter), height=height)
+    grid = canvas.panels(origin(fit.run), len(by_parameter), height=height)
     for axes, (name, rows) in zip(grid, by_parameter, strict=True):
         draw_estimates(axes, rows)
         label(axes, name, rows["unit"].iloc[0])
 
 
 def about_estimates(estimates: pd.DataFrame) -> str:
-    intervals = " and 95% interval" * bool(estimates["lower"].notna().any())
+    intervals = " and 95% interval" if estimates["lower"].notna().any() else ""
     return f"Each participant's estimate{intervals}. Each panel sorts the participants anew."
 
 
@@ -37,7 +37,7 @@ def draw_estimates(axes: Axes, estimates: pd.DataFrame) -> dict[str, int]:
     heights = range(len(rows))
     axes.hlines(heights, rows["lower"], rows["upper"], color=MODEL, lw=2 if few else 0.7)
     axes.plot(rows["estimate"], heights, "o", color=MODEL, ms=4 if few else 2)
-    named = _short_ids(list(rows["participant"])) * few
+    named = _short_ids(list(rows["participant"])) if few else []
     axes.set_yticks(range(len(named)), named, **LITERAL)
     axes.set_ylim(-0.5, len(rows) - 0.5)
     return dict(zip(rows["participant"], heights, strict=True))
@@ -48,10 +48,8 @@ def _short_ids(ids: list[str]) -> list[str]:
     if len(ids) > 1 and max(map(len, ids)) > _ID_LENGTH:
         start = _shared_start(ids)
         end = _shared_start([one[len(start) :][::-1] for one in ids])
-        ids = [
-            "…" * bool(start) + one[len(start) : len(one) - len(end)] + "…" * bool(end)
-            for one in ids
-        ]
+        before, after = ("…" if shared else "" for shared in (start, end))
+        ids = [before + one[len(start) : len(one) - len(end)] + after for one in ids]
     short = [shortened(one, _ID_LENGTH) for one in ids]
     return short if len(set(short)) == len(short) else []
 
@@ -62,16 +60,16 @@ def _shared_start(ids: list[str]) -> str:
     return "".join(column[0] for column in shared).rstrip(digits)
 
 
-def drawn_checks(fit: FitData) -> pd.DataFrame:
+def drawn_checks(fit: FitResult) -> pd.DataFrame:
     checks = fit.checks[fit.checks["measure"] != "other"].dropna(subset=["observed", "predicted"])
     return checks[checks["measure"].isin(checks["measure"].unique()[:_MOST_MEASURES])]
 
 
-def plot_agreement(fit: FitData, canvas: Canvas) -> None:
+def plot_agreement(fit: FitResult, canvas: Canvas) -> None:
     """Everyone's observed statistics against their predicted ones."""
     checks = drawn_checks(fit)
     by_measure = checks.groupby("measure", sort=False)
-    grid = canvas.panels(SIMULATED * fit.run["simulated"], len(by_measure), height=3)
+    grid = canvas.panels(origin(fit.run), len(by_measure), height=3)
     many = len(checks) > _MOST_VECTOR_POINTS
     for axes, (measure, rows) in zip(grid, by_measure, strict=True):
         for flagged, own in rows.groupby("flagged"):

@@ -9,6 +9,8 @@ from matplotlib.ticker import LogLocator, MaxNLocator
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
+from abcfit.inference.weighted import variances
+
 
 def to_position(values: ArrayLike, scale: str) -> np.ndarray:
     values = np.asarray(values, dtype=float)
@@ -67,12 +69,11 @@ def binned_shares(
     edges = [span.edges(most_bins) for span in spans]
     shares = np.histogramdd(positions, edges, weights=weights)[0]
     factor = np.sum(weights**2) ** (1 / (len(spans) + 4))
-    bandwidths = [
-        0 if span.scale == "integer" else factor * _deviation(x, weights) / (bins[1] - bins[0])
-        for x, span, bins in zip(positions, spans, edges, strict=True)
-    ]
-    for axis, bandwidth in enumerate(bandwidths):
-        shares = smoothed(shares.swapaxes(axis, -1), bandwidth).swapaxes(axis, -1)
+    sds = np.sqrt(variances(np.column_stack(positions), weights))
+    for axis, (span, bins) in enumerate(zip(spans, edges, strict=True)):
+        if span.scale != "integer":
+            bandwidth = factor * sds[axis] / (bins[1] - bins[0])
+            shares = smoothed(shares.swapaxes(axis, -1), bandwidth).swapaxes(axis, -1)
     return shares
 
 
@@ -92,7 +93,3 @@ def correlation(x: np.ndarray, y: np.ndarray, weights: np.ndarray) -> float:
         return np.nan
     covariance = np.cov(x, y, aweights=weights, ddof=0)
     return covariance[0, 1] / np.sqrt(covariance[0, 0]) / np.sqrt(covariance[1, 1])
-
-
-def _deviation(x: np.ndarray, weights: np.ndarray) -> float:
-    return np.sqrt(weights @ (x - weights @ x) ** 2)

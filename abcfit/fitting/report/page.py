@@ -6,10 +6,11 @@ from functools import partial
 
 from abcfit.inference.scores import in_words
 from abcfit.messages import counted, listed
-from abcfit.reports.outline import Cell, Fold, Outline, Plot, Section, Table
+from abcfit.reports.outline import Fold, Outline, Plot, Section, Table
 
+from ..participant import ParticipantFit
+from ..result import FitResult
 from .cohort_figures import about_estimates, drawn_checks, plot_agreement, plot_estimates
-from .data import FitData, ParticipantFit, participant_fits
 from .participant import estimates_table, participant_sections
 from .summary import (
     MOST_SHOWN_IN_FULL,
@@ -27,8 +28,8 @@ _MOST_MISSES, _MOST_ACROSS = 10, 6
 _WORST_FIRST = ("poor", "caution", "good")
 
 
-def fit_outline(result: FitData) -> Outline:
-    fits, run = participant_fits(result), result.run
+def fit_outline(result: FitResult) -> Outline:
+    fits, run = result.participant_fits(), result.run
     title = headline(result)
     about_names = "".join(glossary(result))
     if len(fits) == 1 and not run["failures"]:
@@ -63,7 +64,7 @@ def _summary(fit: ParticipantFit) -> Table:
     return replace(estimates_table(fit), title=title, notes=fit.record["reasons"])
 
 
-def _misses(result: FitData) -> Section:
+def _misses(result: FitResult) -> Section:
     checks, people = result.checks, len(result.run["fits"])
     flagged = checks[checks["flagged"]]
     text = (
@@ -73,33 +74,28 @@ def _misses(result: FitData) -> Section:
     )
     above = (flagged["observed"] > flagged["predicted"]).groupby(flagged["statistic"], sort=False)
     counts = above.agg(["size", "sum"]).nlargest(_MOST_MISSES, "size")
-    rows = [
-        [Cell(name), Cell(str(size)), Cell(str(higher)), Cell(str(size - higher))]
-        for name, size, higher in counts.itertuples()
-    ]
+    rows = [[name, *map(str, (n, higher, n - higher))] for name, n, higher in counts.itertuples()]
     header = ["statistic", "participants missed", "observed higher", "observed lower"]
-    table = Table(header, rows, title="The statistics that are missed most often")
-    drawn = not drawn_checks(result).empty
+    table = Table.of(header, rows, title="The statistics that are missed most often")
     caption = "A point for each participant and statistic. On the line, the model is exact."
     plots = [Plot("predictions", caption, partial(plot_agreement, result))]
     tables = [one for one in (_shared_table(result), table) if one.rows]
-    return Section("What the model misses", text, tables, plots * drawn)
+    return Section(
+        "What the model misses", text, tables, [] if drawn_checks(result).empty else plots
+    )
 
 
-def _shared_table(result: FitData) -> Table:
+def _shared_table(result: FitResult) -> Table:
     misses = shared_misses(result)
     rows = [
-        [
-            Cell(one["statistic"]),
-            *map(Cell, [str(one["count"]), f"{one['mean']:+.1f}", f"{one['z']:+.1f}"]),
-        ]
+        [one["statistic"], str(one["count"]), f"{one['mean']:+.1f}", f"{one['z']:+.1f}"]
         for one in misses[:_MOST_MISSES]
     ]
     notes = ["A residual is observed less predicted, in SDs of one participant's prediction."]
     if len(misses) > len(rows):
         notes.append(f"These are the clearest of {len(misses)}. run.json lists them all.")
     header = ["statistic", "participants", "mean residual", "in standard errors"]
-    return Table(header, rows, notes=notes, title="Misses that the participants share")
+    return Table.of(header, rows, notes=notes, title="Misses that the participants share")
 
 
 def _participants(fits: list[ParticipantFit]) -> Section:
@@ -116,7 +112,7 @@ def _participants(fits: list[ParticipantFit]) -> Section:
         f"The {MOST_DRAWN} least trusted fits have their own figures. In Python, the saved "
         "result's plot_posterior, plot_pairs and plot_predictions draw them for anyone."
     )
-    return Section("Participants", text * (len(fits) > MOST_DRAWN), folds=folds)
+    return Section("Participants", text if len(fits) > MOST_DRAWN else "", folds=folds)
 
 
 def _file_stem(position: int, participant: str) -> str:

@@ -10,10 +10,12 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 
+from abcfit.inference.weighted import quantiles
 from abcfit.reports.canvas import WIDTH, Canvas
 from abcfit.reports.drawing import FLAGGED, LITERAL, MUTED, whose, wrapped
+from abcfit.reports.wording import two_decimals
 
-from .data import ParticipantFit
+from ..participant import ParticipantFit
 from .density import Span, binned_shares, correlation, to_position
 
 TILE_PIXELS = 48
@@ -25,7 +27,7 @@ def plot_pairs(fit: ParticipantFit, canvas: Canvas) -> None:
     names, scales = fit.estimates["parameter"], fit.estimates["scale"]
     count = len(names)
     tile_inches = max(0.8, min(1.3, (WIDTH - 0.8) / count))
-    axes = canvas.square(whose(fit), count * tile_inches)
+    axes = canvas.square(whose(fit.record["participant"], fit.simulated), count * tile_inches)
     draws = [fit.draws[name].to_numpy() for name in names]
     spans = [_bulk(values, fit.weights, scale) for values, scale in zip(draws, scales, strict=True)]
     axes.spines[:].set_visible(False)
@@ -57,8 +59,7 @@ def plot_pairs(fit: ParticipantFit, canvas: Canvas) -> None:
 
 def _bulk(values: np.ndarray, weights: np.ndarray, scale: str) -> Span:
     """The central 99.8%, so that far draws of little weight do not squeeze the rest."""
-    ends = np.quantile(values, [0.001, 0.999], weights=weights, method="inverted_cdf")
-    return Span.covering(ends, scale)
+    return Span.covering(quantiles(values, weights, [0.001, 0.999]), scale)
 
 
 def _tile(draws: list[np.ndarray], spans: list[Span], weights: np.ndarray) -> np.ndarray:
@@ -74,15 +75,10 @@ def _tile(draws: list[np.ndarray], spans: list[Span], weights: np.ndarray) -> np
 
 def _write_correlation(axes: Axes, column: int, row: int, value: float) -> None:
     strong = abs(value) >= STRONG_CORRELATION
+    colour, weight = (FLAGGED, "bold") if strong else (MUTED, "normal")
+    place = column + 0.5, row + 0.5
     axes.text(
-        column + 0.5,
-        row + 0.5,
-        "n/a" if np.isnan(value) else f"{value:z.2f}",
-        size=9,
-        ha="center",
-        va="center",
-        color=FLAGGED if strong else MUTED,
-        weight="bold" if strong else "normal",
+        *place, two_decimals(value), size=9, ha="center", va="center", c=colour, weight=weight
     )
 
 

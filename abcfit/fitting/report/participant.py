@@ -4,14 +4,15 @@ from collections.abc import Callable
 from functools import partial
 
 from abcfit.messages import counted
-from abcfit.reports.outline import Cell, Fold, Plot, Section, Table
-from abcfit.reports.wording import number, with_interval
+from abcfit.reports.canvas import Canvas
+from abcfit.reports.drawing import whose
+from abcfit.reports.outline import Fold, Plot, Section, Table
+from abcfit.reports.predictions import checks_table, plot_predictions
+from abcfit.reports.wording import Names, number, with_interval
 
-from .checks_table import checks_table
-from .data import ParticipantFit
+from ..participant import ParticipantFit
 from .pairs import STRONG_CORRELATION, plot_pairs
 from .posterior import plot_posterior
-from .predictions import plot_predictions
 
 _POSTERIOR = (
     "A posterior much narrower than its prior means that the data inform the parameter. One that "
@@ -48,9 +49,11 @@ def estimates_table(fit: ParticipantFit) -> Table:
         "range searched" if fit.is_bootstrap else "prior": [row["prior"] for row in rows],
         "note": [row["note"] for row in rows],
     }
-    columns = {name: texts for name, texts in columns.items() if any(texts)}
-    body = [list(map(Cell, texts)) for texts in zip(*columns.values(), strict=True)]
-    return Table(list(columns), body)
+    return Table.by_column({name: texts for name, texts in columns.items() if any(texts)})
+
+
+def plot_checks(fit: ParticipantFit, canvas: Canvas, measures: Names = None) -> None:
+    plot_predictions(fit.checks, whose(fit.record["participant"], fit.simulated), canvas, measures)
 
 
 def _figures(fit: ParticipantFit, stem: str) -> list[Section]:
@@ -70,7 +73,7 @@ def _figures(fit: ParticipantFit, stem: str) -> list[Section]:
             sections.append(figure("Trade-offs between parameters", "pairs", _PAIRS, plot_pairs))
     if (fit.checks["measure"] != "other").any():
         title, caption = "Observed against predicted", _about_predictions(fit)
-        sections.append(figure(title, "predictions", caption, plot_predictions))
+        sections.append(figure(title, "predictions", caption, plot_checks))
     return sections
 
 

@@ -10,7 +10,7 @@ from matplotlib.patches import StepPatch
 from abcfit.reports.canvas import Canvas
 from abcfit.reports.drawing import DATA, LITERAL, MODEL, MUTED, set_title, shortened, whose, wrapped
 
-from .data import ParticipantFit
+from ..participant import ParticipantFit
 from .density import Span, binned_shares, to_position
 
 MOST_COLUMNS = 4
@@ -20,7 +20,8 @@ INTEGER_BINS = 40
 
 
 def plot_posterior(fit: ParticipantFit, canvas: Canvas) -> None:
-    grid = canvas.even_rows(whose(fit), len(fit.estimates), MOST_COLUMNS, ROW_HEIGHT)
+    title = whose(fit.record["participant"], fit.simulated)
+    grid = canvas.even_rows(title, len(fit.estimates), MOST_COLUMNS, ROW_HEIGHT)
     legend: dict[str, Any] = {}
     for axes, estimate in zip(grid, fit.estimates.to_dict("records"), strict=True):
         legend |= _draw_parameter(axes, fit, estimate)
@@ -47,9 +48,8 @@ def _draw_parameter(axes: Axes, fit: ParticipantFit, estimate: dict[str, Any]) -
         legend["prior"] = axes.add_artist(StepPatch(heights, steps, **line))
         peak = max(peak, np.median(heights))
     below = -0.09 * peak
-    [legend["estimate" + ", 95% interval" * (len(draws) > 1)]] = axes.plot(
-        interval, [below] * 3, "o-", markevery=[1], ms=4.5, color=MODEL
-    )
+    marked = "estimate, 95% interval" if len(draws) > 1 else "estimate"
+    [legend[marked]] = axes.plot(interval, [below] * 3, "o-", markevery=[1], ms=4.5, color=MODEL)
     if not np.isnan(truth):
         position = float(to_position(truth, scale))
         legend["truth"] = axes.axvline(position, color=DATA, ls="--", lw=1)

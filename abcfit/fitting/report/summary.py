@@ -4,23 +4,25 @@ from collections import Counter
 from typing import Any
 
 from abcfit.messages import counted, printable
+from abcfit.reports import wording
 from abcfit.reports.outline import Cell, Table
 from abcfit.reports.wording import MISSING, aligned, estimated, number, remarks, with_interval
 
-from .data import FitData, ParticipantFit, participant_fits
+from ..participant import ParticipantFit
+from ..result import FitResult
 
 MOST_SHOWN_IN_FULL = 3
 _NOTED = "* Before using this estimate, read its note, under the participant or in estimates.csv."
 
 
-def headline(fit: FitData) -> str:
-    noun = "simulated participant" if fit.run["simulated"] else "participant"
+def headline(fit: FitResult) -> str:
     fitted, failed = len(fit.run["fits"]), len(fit.run["failures"])
     share = f"{fitted} of " if failed else ""
-    return f"{fit.run['settings']['model']} fitted to {share}{counted(fitted + failed, noun)}"
+    everyone = wording.participants(fitted + failed, fit.run)
+    return f"{fit.run['settings']['model']} fitted to {share}{everyone}"
 
 
-def overall_verdict(fit: FitData) -> str:
+def overall_verdict(fit: FitResult) -> str:
     """The one participant's verdict, or a count of the cohort's."""
     records, failures = fit.run["fits"], fit.run["failures"]
     if len(records) == 1 and not failures:
@@ -40,7 +42,7 @@ def overall_verdict(fit: FitData) -> str:
     return f"Of {counted(len(records) + len(failures), 'participant')}, {', '.join(parts)}."
 
 
-def cohort_lead(fit: FitData) -> tuple[str, list[str]]:
+def cohort_lead(fit: FitResult) -> tuple[str, list[str]]:
     """The verdict and the points under it. A miss that people share comes before all else."""
     reasons = list(fit.run["cohort"]["reasons"]) if fit.run["cohort"] else []
     if not shared_misses(fit):
@@ -48,11 +50,11 @@ def cohort_lead(fit: FitData) -> tuple[str, list[str]]:
     return reasons[0], [overall_verdict(fit), *reasons[1:]]
 
 
-def shared_misses(fit: FitData) -> list[dict[str, Any]]:
+def shared_misses(fit: FitResult) -> list[dict[str, Any]]:
     return fit.run["cohort"]["shared_misses"] if fit.run["cohort"] else []
 
 
-def overall_tone(fit: FitData) -> str:
+def overall_tone(fit: FitResult) -> str:
     """Poor if most fits are, and good only if all are and they share no miss."""
     trust = [record["trust"] for record in fit.run["fits"]] + ["poor"] * len(fit.run["failures"])
     if 2 * trust.count("poor") > len(trust):
@@ -60,10 +62,10 @@ def overall_tone(fit: FitData) -> str:
     return "good" if set(trust) == {"good"} and not shared_misses(fit) else "caution"
 
 
-def glossary(fit: FitData) -> list[str]:
+def glossary(fit: FitResult) -> list[str]:
     settings = fit.run["settings"]
     sentence = f"For what each parameter means, run: abcfit models {settings['model']}"
-    return [sentence] * settings["built_in"]
+    return [sentence] if settings["built_in"] else []
 
 
 def cohort_table(fits: list[ParticipantFit]) -> Table:
@@ -71,29 +73,29 @@ def cohort_table(fits: list[ParticipantFit]) -> Table:
 
     def cell(row: Any) -> Cell:
         estimate, interval = with_interval(row.estimate, row.lower, row.upper, row.scale)
-        return Cell(estimate, interval, mark="*" * bool(row.note))
+        return Cell(estimate, interval, mark="*" if row.note else "")
 
     cells = [{row.parameter: cell(row) for row in fit.estimates.itertuples()} for fit in fits]
     names = list(dict.fromkeys(name for own in cells for name in own))
     rows = [
         [
-            Cell(fit.record["participant"]),
+            fit.record["participant"],
             Cell(fit.record["trust"], tone=fit.record["trust"]),
-            *(own.get(name, Cell("")) for name in names),
+            *(own.get(name, "") for name in names),
         ]
         for fit, own in zip(fits, cells, strict=True)
     ]
-    notes = [_NOTED] * any(one.mark for row in rows for one in row)
-    return Table(["participant", "trust", *names], rows, notes=notes, aside="95% interval")
+    notes = [_NOTED] if any(one.mark for own in cells for one in own.values()) else []
+    return Table.of(["participant", "trust", *names], rows, notes=notes, aside="95% interval")
 
 
-def text_summary(fit: FitData) -> str:
+def text_summary(fit: FitResult) -> str:
     blocks = [printable(f"{headline(fit)} (seed {fit.run['seed']})")]
     if len(fit.run["fits"]) > 1:
         lead, points = cohort_lead(fit)
         blocks.append("\n".join(map(printable, [lead, *(f"  - {point}" for point in points)])))
     if len(fit.run["fits"]) <= MOST_SHOWN_IN_FULL:
-        blocks += map(_participant_text, participant_fits(fit))
+        blocks += map(_participant_text, fit.participant_fits())
     else:
         blocks.append(_cohort_text(fit))
     if last := glossary(fit) + remarks(fit.run):
@@ -103,7 +105,7 @@ def text_summary(fit: FitData) -> str:
 
 def _participant_text(fit: ParticipantFit) -> str:
     record, estimates = fit.record, fit.estimates
-    truth = ["truth"] * ("truth" in estimates)
+    truth = ["truth"] if "truth" in estimates else []
     rows = []
     for row in estimates.itertuples():
         estimate, lower, upper = estimated(row.estimate, row.lower, row.upper, row.scale)
@@ -121,8 +123,8 @@ def _participant_text(fit: ParticipantFit) -> str:
     return "\n".join(map(printable, lines))
 
 
-def _cohort_text(fit: FitData) -> str:
-    table = cohort_table(participant_fits(fit))
+def _cohort_text(fit: FitResult) -> str:
+    table = cohort_table(fit.participant_fits())
     rows = [[cell.text + cell.mark for cell in row] for row in table.rows]
     lines = [*aligned([list(table.header), *rows]), *(f"  {note}" for note in table.notes)]
     return "\n".join(map(printable, lines))

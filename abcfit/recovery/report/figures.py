@@ -9,14 +9,14 @@ from abcfit.reports.canvas import Canvas
 from abcfit.reports.drawing import DATA, FLAGGED, LITERAL, MODEL, MUTED, SIMULATED, label, shortened
 from abcfit.reports.wording import two_decimals
 
-from .data import HIGH, RecoveryData, longest, sizes
+from ..result import HIGH, RecoveryResult
 
 _COLUMNS, _TITLE_LENGTH, _BINS = 4, 30, 10
 _MOST_POINTS = 500
 
 
-def plot_truths(model: str, result: RecoveryData, canvas: Canvas) -> None:
-    scores, estimates = (longest(result, t, model) for t in (result.recovery, result.estimates))
+def plot_truths(model: str, result: RecoveryResult, canvas: Canvas) -> None:
+    scores, estimates = (result.longest(t, model) for t in (result.recovery, result.estimates))
     grid = canvas.panels(SIMULATED, len(scores), _COLUMNS, 2.4)
     for axes, score in zip(grid, scores.itertuples(), strict=True):
         own = estimates[estimates["parameter"] == score.parameter].head(_MOST_POINTS)
@@ -34,8 +34,8 @@ def plot_truths(model: str, result: RecoveryData, canvas: Canvas) -> None:
         label(axes, shortened(score.parameter, _TITLE_LENGTH), "true", "estimated")
 
 
-def plot_ranks(model: str, result: RecoveryData, canvas: Canvas) -> None:
-    by_parameter = longest(result, result.estimates, model).groupby("parameter", sort=False)
+def plot_ranks(model: str, result: RecoveryResult, canvas: Canvas) -> None:
+    by_parameter = result.longest(result.estimates, model).groupby("parameter", sort=False)
     grid = canvas.panels(SIMULATED, by_parameter.ngroups, _COLUMNS, 1.7)
     for axes, (name, ranks) in zip(grid, by_parameter["rank"], strict=True):
         counts, edges = np.histogram(ranks.dropna(), _BINS, (0, 1))
@@ -46,9 +46,9 @@ def plot_ranks(model: str, result: RecoveryData, canvas: Canvas) -> None:
         label(axes, shortened(name, _TITLE_LENGTH), "rank of the truth", "data sets")
 
 
-def plot_trade_offs(model: str, result: RecoveryData, canvas: Canvas) -> None:
-    pairs = longest(result, result.trade_offs, model)
-    names = longest(result, result.recovery, model)["parameter"].tolist()
+def plot_trade_offs(model: str, result: RecoveryResult, canvas: Canvas) -> None:
+    pairs = result.longest(result.trade_offs, model)
+    names = result.longest(result.recovery, model)["parameter"].tolist()
     matrix = pairs.pivot(index="second", columns="first", values="correlation")
     matrix = matrix.reindex(index=names[1:], columns=names[:-1])
     side = 1.6 + 0.36 * len(matrix)
@@ -67,7 +67,7 @@ def plot_trade_offs(model: str, result: RecoveryData, canvas: Canvas) -> None:
     axes.tick_params(labelsize=8, length=0)
 
 
-def plot_trials(model: str, result: RecoveryData, canvas: Canvas) -> None:
+def plot_trials(model: str, result: RecoveryResult, canvas: Canvas) -> None:
     scores = result.recovery[result.recovery["model"] == model].groupby("parameter", sort=False)
     grid = canvas.panels(SIMULATED, scores.ngroups, _COLUMNS, 1.9)
     for axes, (name, own) in zip(grid, scores, strict=True):
@@ -75,7 +75,7 @@ def plot_trials(model: str, result: RecoveryData, canvas: Canvas) -> None:
         axes.fill_between(own["trials"], *limits, color=MODEL, alpha=0.2, lw=0)
         axes.plot(own["trials"], own["correlation"], "o-", color=MODEL, ms=3, lw=1)
         axes.axhline(HIGH, color=MUTED, lw=0.8, ls=":")
-        ticks = sizes(result)[:: -(-len(sizes(result)) // 4)]
+        ticks = result.sizes[:: -(-len(result.sizes) // 4)]
         axes.set(xscale="log", ylim=(min(0, own["correlation"].min() - 0.05), 1.02))
         axes.set_xticks(ticks, [f"{size:,}" for size in ticks])
         axes.xaxis.set_minor_locator(NullLocator())

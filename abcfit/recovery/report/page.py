@@ -1,5 +1,6 @@
 """The report on recovery."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -9,13 +10,12 @@ import pandas as pd
 from abcfit.reports.outline import Cell, Fold, Outline, Plot, Section, Table
 from abcfit.reports.wording import MISSING, number, percent, two_decimals
 
-from . import data as data
-from . import figures as figures
-from . import verdict as verdict
-from .data import FEWEST_DATASETS, HIGH, LOW, RecoveryData, labels, longest, sizes
+from .. import result as terms
+from ..result import FEWEST_DATASETS, HIGH, LOW, RecoveryResult
+from . import figures, verdict
 
-_TONES = {data.GOOD: "good", data.ROUGH: "caution", data.WEAK: "caution"}
-_TONES |= dict.fromkeys([data.NOT_RECOVERED, data.BIASED, data.OVERCONFIDENT], "poor")
+_TONES = {terms.GOOD: "good", terms.ROUGH: "caution", terms.WEAK: "caution"}
+_TONES |= dict.fromkeys([terms.NOT_RECOVERED, terms.BIASED, terms.OVERCONFIDENT], "poor")
 _KEY = [
     f"A parameter is recovered if the whole 95% interval of its correlation lies above {HIGH}, "
     f"roughly recovered if above {LOW}, weak if below {HIGH}, and not recovered if below {LOW}. It "
@@ -43,10 +43,10 @@ _CAPTIONS = {
 }
 
 
-def recovery_outline(result: RecoveryData) -> Outline:
+def recovery_outline(result: RecoveryResult) -> Outline:
     sections = [_model_section(result)] if len(result.confusion) else []
     fitted = result.estimates.dropna(subset="estimate")
-    models = [model for model in labels(result) if len(longest(result, fitted, model))]
+    models = [model for model in result.labels if len(result.longest(fitted, model))]
     sections += [_parameter_section(result, model, model == models[0]) for model in models]
     words = verdict.headline(result), verdict.lead(result), verdict.points(result)
     first = [table for section in sections for table in section.tables][:1]
@@ -58,18 +58,18 @@ def _without_asides(table: Table) -> Table:
     return replace(table, rows=[[replace(c, aside="") for c in row] for row in table.rows])
 
 
-def _model_section(result: RecoveryData) -> Section:
-    rows = longest(result, result.confusion)
+def _model_section(result: RecoveryResult) -> Section:
+    rows = result.longest(result.confusion)
     chosen = "Confusion matrix: which model is chosen for each true model's data"
     inverse = "Inverse: which model is true, given the one that was chosen"
     tables = [
         _matrix(rows, "true_model", "chosen_model", "share", chosen),
         _matrix(rows, "chosen_model", "true_model", "inverse_share", inverse),
     ]
-    if len(sizes(result)) > 1:
+    if len(result.sizes) > 1:
         tables.append(_choices_by_trials(result))
     text = (
-        f"Every model was fitted to every data set of {sizes(result)[-1]:,} trials, and the one "
+        f"Every model was fitted to every data set of {result.sizes[-1]:,} trials, and the one "
         "that ranks first was chosen. The inverse takes all models to be equally common."
     )
     return Section("Telling the models apart", text, tables)
@@ -88,7 +88,7 @@ def _matrix(rows: pd.DataFrame, down: str, across: str, value: str, title: str) 
     return Table([corner, *rows[across].unique()], body, title=title)
 
 
-def _choices_by_trials(result: RecoveryData) -> Table:
+def _choices_by_trials(result: RecoveryResult) -> Table:
     def cell(model: str, own: pd.DataFrame) -> Cell:
         right = own[own["chosen_model"] == model].iloc[0]
         lower, upper = verdict.share_limits(right["count"], own["count"].sum())
@@ -102,29 +102,23 @@ def _choices_by_trials(result: RecoveryData) -> Table:
     return Table(["true model", *_trial_headings(result)], body, title=title)
 
 
-def _parameter_section(result: RecoveryData, model: str, with_key: bool) -> Section:
-    rows, several = longest(result, result.recovery, model), len(labels(result)) > 1
-    header = ["parameter", "verdict", "correlation", "bias", "RMSE", "50% cover", "90% cover"]
-    body = [_score_cells(row) for row in rows.itertuples()]
-    if rows["contraction"].notna().any():
-        header.append("contraction")
-        body = [
-            [*cells, Cell(two_decimals(c))]
-            for cells, c in zip(body, rows["contraction"], strict=True)
-        ]
-    tables, drawn = [Table(header, body, notes=_KEY * with_key)], ["truths"]
-    drawn += ["ranks"] * bool(result.estimates["rank"].notna().any())
-    drawn += ["trade_offs"] * (len(longest(result, result.trade_offs, model)) > 0)
-    if len(sizes(result)) > 1:
+def _parameter_section(result: RecoveryResult, model: str, with_key: bool) -> Section:
+    rows, several = result.longest(result.recovery, model), len(result.labels) > 1
+    tables, drawn = [replace(_scores_table(rows), notes=_KEY if with_key else ())], ["truths"]
+    if result.estimates["rank"].notna().any():
+        drawn.append("ranks")
+    if len(result.longest(result.trade_offs, model)):
+        drawn.append("trade_offs")
+    if len(result.sizes) > 1:
         tables.append(_scores_by_trials(result, model))
         drawn.append("trials")
     # A model's label is the user's text, which has no place in a file's name.
-    suffix = f"-{labels(result).index(model) + 1}" * several
+    suffix = f"-{result.labels.index(model) + 1}" if several else ""
     plots = [
         Plot(name + suffix, _CAPTIONS[name], partial(_FIGURES[name], model, result))
         for name in drawn
     ]
-    text = f"From {rows['datasets'].max():,} fitted data sets of {sizes(result)[-1]:,} trials."
+    text = f"From {rows['datasets'].max():,} fitted data sets of {result.sizes[-1]:,} trials."
     if several:
         text += " These are the fits that the comparison itself makes."
     title = f"Parameters of {model}"
@@ -134,35 +128,44 @@ def _parameter_section(result: RecoveryData, model: str, with_key: bool) -> Sect
     return Section(title, text, tables, folds=[fold])
 
 
-def _score_cells(row: Any) -> list[Cell]:
-    limits = f"{two_decimals(row.correlation_lower)} to {two_decimals(row.correlation_upper)}"
-    return [
-        Cell(row.parameter + " (log)" * (row.scale == "log")),
-        Cell(row.verdict, "nuisance" * row.nuisance, _TONES.get(row.verdict, "")),
-        Cell(two_decimals(row.correlation), limits * pd.notna(row.correlation)),
-        Cell(number(row.bias)),
-        Cell(number(row.rmse)),
-        Cell(percent(row.coverage_50)),
-        Cell(percent(row.coverage_90)),
-    ]
+def _scores_table(scores: pd.DataFrame) -> Table:
+    def correlation(row: Any) -> Cell:
+        limits = f"{two_decimals(row.correlation_lower)} to {two_decimals(row.correlation_upper)}"
+        return Cell(two_decimals(row.correlation), limits if pd.notna(row.correlation) else "")
+
+    rows = list(scores.itertuples())
+    columns: dict[str, Iterable[Cell | str]] = {
+        "parameter": [f"{r.parameter} (log)" if r.scale == "log" else r.parameter for r in rows],
+        "verdict": [Cell(r.verdict, "nuisance" if r.nuisance else "", _tone(r)) for r in rows],
+        "correlation": map(correlation, rows),
+        "bias": map(number, scores["bias"]),
+        "RMSE": map(number, scores["rmse"]),
+        "50% cover": map(percent, scores["coverage_50"]),
+        "90% cover": map(percent, scores["coverage_90"]),
+    }
+    if scores["contraction"].notna().any():
+        columns["contraction"] = map(two_decimals, scores["contraction"])
+    return Table.by_column(columns)
 
 
-def _scores_by_trials(result: RecoveryData, model: str) -> Table:
+def _tone(score: Any) -> str:
+    return _TONES.get(score.verdict, "")
+
+
+def _scores_by_trials(result: RecoveryResult, model: str) -> Table:
     scores = result.recovery[result.recovery["model"] == model]
     body = []
     for need in result.trials_needed[result.trials_needed["model"] == model].itertuples():
         cells = {
-            row.trials: Cell(
-                two_decimals(row.correlation), row.verdict, _TONES.get(row.verdict, "")
-            )
+            row.trials: Cell(two_decimals(row.correlation), row.verdict, _tone(row))
             for row in scores[scores["parameter"] == need.parameter].itertuples()
         }
         needed = "not reached" if pd.isna(need.trials) else f"{need.trials:,.0f}"
-        by_size = (cells.get(size, Cell(MISSING)) for size in sizes(result))
+        by_size = (cells.get(size, Cell(MISSING)) for size in result.sizes)
         body.append([Cell(need.parameter), *by_size, Cell(needed)])
     title = "Correlations by number of trials, and the fewest with which a parameter is recovered"
     return Table(["parameter", *_trial_headings(result), "needs"], body, title=title)
 
 
-def _trial_headings(result: RecoveryData) -> list[str]:
-    return [f"{size:,} trials" for size in sizes(result)]
+def _trial_headings(result: RecoveryResult) -> list[str]:
+    return [f"{size:,} trials" for size in result.sizes]

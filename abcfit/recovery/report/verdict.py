@@ -5,62 +5,62 @@ import re
 import pandas as pd
 from scipy import stats
 
-from abcfit.messages import counted, listed
+from abcfit.messages import counted, listed, option
 from abcfit.reports.wording import percent
 
-from . import data as data
-from .data import FAULTS, FEWEST_DATASETS, HIGH, RecoveryData, labels, longest, sizes
+from .. import result as terms
+from ..result import FAULTS, FEWEST_DATASETS, HIGH, RecoveryResult
 
 _MOST_NAMED, _MOST_WITH_FIGURES, _MANY_FAILURES = 3, 12, 0.05
 _APART = "The models can be told apart"
 # Worst first.
 _FINDINGS = {
-    data.BIASED: "Estimates are biased",
-    data.OVERCONFIDENT: "Intervals are too narrow",
-    data.NOT_RECOVERED: "Not identified by this design",
-    data.WEAK: "Weakly recovered at best",
-    data.UNCLEAR: "Too few data sets to judge",
-    data.NOT_VARIED: "No fault found, but the true value never varied",
-    data.ROUGH: "Recovered at least roughly",
-    data.GOOD: "Recovered",
+    terms.BIASED: "Estimates are biased",
+    terms.OVERCONFIDENT: "Intervals are too narrow",
+    terms.NOT_RECOVERED: "Not identified by this design",
+    terms.WEAK: "Weakly recovered at best",
+    terms.UNCLEAR: "Too few data sets to judge",
+    terms.NOT_VARIED: "No fault found, but the true value never varied",
+    terms.ROUGH: "Recovered at least roughly",
+    terms.GOOD: "Recovered",
 }
 
 
-def headline(result: RecoveryData) -> str:
-    models, lengths = labels(result), sizes(result)
+def headline(result: RecoveryResult) -> str:
+    models, lengths = result.labels, result.sizes
     subject = models[0] if len(models) == 1 else counted(len(models), "model")
     trials = " to ".join(dict.fromkeys(f"{size:,}" for size in (lengths[0], lengths[-1])))
     datasets = counted(result.run["settings"]["datasets"], "simulated data set")
-    return f"Recovery of {subject}: {datasets} of {trials} trials{' from each' * (len(models) > 1)}"
+    title = f"Recovery of {subject}: {datasets} of {trials} trials"
+    return f"{title} from each" if len(models) > 1 else title
 
 
-def lead(result: RecoveryData) -> str:
+def lead(result: RecoveryResult) -> str:
     method = result.run["method"]["title"]
     sentences = [_about_models(result), _about_parameters(result)]
     if failed := (result.datasets["failure"] != "").sum():
         sentences.append(f"{failed} of {len(result.datasets):,} data sets could not be fitted.")
-    opening = f"By {method}, with {sizes(result)[-1]:,} trials:"
+    opening = f"By {method}, with {result.sizes[-1]:,} trials:"
     text = " ".join(filter(None, sentences))
     return f"{opening} {text[0].lower()}{text[1:]}"
 
 
-def points(result: RecoveryData) -> list[str]:
+def points(result: RecoveryResult) -> list[str]:
     found = _confusions(result)
-    for model in labels(result):
-        prefix = f"{model}: " * (len(labels(result)) > 1)
+    for model in result.labels:
         own = _findings(result, model)
-        found += [prefix + " ".join(own)] * bool(own) if prefix else own
+        found += [f"{model}: {' '.join(own)}"] if own and len(result.labels) > 1 else own
     return found + _failures(result) + _limits(result)
 
 
-def tone(result: RecoveryData) -> str:
-    rows = longest(result, result.recovery)
+def tone(result: RecoveryResult) -> str:
+    rows = result.longest(result.recovery)
     main, uneven = set(_main(rows)["verdict"]), _main(rows)["ranks_uneven"].any()
-    if data.NOT_RECOVERED in main or rows["verdict"].isin(FAULTS).any():
+    if terms.NOT_RECOVERED in main or rows["verdict"].isin(FAULTS).any():
         return "poor"
     apart = result.confusion.empty or _about_models(result).startswith(_APART)
     failing = (result.datasets["failure"] != "").mean() > _MANY_FAILURES
-    return "good" if main <= {data.GOOD} and apart and not (failing or uneven) else "caution"
+    return "good" if main <= {terms.GOOD} and apart and not (failing or uneven) else "caution"
 
 
 def share_limits(count: int, total: int) -> tuple[float, float]:
@@ -75,8 +75,8 @@ def _main(rows: pd.DataFrame) -> pd.DataFrame:
     return rows if rows["nuisance"].all() else rows[~rows["nuisance"]]
 
 
-def _about_parameters(result: RecoveryData) -> str:
-    rows = longest(result, result.recovery)
+def _about_parameters(result: RecoveryResult) -> str:
+    rows = result.longest(result.recovery)
     if rows.empty:
         return ""
     if (most := rows["datasets"].max()) < FEWEST_DATASETS:
@@ -86,17 +86,17 @@ def _about_parameters(result: RecoveryData) -> str:
         )
     main = _main(rows)
     kind = "main parameter" if len(main) < len(rows) else "parameter"
-    good = (main["verdict"] == data.GOOD).sum()
+    good = (main["verdict"] == terms.GOOD).sum()
     sentence = f"{good} of {counted(len(main), kind)} {'is' if good == 1 else 'are'} recovered."
-    if unclear := (main["verdict"] == data.UNCLEAR).sum():
+    if unclear := (main["verdict"] == terms.UNCLEAR).sum():
         sentence += f" More data sets are needed to judge {unclear}."
     if faulty := rows["verdict"].isin(FAULTS).sum():
         sentence += f" Fits mislead about {counted(faulty, 'parameter')}."
     return sentence
 
 
-def _about_models(result: RecoveryData) -> str:
-    rows = longest(result, result.confusion)
+def _about_models(result: RecoveryResult) -> str:
+    rows = result.longest(result.confusion)
     if rows.empty:
         return ""
     totals = rows.groupby("true_model")["count"].sum()
@@ -110,9 +110,9 @@ def _about_models(result: RecoveryData) -> str:
     return f"{verdict}. The true model is chosen in {right.sum()} of {totals.sum()} data sets."
 
 
-def _confusions(result: RecoveryData) -> list[str]:
+def _confusions(result: RecoveryResult) -> list[str]:
     found = []
-    for model, rows in longest(result, result.confusion).groupby("true_model", sort=False):
+    for model, rows in result.longest(result.confusion).groupby("true_model", sort=False):
         counts = rows.set_index("chosen_model")["count"]
         right, total = counts.pop(model), rows["count"].sum()
         if right < HIGH * total:
@@ -123,14 +123,14 @@ def _confusions(result: RecoveryData) -> list[str]:
     return found
 
 
-def _findings(result: RecoveryData, model: str) -> list[str]:
-    rows, alone = longest(result, result.recovery, model), len(labels(result)) == 1
+def _findings(result: RecoveryResult, model: str) -> list[str]:
+    rows, alone = result.longest(result.recovery, model), len(result.labels) == 1
     if rows.empty or rows["datasets"].max() < FEWEST_DATASETS:
         return []
     # With several models, only what is wrong fits in a verdict; their tables have the rest.
-    titles = {k: t for k, t in _FINDINGS.items() if alone or k in (*FAULTS, data.NOT_RECOVERED)}
+    titles = {k: t for k, t in _FINDINGS.items() if alone or k in (*FAULTS, terms.NOT_RECOVERED)}
     if result.run["settings"]["truths"]:
-        titles[data.NOT_RECOVERED] = "These people's differences are not recovered"
+        titles[terms.NOT_RECOVERED] = "These people's differences are not recovered"
     found = [
         f"{title}: {_named(own, alone and len(rows) <= _MOST_WITH_FIGURES)}."
         for verdict, title in titles.items()
@@ -138,12 +138,12 @@ def _findings(result: RecoveryData, model: str) -> list[str]:
     ]
     if len(uneven := rows[rows["ranks_uneven"]]):
         found.append(f"Calibration ranks are not uniform: {_named(uneven, False)}.")
-    pairs = longest(result, result.trade_offs, model).query("strong")
+    pairs = result.longest(result.trade_offs, model).query("strong")
     if alone and len(pairs):
         pairs = pairs.sort_values("correlation", key=abs, ascending=False)
         named = [f"{p.first} with {p.second} (r = {p.correlation:.2f})" for p in pairs.itertuples()]
         found.append(f"The data partly confuse {_some(named)}, whose errors correlate.")
-    if alone and len(sizes(result)) > 1:
+    if alone and len(result.sizes) > 1:
         for count, own in result.trials_needed.groupby("trials"):
             found.append(f"{count:,.0f} trials are enough for {', '.join(own['parameter'])}.")
     return found
@@ -151,17 +151,18 @@ def _findings(result: RecoveryData, model: str) -> list[str]:
 
 def _named(rows: pd.DataFrame, with_figures: bool) -> str:
     def figure(row: pd.Series) -> str:
-        if row["verdict"] == data.BIASED:
+        if row["verdict"] == terms.BIASED:
             return f" (too {'high' if row['bias'] > 0 else 'low'})"
-        if row["verdict"] == data.OVERCONFIDENT:
+        if row["verdict"] == terms.OVERCONFIDENT:
             return f" (90% intervals cover {percent(row['coverage_90'])})"
-        figures = [f"r = {row['correlation']:.2f}"] * pd.notna(row["correlation"])
-        if row["verdict"] == data.UNCLEAR and pd.notna(row["coverage_90"]):
+        figures = [f"r = {row['correlation']:.2f}"] if pd.notna(row["correlation"]) else []
+        if row["verdict"] == terms.UNCLEAR and pd.notna(row["coverage_90"]):
             figures.append(f"90% intervals cover {percent(row['coverage_90'])}")
-        return f" ({'; '.join(figures)})" * bool(figures)
+        return f" ({'; '.join(figures)})" if figures else ""
 
     def names(own: pd.DataFrame) -> str:
-        return ", ".join(row["parameter"] + figure(row) * with_figures for _, row in own.iterrows())
+        described = (row["parameter"] + figure(row) for _, row in own.iterrows())
+        return ", ".join(described if with_figures else own["parameter"])
 
     # The lead counts only the main parameters.
     main, nuisance = (names(rows[rows["nuisance"] == flag]) for flag in (False, True))
@@ -170,10 +171,10 @@ def _named(rows: pd.DataFrame, with_figures: bool) -> str:
 
 def _some(names: list[str]) -> str:
     rest = len(names) - _MOST_NAMED
-    return listed(names[:_MOST_NAMED] + [counted(rest, "more pair")] * (rest > 0))
+    return listed([*names[:_MOST_NAMED], counted(rest, "more pair")] if rest > 0 else names)
 
 
-def _failures(result: RecoveryData) -> list[str]:
+def _failures(result: RecoveryResult) -> list[str]:
     reasons = result.datasets["failure"][result.datasets["failure"] != ""].value_counts()
     if reasons.empty:
         return []
@@ -186,17 +187,16 @@ def _failures(result: RecoveryData) -> list[str]:
     ]
 
 
-def _limits(result: RecoveryData) -> list[str]:
+def _limits(result: RecoveryResult) -> list[str]:
     settings = result.run["settings"]
-    source = (
-        "the saved participants' estimates"
-        if settings["truths"]
-        else "the priors. People who differ less are harder to tell apart: test that with --truths"
-    )
+    source = "the saved participants' estimates"
+    if not settings["truths"]:
+        source = "the priors. People who differ less are harder to tell apart: test that with "
+        source += option("truths", "SAVED_FIT")
     sentence = f"True values come from {source}. The fits saw {listed(settings['recorded'])}."
     if result.estimates["lower_90"].isna().all():
         sentence += " No intervals were computed, so none were checked."
-    elif not data.ranks_are_a_test(result):
+    elif not result.ranks_are_a_test:
         cause = "these true values" if settings["truths"] else result.run["method"]["title"]
         sentence += f" With {cause}, calibration ranks describe the fits but are not a test."
     return [sentence]

@@ -9,21 +9,21 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from scipy.special import expit, logit
 
+from abcfit.comparison.ranking import POOL
 from abcfit.reports.canvas import Canvas
-from abcfit.reports.drawing import DATA, FLAGGED, MODEL, MUTED, label
+from abcfit.reports.drawing import DATA, FLAGGED, MODEL, MUTED, label, origin
 
-from .data import Khaw2021Data
+from ..result import Khaw2021Result
 
-_POOLED = "(all)"
 _NAMES = {"truth": "true probability", "estimate": "estimate", "observer": "ideal observer"}
 _PROBABILITIES = np.linspace(0.001, 0.999, 200)
 _OURS: dict[str, Any] = {"marker": "o", "ls": "", "color": MODEL, "ms": 4}
 _PUBLISHED: dict[str, Any] = {"marker": "o", "ls": "", "color": FLAGGED, "mfc": "none", "ms": 8}
 
 
-def plot_histograms(result: Khaw2021Data, canvas: Canvas) -> None:
+def plot_histograms(result: Khaw2021Result, canvas: Canvas) -> None:
     subjects = result.estimates["participant"].unique()
-    grid = canvas.panels("", len(subjects), columns=4, height=1.9)
+    grid = canvas.panels(origin(result.run), len(subjects), columns=4, height=1.9)
     shares = result.histograms.pivot(index="centre", columns=["participant", "of"], values="share")
     shares, edges = shares.fillna(0), np.linspace(0, 1, len(shares) + 1)
     for axes, subject in zip(grid, subjects, strict=True):
@@ -35,15 +35,15 @@ def plot_histograms(result: Khaw2021Data, canvas: Canvas) -> None:
     canvas.legend({"estimates": estimates, "true probabilities": truth})
 
 
-def plot_medians(result: Khaw2021Data, canvas: Canvas, pairs: list[tuple[str, str]]) -> None:
+def plot_medians(result: Khaw2021Result, canvas: Canvas, pairs: list[tuple[str, str]]) -> None:
     """For each (of, given): the pooled median with its quartiles, and each subject's median."""
-    grid = canvas.panels("", 2 * len(pairs), columns=2, height=2.9)
+    grid = canvas.panels(origin(result.run), 2 * len(pairs), columns=2, height=2.9)
     beta = result.estimates[result.estimates["parameter"] == "beta"].set_index("participant")
     shade = 1 - 0.75 * beta["estimate"].rank(pct=True)
     for pooled, each, (of, given) in zip(grid[::2], grid[1::2], pairs, strict=True):
         medians = result.medians[(result.medians["of"] == of) & (result.medians["given"] == given)]
         for subject, rows in medians.groupby("participant"):
-            if subject == _POOLED:
+            if subject == POOL:
                 pooled.vlines(rows["centre"], rows["lower"], rows["upper"], color=MODEL, lw=1)
                 pooled.plot(rows["centre"], rows["median"], **_OURS)
             else:
@@ -52,7 +52,7 @@ def plot_medians(result: Khaw2021Data, canvas: Canvas, pairs: list[tuple[str, st
         _unit_square(each, "each subject", _NAMES[given], _NAMES[of])
 
 
-def plot_biases(_: Khaw2021Data, canvas: Canvas) -> None:
+def plot_biases(_: Khaw2021Result, canvas: Canvas) -> None:
     grid = canvas.panels("", 2, height=2.9)
     cases = [{"α = 0.5": (0.5, 1.0), "α = -0.5": (-0.5, 1.0)}]
     cases.append({"β = 0.5": (0.0, 0.5), "β = 2": (0.0, 2.0)})
@@ -63,8 +63,8 @@ def plot_biases(_: Khaw2021Data, canvas: Canvas) -> None:
         _unit_square(axes, title, _NAMES["observer"], _NAMES["estimate"])
 
 
-def plot_parameters(result: Khaw2021Data, canvas: Canvas) -> None:
-    grid = canvas.panels("", 6, height=2.9)
+def plot_parameters(result: Khaw2021Result, canvas: Canvas) -> None:
+    grid = canvas.panels(origin(result.run), 6, height=2.9)
     by_parameter = result.estimates.groupby("parameter", sort=False)
     for axes, (name, rows) in zip(grid, by_parameter, strict=False):
         axes.plot(rows["participant"], rows["published"], **_PUBLISHED)
@@ -81,8 +81,8 @@ def plot_parameters(result: Khaw2021Data, canvas: Canvas) -> None:
     _ours_and_published(canvas, "published")
 
 
-def plot_alternatives(result: Khaw2021Data, canvas: Canvas) -> None:
-    grid = canvas.panels("", 6)
+def plot_alternatives(result: Khaw2021Result, canvas: Canvas) -> None:
+    grid = canvas.panels(origin(result.run), 6)
     fits = result.alternatives.set_index(["source", "model", "participant"]).sort_index()
     subjects = result.estimates["participant"].unique()
     benchmark, *rivals = result.alternatives["model"].unique()

@@ -8,8 +8,8 @@ from abcfit.replications.agreement_report import LEGEND, agreement_table, tally
 from abcfit.reports.canvas import Canvas
 from abcfit.reports.outline import Outline, Plot, Section, Table
 
+from ..result import Khaw2021Result
 from . import figures
-from .data import Khaw2021Data
 
 _PARTS = {
     "Table 1": ["table 1, all", "table 1, adjusted"],
@@ -19,7 +19,7 @@ _PARTS = {
     "Table 5": ["table 5"],
     "Statistics in the text": ["variances", "signed ranks", "correlations", "figure 9"],
 }
-_FIGURES: list[tuple[str, Callable[[Khaw2021Data, Canvas], None]]] = [
+_FIGURES: list[tuple[str, Callable[[Khaw2021Result, Canvas], None]]] = [
     ("Each subject's estimates and true probabilities.", figures.plot_histograms),
     (
         "Median estimates by true probability, with the pooled quartiles. Darker subjects have a "
@@ -50,7 +50,7 @@ _FIGURES: list[tuple[str, Callable[[Khaw2021Data, Canvas], None]]] = [
 ]
 
 
-def khaw2021_outline(result: Khaw2021Data) -> Outline:
+def khaw2021_outline(result: Khaw2021Result) -> Outline:
     values = result.values
 
     def table(section: str, heading: str) -> Table:
@@ -126,12 +126,13 @@ def khaw2021_outline(result: Khaw2021Data) -> Outline:
         f"{part}: {tally(values[values['section'].isin(names)])}" for part, names in _PARTS.items()
     ]
     points += _conclusions(result)
-    return Outline(
-        "Replication of Khaw, Stevens & Woodford (2021)", tally(values), points, sections
-    )
+    headline = "Replication of Khaw, Stevens & Woodford (2021)"
+    if result.run["simulated"]:
+        headline += ", on simulated data"
+    return Outline(headline, tally(values), points, sections)
 
 
-def _conclusions(result: Khaw2021Data) -> list[str]:
+def _conclusions(result: Khaw2021Result) -> list[str]:
     """The numbers that bear most on what the paper concludes."""
     ours = result.values.set_index(["row", "quantity"])["ours"].sort_index()
     random, whole = (

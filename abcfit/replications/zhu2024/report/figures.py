@@ -13,7 +13,8 @@ from matplotlib.ticker import MaxNLocator
 from abcfit.reports.canvas import Canvas
 from abcfit.reports.drawing import DATA, FLAGGED, MODEL, MUTED, SIMULATED, label
 
-from .data import MODEL_NAMES, Zhu2024Data
+from ..result import Zhu2024Result
+from .tables import MODEL_NAMES
 
 
 @dataclass(frozen=True)
@@ -140,12 +141,13 @@ _STYLES: dict[str, dict[str, Any]] = {
 }
 
 
-def plot_figure(number: str, result: Zhu2024Data, canvas: Canvas) -> None:
+def plot_figure(number: str, result: Zhu2024Result, canvas: Canvas) -> None:
     layout, curves = FIGURES[number], result.curves[result.curves["figure"] == number]
     names = curves["panel"].unique().tolist()
     if layout.by_column:
         names = names[::2] + names[1::2]
-    grid = canvas.panels(SIMULATED * layout.simulated, len(names), layout.columns, layout.height)
+    title = SIMULATED if layout.simulated else ""
+    grid = canvas.panels(title, len(names), layout.columns, layout.height)
     for axes, name in zip(grid, names, strict=True):
         points, axis = curves[curves["panel"] == name], layout.other_axes.get(name, layout.axis)
         _draw_curves(axes, points)

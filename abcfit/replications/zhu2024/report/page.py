@@ -6,9 +6,9 @@ import pandas as pd
 
 from abcfit.reports.outline import Outline, Plot, Section
 
-from .data import MODEL_NAMES, Zhu2024Data
+from ..result import Zhu2024Result
 from .figures import FIGURES, plot_figure
-from .tables import measure_table, parameter_table, rerun_table, table_2
+from .tables import MODEL_NAMES, measure_table, parameter_table, rerun_table, table_2
 
 _GROUPS = {
     "Probability judgments": (
@@ -54,7 +54,7 @@ _GROUPS = {
 }
 
 
-def zhu2024_outline(result: Zhu2024Data) -> Outline:
+def zhu2024_outline(result: Zhu2024Result) -> Outline:
     effects, settings = result.effects, result.run["settings"]
     reruns = dict(list(result.reruns.groupby("purpose")))
     changed = reruns["parameters"].merge(
@@ -123,7 +123,7 @@ def zhu2024_outline(result: Zhu2024Data) -> Outline:
     return Outline("Replication of Zhu et al. (2024)", lead, points, sections)
 
 
-def _plots(result: Zhu2024Data, *numbers: str) -> list[Plot]:
+def _plots(result: Zhu2024Result, *numbers: str) -> list[Plot]:
     return [
         Plot(f"figure-{n}", f"Figure {n}. {FIGURES[n].caption}", partial(plot_figure, n, result))
         for n in numbers
@@ -137,10 +137,10 @@ def _lacking(measures: pd.DataFrame) -> list[str]:
 def _with_appendix_a(reruns: pd.DataFrame) -> str:
     measures = reruns[reruns["change"].str.startswith("Appendix A")]
     lacking = _lacking(measures)
+    lacks = f", and lacks: {'; '.join(lacking)}" if lacking else ""
     return (
         "Its threshold and one step size are not Appendix A's. With the paper's values it shows "
-        f"{measures['effect'].nunique() - len(lacking)}"
-        f"{', and lacks: ' * bool(lacking)}{'; '.join(lacking)}."
+        f"{measures['effect'].nunique() - len(lacking)}{lacks}."
     )
 
 

@@ -7,8 +7,16 @@ import pandas as pd
 
 from abcfit.reports.outline import Cell, Table
 
-from .data import MODEL_NAMES, Zhu2024Data
+from ..result import Zhu2024Result
 
+MODEL_NAMES = {
+    "sprt": "SPRT",
+    "bayesian-sampler": "Bayesian Sampler",
+    "no-prior": "no prior",
+    "direct": "direct sampling",
+    "fixed-n": "fixed sample size",
+    "full": "full model",
+}
 _SIGNS = {"shown": "✓", "absent": "✗", "undefined": "✗", "inconclusive": "?"}
 _UNEXPLAINED = "We know of no reason. If the test is inconclusive, try another seed."
 
@@ -47,7 +55,7 @@ def table_2(effects: pd.DataFrame) -> Table:
     return Table(["effect", *MODEL_NAMES.values()], rows, notes=notes, aside="paper")
 
 
-def measure_table(result: Zhu2024Data, group: str) -> Table:
+def measure_table(result: Zhu2024Result, group: str) -> Table:
     effects = result.effects[result.effects["group"] == group]
     models = [model for model in MODEL_NAMES if model in set(effects["model"])]
     rows = []
@@ -56,15 +64,13 @@ def measure_table(result: Zhu2024Data, group: str) -> Table:
         measures = result.measures[result.measures["effect"] == effect]
         for position, (name, each) in enumerate(measures.groupby("measure", sort=False)):
             sizes = {one.model: _size(one, tones[one.model]) for one in each.itertuples()}
-            labels = ["" if position else effect, name]
             values = (sizes.get(model, Cell("")) for model in models)
-            rows.append([*map(Cell, labels), _limits(each.iloc[0]), *values])
-    return Table(
-        ["effect", "measure", "needs", *map(MODEL_NAMES.__getitem__, models)], rows, 2, aside="SE"
-    )
+            rows.append(["" if position else effect, name, _limits(each.iloc[0]), *values])
+    header = ["effect", "measure", "needs", *(MODEL_NAMES[model] for model in models)]
+    return Table.of(header, rows, labels=2, aside="SE")
 
 
-def rerun_table(result: Zhu2024Data, reruns: pd.DataFrame) -> Table:
+def rerun_table(result: Zhu2024Result, reruns: pd.DataFrame) -> Table:
     """Each measure before and after a change."""
     before = {(one.effect, one.model, one.measure): one for one in result.measures.itertuples()}
     rows = [

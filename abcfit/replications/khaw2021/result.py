@@ -1,0 +1,37 @@
+"""The result of this replication."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from abcfit.cohort.result import CohortResult
+from abcfit.reports.outline import Outline
+from abcfit.reports.repeating import EXACT
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Khaw2021Result(CohortResult):
+    """`values` sets ours beside the published; docs/replications.md lists the other tables."""
+
+    kind = "khaw2021"
+
+    values: pd.DataFrame
+    alternatives: pd.DataFrame
+    histograms: pd.DataFrame
+    medians: pd.DataFrame
+    densities: pd.DataFrame
+
+    def outline(self) -> Outline:
+        from .report.page import khaw2021_outline
+
+        return khaw2021_outline(self)
+
+    def methods(self) -> list[str]:
+        return [
+            "We computed the tables and figures of the original paper (Khaw et al., 2021) again "
+            "from its data (Khaw et al., 2017). Models were fitted by maximum likelihood, and each "
+            "value was set beside the published one."
+        ]
+
+    def command(self) -> tuple[list[str], list[str]]:
+        return ["replicate", self.kind], [EXACT]

@@ -1,0 +1,69 @@
+"""Compute the paper's tables from its data."""
+
+from dataclasses import replace
+
+from tqdm.auto import tqdm
+
+from abcfit.cohort.behaviour import behaviour_table
+from abcfit.cohort.tables import cohort_tables
+from abcfit.core.rng import Streams
+from abcfit.datasets import read
+from abcfit.execution.libraries import library_versions
+
+from ..agreement import value_table
+from . import alternatives, stability, subjects, variants
+from .distributions import distribution_tables
+from .published import FULL, TABLE_3
+from .result import Khaw2021Result
+from .setting import CONVENTIONS, GRID, HAZARD, QUICK, Fitter, variant
+
+_BOOTSTRAP = 1000
+_MEASURES = ["participant", "position", "rt", "adjustment_rt", "adjustment_lag"]
+
+
+def replicate(seed: int, workers: int | None, progress: bool) -> Khaw2021Result:
+    fitter, streams = Fitter(read("khaw2017"), seed, workers), Streams(seed)
+    with tqdm(desc="khaw2021", total=5, unit=" tables", disable=not progress) as bar:
+        fits = variants.fit_variants(fitter)
+        values = list(variants.table_1(fits))
+        bar.update()
+        values += variants.table_2(fitter)
+        bar.update()
+
+        by_trial, by_session = (
+            fitter.fit(variant(FULL), replace(QUICK, bootstrap=_BOOTSTRAP, resample=unit))
+            for unit in ("trials", "sessions")
+        )
+        estimates = by_trial.estimates[["participant", "parameter", "estimate", "lower", "upper"]]
+        trials = subjects.trial_table(fitter.data)
+        sessions = subjects.session_estimates(trials)
+        values += subjects.table_3(estimates, by_session.estimates, sessions)
+        bar.update()
+
+        behaviour = behaviour_table(trials[_MEASURES])
+        tables = cohort_tables(estimates, sessions, behaviour, {}, streams)
+        values += stability.table_4(tables, estimates, sessions)
+        values += stability.variances(tables, sessions, streams.generator("partitions"))
+        values += stability.signed_ranks(fits["all", FULL].estimates)
+        values += stability.correlations(tables)
+        bar.update()
+
+        rivals = alternatives.fit_alternatives(fitter)
+        values += [*alternatives.table_5(rivals), *alternatives.figure_9(rivals)]
+        bar.update()
+
+    run = {key: by_trial.run[key] for key in Khaw2021Result.run_keys}
+    run["versions"] = library_versions()
+    run["warnings"] = list(fitter.data.notes)
+    run["settings"] = {"hazard": HAZARD, "grid": GRID, **CONVENTIONS, "bootstrap": _BOOTSTRAP}
+    keys = zip(estimates["participant"], estimates["parameter"], strict=True)
+    return Khaw2021Result(
+        run,
+        values=value_table(values),
+        estimates=estimates.assign(published=[TABLE_3[key][0] for key in keys]),
+        alternatives=rivals,
+        sessions=sessions,
+        behaviour=behaviour,
+        **{name: tables[name] for name in ("variance", "ratios", "groups")},
+        **distribution_tables(trials, estimates),
+    )
