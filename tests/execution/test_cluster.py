@@ -19,6 +19,7 @@ from threadpoolctl import threadpool_info
 import abcfit
 from abcfit import UsageError
 from abcfit.execution import Execution, Job, Part, identity
+from abcfit.messages import interface, option
 
 from ..support.forecasters import DELTA, LOG_ODDS, cohort
 
@@ -107,6 +108,16 @@ def test_workers_limit_blas_and_pass_on_a_simulators_own_error(client):
     assert set(run(blas, client)[0].record["threads"]) == {1}
     with pytest.raises(KeyError, match="typo"):
         run(lambda context: {}["typo"], client)
+
+
+def test_workers_name_options_as_the_caller_would_type_them(client):
+    def advice():
+        job = Job("advice", lambda context: Part({"text": option("method", "abc")}, {}))
+        return Execution(progress=False, scheduler=client).run([job], 1, "jobs")[0].record["text"]
+
+    with interface(command_line=True):
+        assert advice() == "--method abc"
+    assert advice() == 'method="abc"'
 
 
 def test_a_worker_with_another_version_is_refused(client, monkeypatch):

@@ -1,11 +1,10 @@
-"""Runs that are stopped, in a forked process where they are really killed."""
+"""Runs that are stopped, and go on."""
 
-import errno
 import itertools
-import multiprocessing
 import os
 import shlex
 import signal
+import subprocess
 import sys
 import threading
 import time
@@ -23,15 +22,17 @@ import abcfit
 from abcfit import FitError, UsageError
 from abcfit.cli import main
 from abcfit.core.priors import Prior
-from abcfit.execution import Execution, Job, Part, identity
+from abcfit.execution import Execution, Job, identity
 from abcfit.execution.checkpoint import Checkpoint
 from abcfit.fitting import run as fitting
+from abcfit.reports.result import ReportedResult
 from abcfit.results.folder import UNFINISHED
-from abcfit.results.outlined import OutlinedResult
 
 from ..define.test_verbs import density, gaussian, noisy
 from ..results.test_folder import contents
 from ..support.forecasters import DELTA, LOG_ODDS, cohort
+from . import mishaps
+from .mishaps import tiny_run
 
 QUICK = abcfit.MLE(bootstrap=100, check=False)
 
@@ -43,7 +44,7 @@ def data():
 
 @pytest.fixture(autouse=True)
 def no_figures(monkeypatch):
-    monkeypatch.setattr(OutlinedResult, "render_report", lambda self: {"report.html": b"page"})
+    monkeypatch.setattr(ReportedResult, "render_report", lambda self: {"report.html": b"page"})
 
 
 @pytest.fixture
@@ -52,12 +53,6 @@ def worked(monkeypatch):
     names, attempt = [], Job.attempt
     monkeypatch.setattr(Job, "attempt", lambda u, c: names.append(u.name) or attempt(u, c))
     return names
-
-
-def forked(function, *arguments):
-    process = multiprocessing.get_context("fork").Process(target=function, args=arguments)
-    process.start()
-    return process
 
 
 def interrupted(verb, *arguments, after=1, **keywords):
@@ -76,57 +71,18 @@ def interrupted(verb, *arguments, after=1, **keywords):
         thread.daemon or thread.join()
 
 
-def tiny_run(out, rng=None):
-    def draw(number, context):
-        return Part({"value": context.streams.generator(number).random()}, {})
-
-    with Execution(1, False, out=out) as execution:
-        seed = execution.seed(rng)
-        execution.begin({})
-        jobs = [Job(str(n), lambda context, n=n: draw(n, context)) for n in range(2)]
-        values = repr([part.record for part in execution.run(jobs, seed, "draws")]).encode()
-        files = {"a.csv": values, "figures/a.svg": values, "run.json": str(seed).encode()}
-        execution.finish(SimpleNamespace(files=lambda: files))
+@pytest.fixture(scope="module")
+def after_mishaps(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("mishaps")
+    subprocess.run([sys.executable, mishaps.__file__, folder], check=True, timeout=600)
+    return folder
 
 
-def kill():
-    os.kill(os.getpid(), signal.SIGKILL)
-
-
-def press_ctrl_c():
-    signal.raise_signal(signal.SIGINT)
-
-
-def fill_the_disk():
-    raise OSError(errno.ENOSPC, "No space left on device")
-
-
-@pytest.mark.parametrize(
-    "mishap", [kill, fill_the_disk, pytest.param(press_ctrl_c, marks=pytest.mark.slow)]
-)
-def test_a_run_goes_on_after_a_mishap_at_any_step(tmp_path, mishap):
-    def run_until(step, out):
-        steps = itertools.count()
-
-        def before_touching_a_file(event, arguments):
-            touches = event in ("open", "os.mkdir", "os.rename", "os.remove", "os.rmdir")
-            if touches and not str(arguments[0]).endswith((".py", ".pyc")) and next(steps) == step:
-                mishap()
-
-        sys.addaudithook(before_touching_a_file)
-        try:
-            tiny_run(out)
-        except (UsageError, KeyboardInterrupt):
-            os._exit(1)
-        os._exit(0 if next(steps) <= step else 1)
-
-    tiny_run(tmp_path / "imports")
+@pytest.mark.parametrize("mishap", mishaps.MISHAPS)
+def test_a_run_goes_on_after_a_mishap_at_any_step(tmp_path, after_mishaps, mishap):
     states = set()
-    for step in itertools.count():
-        out, plain = tmp_path / str(step), tmp_path / f"plain-{step}"
-        (process := forked(run_until, step, out)).join()
-        if process.exitcode == 0:
-            break
+    for step in range(int((after_mishaps / mishap / "steps").read_text())):
+        out, plain = after_mishaps / mishap / str(step), tmp_path / str(step)
         started = out / UNFINISHED / "started.json"
         remembered = started.read_text() if started.exists() else None
         states.add((bool(remembered), (out / "run.json").exists()))
@@ -262,33 +218,41 @@ def test_a_run_in_which_everyone_fails_leaves_nothing(tmp_path, data, monkeypatc
     assert not any(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+STUCK_ON_THE_LAST = """
+import signal, time
+from abcfit.cli import main
+from abcfit.fitting import run
+
+def fit_or_wait(method, group, context, fit=run._fit):
+    return time.sleep(600) if group[0].trials.participant == "p2" else fit(method, group, context)
+
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
+run._fit = fit_or_wait
+main()
+"""
+NEEDS_SIGNALS = pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send SIGINT")
+
+
+@pytest.mark.parametrize("stop", [pytest.param("ctrl-c", marks=NEEDS_SIGNALS), "kill"])
 def test_the_command_stops_in_mid_job_and_goes_on(tmp_path, data, monkeypatch, worked, stop):
     def run(options):
         return CliRunner().invoke(main, shlex.split(f"{command} {options}"))
 
-    def stuck_on_the_last():
-        signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
-        fit = fitting._fit
-        fitting._fit = lambda *given: time.sleep(600) if "p2" in worked else fit(*given)
-        sys.stderr = Path("stderr").open("w")  # noqa: SIM115
-        main(shlex.split(f"{command} --out out"))
-
     monkeypatch.chdir(tmp_path)
     data.original.to_csv("study.csv", index=False)
     command = "fit study.csv --model delta-rule --set timing=before --bootstrap 0 --workers 1"
-    abcfit.fit(data.select("p0"), DELTA, abcfit.MLE(bootstrap=0))  # compiled once, for all
-    process = forked(stuck_on_the_last)
-    try:
-        while process.is_alive() and not Path("out", UNFINISHED, "000001.json").exists():
-            time.sleep(0.02)
-        assert "Another run is using out" in run("--out out").stderr
-        os.kill(process.pid, stop)
-        process.join(60)
-        assert process.exitcode == (130 if stop == signal.SIGINT else -stop)
-    finally:
-        process.kill()
-    assert ("Repeat the command" in Path("stderr").read_text()) == (stop == signal.SIGINT)
+    words = [sys.executable, "-c", STUCK_ON_THE_LAST, *shlex.split(f"{command} --out out")]
+    with Path("stderr").open("w") as stderr, subprocess.Popen(words, stderr=stderr) as process:
+        try:
+            while process.poll() is None and not Path("out", UNFINISHED, "000001.json").exists():
+                time.sleep(0.02)
+            assert "Another run is using out" in run("--out out").stderr
+            if stop == "ctrl-c":
+                process.send_signal(signal.SIGINT)
+                assert process.wait(60) == 130
+        finally:
+            process.kill()
+    assert ("Repeat the command" in Path("stderr").read_text()) == (stop == "ctrl-c")
 
     worked.clear()
     assert run("--out out").exit_code == 0
