@@ -30,6 +30,7 @@ _HEADINGS = {
 }
 _WHOLE = {"n", "df1", "df2", "t_df", "W", "unbiased"}
 _ICC = ["icc", "icc_lower", "icc_upper", "icc_size"]
+_ANOVA = ["F", "df1", "df2", "p", "p_holm"]
 _VERDICTS = {
     "large": "People differ strongly in {}: more than their own sessions do.",
     "notable": "People differ in {}.",
@@ -102,8 +103,8 @@ def _stability_sections(result: DifferencesResult) -> list[Section]:
             "stably. t compares the two sets of variances, and F is an ANOVA by participant. "
             "Holm's correction covers the tests of one table.",
             [
-                _table(result.variance[["parameter", *_ICC]], 1, "Intraclass correlation"),
-                _table(result.variance.drop(columns=_ICC), 1, "Variances and their tests"),
+                _table(result.variance[["parameter", *_ICC, *_ANOVA]], 1, "Intraclass correlation"),
+                _table(result.variance.drop(columns=_ICC + _ANOVA), 1, "Variances and their ratio"),
             ],
             [Plot("variances", variances, partial(figures.plot_variances, result))],
         ),
