@@ -6,7 +6,6 @@ from typing import Any, Self
 import pandas as pd
 
 from abcfit.fitting.methods import fit_methods
-from abcfit.reports.outline import Outline
 from abcfit.reports.repeating import analysis_command, assignments
 from abcfit.reports.result import ReportedResult
 
@@ -47,16 +46,12 @@ class DifferencesResult(CohortResult):
     """
 
     kind = "differences"
+    page = "abcfit.cohort.report.page:differences_outline"
 
     anova: pd.DataFrame
     halves: pd.DataFrame
     bias: pd.DataFrame
     correlations: pd.DataFrame
-
-    def outline(self) -> Outline:
-        from .report.page import differences_outline
-
-        return differences_outline(self)
 
     def methods(self) -> list[str]:
         tests = []

@@ -9,7 +9,7 @@ from abcfit.core.errors import FitError, UsageError
 from abcfit.core.model import Model, split_name
 from abcfit.core.rng import Streams, seed_from
 from abcfit.datasets import DataError, TrialTable
-from abcfit.execution.libraries import library_versions
+from abcfit.execution.identity import library_versions
 from abcfit.fitting.result import FitResult
 from abcfit.fitting.run import fit
 from abcfit.inference.method import Method
@@ -86,7 +86,7 @@ def differences(
 
     run = whole.run | record
     run["n_simulations"] += whole.run["n_simulations"]
-    run["versions"] = library_versions()
+    run["versions"] = library_versions("statsmodels")
     run["warnings"] = [*run["warnings"], *_warnings(whole, record, sessions, tables["variance"])]
     return DifferencesResult(run, estimates, sessions, behaviour, **tables)
 

@@ -43,9 +43,7 @@ def by_likelihood(
             else:
                 scores[label] |= {p: Score.from_plain(s) for p, s in outcome.record.items()}
 
-    ids = [
-        participant for participant in next(iter(problems.values())) if participant not in failures
-    ]
+    ids = [one for one in next(iter(problems.values())) if one not in failures]
     if not ids:
         raise FitError(runs.all_failed(failures))
     people = {p: _part({label: own[p] for label, own in scores.items()}) for p in ids}

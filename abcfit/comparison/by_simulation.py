@@ -14,13 +14,10 @@ from abcfit.execution import Execution, Job, Part, joined, runs
 from abcfit.inference.method import Context, Evidence, Fitted, Method
 
 from .candidates import Problems
-from .confusion import Confusion, confused_with
-from .doubts import personal_verdict
-from .group import Group
-from .priors_role import priors_role
-from .random_effects import random_effects
+from .doubts import confused_with, personal_verdict
+from .group import Group, random_effects
 from .ranking import ABC_EVIDENCE, POOL, SUMMARY_SCORE, WIDTH_FREE, ranked
-from .simulated_evidence import at_worst, group_doubts, margin, personal_doubts
+from .simulated_evidence import at_worst, group_doubts, margin, personal_doubts, priors_role
 
 
 def by_simulation(
@@ -60,7 +57,7 @@ def _compare(method: Method, problems: dict[str, Problem], context: Context) -> 
         gaps = scores - scores[best]
         values[SUMMARY_SCORE] = scores.mean(axis=1)
         spreads[SUMMARY_SCORE] = gaps.std(axis=1) / np.sqrt(gaps.shape[1])
-    tables = {"comparison": ranked(labels, values, spreads, _bounds(evidence.bound))}
+    tables = {"comparison": ranked(labels, values, spreads, evidence.bound)}
     tables |= _fit_tables(labels, evidence)
     record = {
         "all_miss": all(fit["misses"] for fit in fits.values()),
@@ -71,14 +68,10 @@ def _compare(method: Method, problems: dict[str, Problem], context: Context) -> 
         "n_simulations": evidence.n_simulations,
     }
     doubts = personal_doubts(labels, best, values, spreads)
-    doubts += confused_with(labels[best], _shares(tables["confusion"]))
+    doubts += confused_with(labels[best], tables["confusion"])
     second = next(model for model in np.argsort(-values[ABC_EVIDENCE]) if model != best)
     lead = margin(labels[second], -values[ABC_EVIDENCE][second], evidence.bound[second])
     return Part(personal_verdict(record, labels[best], doubts, lead), tables)
-
-
-def _shares(confusion: pd.DataFrame) -> Confusion:
-    return {(row.true_model, row.chosen_model): row.share for row in confusion.itertuples()}
 
 
 def _of_the_group(people: Mapping[str, Part], shared_networks: bool) -> Part:
@@ -90,7 +83,7 @@ def _of_the_group(people: Mapping[str, Part], shared_networks: bool) -> Part:
     whole = np.array([record["log_evidence"] for record in group.records])
     scores = [at_worst(group, own, shared_networks) for own in (whole, width_free)]
     doubts = group_doubts(group, *scores)
-    doubts += confused_with(group.labels[group.leader], _shares(pool.tables["confusion"]))
+    doubts += confused_with(group.labels[group.leader], pool.tables["confusion"])
     return group.part(Part(pool.record, pool.tables | {"comparison": rows}), doubts, scores)
 
 
@@ -100,43 +93,29 @@ def _evidence(log_bayes_factor: np.ndarray) -> dict[str, np.ndarray]:
     return {"probability": special.softmax(log_bayes_factor), ABC_EVIDENCE: log_bayes_factor}
 
 
-def _bounds(bound: np.ndarray) -> dict[str, np.ndarray]:
-    return {"probability": bound, ABC_EVIDENCE: bound, WIDTH_FREE: bound}
-
-
 def _best(log_bayes_factor: np.ndarray, bound: np.ndarray) -> int:
     return int(np.lexsort([bound, -np.minimum(log_bayes_factor, 0)])[0])
 
 
 def _absolute_fit(fit: Fitted | FitError) -> dict[str, Any]:
-    if isinstance(fit, FitError):
-        reasons = ["The data lie outside the range that this model simulated."]
-        return {
-            "misses": True,
-            "out_of_range": True,
-            "flagged": np.nan,
-            "trust": "poor",
-            "converged": True,
-            "reasons": reasons,
-        }
-    flagged = int(fit.checks["flagged"].sum())
-    misses = flagged > 0 or fit.record.get("tolerance", 0) > 0
+    reasons = ["The data lie outside the range that this model simulated."]
+    flagged, record = np.nan, dict[str, Any](trust="poor", reasons=reasons)
+    if isinstance(fit, Fitted):
+        flagged, record = int(fit.checks["flagged"].sum()), fit.record
+    out_of_range = isinstance(fit, FitError)
     return {
-        "misses": misses,
-        "out_of_range": False,
+        "misses": out_of_range or flagged > 0 or record.get("tolerance", 0) > 0,
+        "out_of_range": out_of_range,
         "flagged": flagged,
-        "trust": fit.record["trust"],
-        "converged": fit.record.get("converged", True),
-        "reasons": fit.record["reasons"],
+        "trust": record["trust"],
+        "converged": record.get("converged", True),
+        "reasons": record["reasons"],
     }
 
 
 def _fit_tables(labels: list[str], evidence: Evidence) -> dict[str, pd.DataFrame]:
-    fits = {
-        label: fit
-        for label, fit in zip(labels, evidence.fits, strict=True)
-        if isinstance(fit, Fitted)
-    }
+    attempts = zip(labels, evidence.fits, strict=True)
+    fits = {label: fit for label, fit in attempts if isinstance(fit, Fitted)}
     parts = {
         "estimates": {k: fit.estimates.iloc[:, :4] for k, fit in fits.items()},
         "checks": {label: fit.checks for label, fit in fits.items()},
@@ -169,7 +148,7 @@ def _pool(labels: list[str], people: Mapping[str, Part], shared_networks: bool) 
     all_miss = all(part.record["all_miss"] for part in people.values())
     record = {"summed_best": labels[best], "all_miss": all_miss}
     confusion = tables["confusion"].groupby(["true_model", "chosen_model"], sort=False).mean()
-    comparison = ranked(labels, values, spreads, _bounds(bound))
+    comparison = ranked(labels, values, spreads, bound)
     return Part(record, {"comparison": comparison, "confusion": confusion.reset_index()})
 
 

@@ -41,7 +41,7 @@ def by_label(given: Models) -> dict[str, Model]:
 
 
 def labelled(given: Models) -> dict[str, Model]:
-    """The models of a comparison, with the task that they share."""
+    """Each with the responses that they all predict, and the columns and statistics of them all."""
     if len(models := by_label(given)) < 2:
         raise UsageError("A comparison needs at least two models.")
     if len({model.task.name for model in models.values()}) > 1:
@@ -49,11 +49,6 @@ def labelled(given: Models) -> dict[str, Model]:
         raise UsageError(
             f"These models are of different tasks, so they cannot be compared ({tasks})."
         )
-    return _on_common_ground(models)
-
-
-def _on_common_ground(models: dict[str, Model]) -> dict[str, Model]:
-    """Each with the responses that they all predict, and the columns and statistics of them all."""
     every = list(models.values())
     returns = tuple(role for role in every[0].predicts if all(role in m.predicts for m in every))
     if not returns:
@@ -126,14 +121,10 @@ def bind_all(
     (first, reference), *others = problems.items()
     for label, bound in others:
         for participant in sorted(reference.keys() & bound.keys()):
-            _require_the_same_data(
-                {first: reference[participant], label: bound[participant]}, method
-            )
-    ignored = {
-        role: column
-        for role, column in data.roles.items()
-        if all(role in study.ignored for study in studies.values())
-    }
+            pair = {first: reference[participant], label: bound[participant]}
+            _require_the_same_data(pair, method)
+    unused = set(data.roles).intersection(*(study.ignored for study in studies.values()))
+    ignored = {role: column for role, column in data.roles.items() if role in unused}
     return replace(studies[first], ignored=ignored), problems, failures
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+import pandas as pd
+
 from abcfit.core.findings import CAUTION, POOR, Finding, worst_first
 from abcfit.reports.wording import chance
 
@@ -13,6 +15,10 @@ LEAST_WRONG = (
 _EDGE = "{subject} lies at the edge of its prior, which may hold the model back. Widen the prior."
 _OUT_OF_RANGE = "The data lie outside what {subject} simulated. ABC-SMC follows them there."
 _UNFINISHED = "The fit of {subject} stopped before it converged. Allow more simulations."
+_OFTEN = 0.2
+
+Confusion = Mapping[tuple[str, str], float]
+"""Shares, by true and chosen model."""
 
 
 def about_fits(record: Mapping[str, Any], leader: str, rival: str) -> list[Finding]:
@@ -67,3 +73,22 @@ def concluded(best: str, verdict: str, doubts: Iterable[Finding]) -> dict[str, A
         "reasons": [doubt.sentence for doubt in doubts],
         "findings": [doubt.plain() for doubt in doubts],
     }
+
+
+def is_often_mistaken(confusion: Confusion, true: str, chosen: str) -> bool:
+    """Among the data sets that go to one of these two, so that a third model changes nothing."""
+    wrong = confusion[true, chosen]
+    return true != chosen and wrong > _OFTEN * (wrong + confusion[true, true])
+
+
+def confused_with(best: str, table: pd.DataFrame) -> list[Finding]:
+    confusion = {(row.true_model, row.chosen_model): row.share for row in table.itertuples()}
+    if not confusion:
+        template = "The method does not test whether this design can tell the models apart."
+        return [Finding("confusion_unknown", CAUTION, template)]
+    template = "This design often confuses the leading model with {subject}."
+    return [
+        Finding("confused", CAUTION, template, rival)
+        for rival in dict.fromkeys(true for true, _ in confusion)
+        if is_often_mistaken(confusion, best, rival) or is_often_mistaken(confusion, rival, best)
+    ]

@@ -15,6 +15,7 @@ WIDTH_FREE, SUMMARY_SCORE = "width_free_score", "held_out_summary_score"
 # A Bayes factor of 20, and a held-out lead of two standard errors.
 STRONG_LOG_K, STRONG_LEAD = 3.0, 2.0
 _LOWER_IS_BETTER = ("aic", "bic", SUMMARY_SCORE, "statistics_missed")
+_BOUNDED = ("probability", ABC_EVIDENCE, WIDTH_FREE)
 _UNRANKED = ("n_parameters", "n_scored")
 
 ByCriterion = Mapping[str, Any]
@@ -22,18 +23,13 @@ ByCriterion = Mapping[str, Any]
 
 
 def ranked(
-    labels: Sequence[str],
-    values: ByCriterion,
-    spreads: ByCriterion,
-    bounds: ByCriterion | None = None,
+    labels: Sequence[str], values: ByCriterion, spreads: ByCriterion, bound: Any = False
 ) -> pd.DataFrame:
-    """Rows of the comparison. A value that is only an upper `bound` loses a tie."""
+    """Rows of the comparison. A model whose evidence is only an upper `bound` loses a tie."""
     tables = []
     for name, own in values.items():
         table = pd.DataFrame({"model": labels, "criterion": name, "value": own, "rank": np.nan})
-        table = table.assign(
-            spread=spreads.get(name, np.nan), bound=(bounds or {}).get(name, False)
-        )
+        table["spread"], table["bound"] = spreads.get(name, np.nan), name in _BOUNDED and bound
         if name not in _UNRANKED:
             order = table["value"].rank(ascending=name in _LOWER_IS_BETTER, method="min")
             table["rank"] = (order + table["bound"] / 2).rank(method="min")

@@ -1,5 +1,6 @@
 """The result of comparing models."""
 
+import math
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -8,12 +9,11 @@ import pandas as pd
 
 from abcfit.core.findings import CAUTION, Finding
 from abcfit.reports.methods import data_named, estimation, exclusions, failures, models_named
-from abcfit.reports.outline import Outline
 from abcfit.reports.repeating import analysis_command
 from abcfit.reports.result import ReportedResult
 
 from .doubts import group_sentence
-from .ranking import SUMMARY_SCORE
+from .ranking import ABC_EVIDENCE, LOG_K, SUMMARY_SCORE
 
 _CHECKS = "statistic", "observed", "predicted", "lower", "upper", "flagged", "residual"
 COLUMNS = {
@@ -22,6 +22,38 @@ COLUMNS = {
     "confusion": ("participant", "true_model", "chosen_model", "share"),
 }
 """Of the tables that one of the methods leaves empty."""
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """How the models rank for one participant, or for the pool."""
+
+    record: dict[str, Any]
+    criteria: dict[str, dict[str, Any]]
+    """Rows of the comparison, by criterion and then model."""
+    confusion: dict[tuple[str, str], float]
+    """By true and chosen model."""
+    log_evidence: dict[str, float]
+    """By ABC only. Unlike the rows, it does not cut off at 0 a limit above the best model's."""
+
+    @property
+    def by_simulation(self) -> bool:
+        return ABC_EVIDENCE in self.criteria
+
+    @property
+    def evidence(self) -> dict[str, Any]:
+        return self.criteria[ABC_EVIDENCE if self.by_simulation else LOG_K]
+
+    @property
+    def reference(self) -> str:
+        """The model that the evidence is against. A group's sum may not favour its best model."""
+        return self.record.get("summed_best", self.record["best"])
+
+    @property
+    def order(self) -> list[str]:
+        """The models, best first."""
+        best, rows = self.record["best"], self.evidence
+        return sorted(rows, key=lambda model: (model != best, rows[model].rank))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -41,6 +73,7 @@ class ComparisonResult(ReportedResult):
     """
 
     kind = "comparison"
+    page = "abcfit.comparison.report.page:comparison_outline"
     run_keys = (*ReportedResult.run_keys, "verdicts")
 
     comparison: pd.DataFrame
@@ -56,10 +89,21 @@ class ComparisonResult(ReportedResult):
         checks = tables["checks"].assign(residual=np.nan)
         return cls(run | {"verdicts": verdicts}, **tables | {"checks": checks})
 
-    def outline(self) -> Outline:
-        from .report.page import comparison_outline
-
-        return comparison_outline(self)
+    def rankings(self) -> tuple[Ranking, list[Ranking]]:
+        """The pool's, or else the only participant's; and each participant's."""
+        found = {one["participant"]: Ranking(one, {}, {}, {}) for one in self.run["verdicts"]}
+        for row in self.comparison.itertuples():
+            found[row.participant].criteria.setdefault(row.criterion, {})[row.model] = row
+        for row in self.confusion.itertuples():
+            found[row.participant].confusion[row.true_model, row.chosen_model] = row.share
+        overall, *people = found.values()
+        people = people or [overall]
+        if overall.by_simulation:
+            for one in people:
+                one.log_evidence.update(_log_evidence(one.record))
+            totals = {m: sum(one.log_evidence[m] for one in people) for m in overall.evidence}
+            overall.log_evidence.update(totals)
+        return overall, people
 
     def methods(self) -> list[str]:
         run, people = self.run, max(len(self.run["verdicts"]) - 1, 1)
@@ -110,3 +154,9 @@ def _unchecked(old: dict[str, Any], comparison: pd.DataFrame) -> dict[str, Any]:
         record["verdict"] = group_sentence(best, False, *shares)
         record |= {"best": best, "summed_best": old["best"], "omnibus_risk": group["omnibus_risk"]}
     return record
+
+
+def _log_evidence(record: dict[str, Any]) -> dict[str, float]:
+    # JSON has null for the infinitely negative evidence of a hopeless model.
+    values = (-math.inf if value is None else value for value in record["log_evidence"])
+    return dict(zip(record["fits"], values, strict=True))

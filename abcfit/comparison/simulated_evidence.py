@@ -1,16 +1,39 @@
-"""Whether a lead in ABC evidence is large enough, for one participant and for a group."""
+"""Whether a lead in ABC evidence is large enough, and how much of it the priors decide."""
 
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from abcfit.core.findings import CAUTION, GOOD, Finding
+from abcfit.core.problem import Problem
+from abcfit.inference.diagnostics.estimates import posterior_caveats
+from abcfit.inference.information import information_gain
+from abcfit.inference.method import Evidence, Fitted
 
-from .group import Group
-from .random_effects import random_effects
+from .group import Group, random_effects
 from .ranking import ABC_EVIDENCE, STRONG_LEAD, STRONG_LOG_K, SUMMARY_SCORE, WIDTH_FREE
 
 _WORSE = "{subject} predicts held-out statistics better."
+
+
+def priors_role(
+    problems: Sequence[Problem], evidence: Evidence
+) -> tuple[np.ndarray, list[dict[str, bool]]]:
+    """Each model's KL(posterior || prior), and whether each parameter that piles up is main."""
+    information, edges, nearest = [], [], iter(evidence.nearest)
+    for problem, fit in zip(problems, evidence.fits, strict=True):
+        if isinstance(fit, Fitted):
+            free, draws, weights = fit.problem.free, fit.draws, fit.weights
+            findings = fit.record["findings"]
+        else:
+            free, latent = problem.free, next(nearest)
+            draws, weights = problem.from_latent(latent), np.full(len(latent), 1 / len(latent))
+            caveats = posterior_caveats(free, latent, weights)
+            findings = [finding.plain() for caveat in caveats for finding in caveat.findings]
+        piled = {finding["subject"] for finding in findings if finding["code"] == "prior_edge"}
+        information.append(information_gain([one.prior for one in free], draws, weights))
+        edges.append({one.name: not one.parameter.nuisance for one in free if one.name in piled})
+    return np.array(information), edges
 
 
 def margin(rival: str, behind: float, bound: bool) -> str:

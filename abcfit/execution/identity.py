@@ -25,6 +25,11 @@ _OUTPUT = "what your own functions return, perhaps through a constant, a file or
 _DIGEST = "digest:"
 
 
+def library_versions(*others: str) -> dict[str, str]:
+    """For a result's record: also of what draws its report, and of any `others` that it used."""
+    return {name: version(name) for name in sorted([*LIBRARIES, "matplotlib", *others])}
+
+
 def versions() -> Identity:
     numbers = {f"the version of {name}": version(name) for name in LIBRARIES}
     return numbers | {"the code of abcfit": _own_code()}

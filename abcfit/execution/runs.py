@@ -1,7 +1,6 @@
 """What every verb does before and after its work: bind participants, and record the run."""
 
 from dataclasses import asdict, replace
-from importlib.metadata import version
 from typing import Any
 
 from abcfit import catalogue
@@ -15,7 +14,7 @@ from abcfit.messages import option
 from abcfit.simulation import is_simulated
 from abcfit.tasks.study import Study
 
-from .identity import LIBRARIES
+from .identity import library_versions
 
 
 def bind(study: Study) -> tuple[dict[str, Problem], dict[str, str]]:
@@ -66,7 +65,7 @@ def run_record(
 ) -> dict[str, Any]:
     return {
         "seed": seed,
-        "versions": {name: version(name) for name in sorted([*LIBRARIES, "matplotlib"])},
+        "versions": library_versions(),
         "data": data_record(data)
         | {"information": [*data.information, *study.coding.notes], "ignored": dict(study.ignored)},
         "task": study.model.task.name,
@@ -103,15 +102,14 @@ def model_record(problems: list[Problem]) -> dict[str, Any]:
     for free in (free for problem in problems for free in problem.free):
         priors.setdefault(free.name, set()).add(free.prior.text)
     chosen = model.overrides.items()
+    unstated = [p.name for p in model.parameters if p.answers and p.name not in model.overrides]
     return {
         "model": model.name,
         "description": model.description,
         "built_in": replace(model, overrides={}, varied={}, shared=()) in catalogue.models(),
         "file": model.file,
         "fixed": fixed | settings,
-        "unstated": [
-            p.name for p in model.parameters if p.answers and p.name not in model.overrides
-        ],
+        "unstated": unstated,
         "priors": {name: sorted(texts) for name, texts in priors.items()},
         "given_values": {name: one for name, one in chosen if not isinstance(one, Prior)},
         "given_priors": {name: one.text for name, one in chosen if isinstance(one, Prior)},

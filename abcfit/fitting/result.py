@@ -10,14 +10,12 @@ import numpy as np
 import pandas as pd
 
 from abcfit.core.errors import UsageError
-from abcfit.reports.outline import Outline
 from abcfit.reports.repeating import analysis_command, notes_on
 from abcfit.reports.result import ReportedResult
 from abcfit.reports.wording import Names
 
-from .inference_data import to_inference_data
 from .methods import fit_methods
-from .participant import ParticipantFit
+from .participant import ParticipantFit, to_inference_data
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -38,6 +36,7 @@ class FitResult(ReportedResult):
     """
 
     kind = "fit"
+    page = "abcfit.fitting.report.page:fit_outline"
     run_keys = (*ReportedResult.run_keys, "fits", "cohort")
 
     estimates: pd.DataFrame
@@ -72,11 +71,9 @@ class FitResult(ReportedResult):
         -------
         array of Axes
         """
-        from abcfit.reports.canvas import draw_axes
-
         from .report.posterior import plot_posterior
 
-        return draw_axes(partial(plot_posterior, self._of(participant).only(parameters)), ax)
+        return self._draw(partial(plot_posterior, self._of(participant).only(parameters)), ax)
 
     def plot_pairs(
         self, participant: str | None = None, *, parameters: Names = None, ax: Axes | None = None
@@ -92,11 +89,9 @@ class FitResult(ReportedResult):
         -------
         Axes
         """
-        from abcfit.reports.canvas import draw_axes
-
         from .report.pairs import plot_pairs
 
-        return draw_axes(partial(plot_pairs, self._of(participant).only(parameters)), ax)[0]
+        return self._draw(partial(plot_pairs, self._of(participant).only(parameters)), ax)[0]
 
     def plot_predictions(
         self, participant: str | None = None, *, measures: Names = None, ax: Any = None
@@ -114,11 +109,9 @@ class FitResult(ReportedResult):
         -------
         array of Axes
         """
-        from abcfit.reports.canvas import draw_axes
-
         from .report.participant import plot_checks
 
-        return draw_axes(partial(plot_checks, self._of(participant), measures=measures), ax)
+        return self._draw(partial(plot_checks, self._of(participant), measures=measures), ax)
 
     def to_arviz(self, draws: int = 1000) -> Any:
         """Export the posteriors. Without ArviZ, or without a posterior, it raises `UsageError`.
@@ -137,11 +130,6 @@ class FitResult(ReportedResult):
 
     def participant_fits(self) -> list[ParticipantFit]:
         return [self._rows_of(record) for record in self.run["fits"]]
-
-    def outline(self) -> Outline:
-        from .report.page import fit_outline
-
-        return fit_outline(self)
 
     def methods(self) -> list[str]:
         return list(fit_methods(self.run, self.estimates))

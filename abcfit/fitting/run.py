@@ -130,22 +130,18 @@ def _record(fitted: Fitted) -> dict[str, Any]:
 
 
 def _tables(fitted: Fitted, method: Method) -> dict[str, pd.DataFrame]:
-    problem = fitted.problem
+    problem, p = fitted.problem, _PRIOR_QUANTILES
     draws = pd.DataFrame(fitted.draws, columns=[free.name for free in problem.free])
     draws.insert(0, "weight", fitted.weights)
     priors = pd.concat(
-        pd.DataFrame({"parameter": free.name, "probability": _PRIOR_QUANTILES}).assign(
-            value=free.prior.quantile(_PRIOR_QUANTILES)
-        )
+        pd.DataFrame({"parameter": free.name, "probability": p, "value": free.prior.quantile(p)})
         for free in problem.free
     )
-    if not method.gives_posterior:
-        priors = priors.iloc[:0]
     tables = {
         "estimates": fitted.estimates.assign(trust=fitted.record["trust"]),
         "checks": fitted.checks,
         "draws": draws,
-        "priors": priors,
+        "priors": priors if method.gives_posterior else priors.iloc[:0],
     }
     for table in tables.values():
         table.insert(0, "model", problem.model.name)

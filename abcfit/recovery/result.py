@@ -7,7 +7,6 @@ import pandas as pd
 from abcfit.messages import listed
 from abcfit.reports import repeating
 from abcfit.reports.methods import estimation, models_named
-from abcfit.reports.outline import Outline
 from abcfit.reports.repeating import Inexpressible, each
 from abcfit.reports.result import ReportedResult
 
@@ -37,6 +36,7 @@ class RecoveryResult(ReportedResult):
     """
 
     kind = "recovery"
+    page = "abcfit.recovery.report.page:recovery_outline"
 
     recovery: pd.DataFrame
     estimates: pd.DataFrame
@@ -61,11 +61,6 @@ class RecoveryResult(ReportedResult):
         """The rows for the most trials, of one model or of all."""
         rows = table[table["trials"] == self.sizes[-1]]
         return rows if model is None else rows[rows["model"] == model]
-
-    def outline(self) -> Outline:
-        from .report.page import recovery_outline
-
-        return recovery_outline(self)
 
     def methods(self) -> list[str]:
         run, settings = self.run, self.run["settings"]

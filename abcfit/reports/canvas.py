@@ -111,13 +111,6 @@ class Canvas:
         return self.axes[-1]
 
 
-def draw_axes(draw: Callable[[Canvas], None], ax: Any) -> np.ndarray:
-    """On `ax`, or else on a new pyplot figure. Returns an axes for each panel."""
-    canvas = Canvas(_pyplot_figure, ax)
-    draw(canvas)
-    return np.array(canvas.axes)
-
-
 def draw_svg(draw: Callable[[Canvas], None]) -> bytes:
     """The same bytes every time, whatever the user's matplotlib settings."""
     canvas, svg = Canvas(), io.BytesIO()
@@ -129,7 +122,7 @@ def draw_svg(draw: Callable[[Canvas], None]) -> bytes:
     return svg.getvalue()
 
 
-def _pyplot_figure(**options: Any) -> Figure:
+def pyplot_figure(**options: Any) -> Figure:
     from matplotlib import pyplot  # it starts a backend, which nothing else needs
 
     return pyplot.figure(**options)

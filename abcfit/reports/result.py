@@ -1,7 +1,9 @@
 """A result whose page, summaries and plots all follow from one outline."""
 
 from abc import abstractmethod
-from typing import Any
+from collections.abc import Callable
+from pkgutil import resolve_name
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -14,9 +16,12 @@ from .outline import Outline
 class ReportedResult(Result):
     """What draws is imported on use: matplotlib is slow to load, and numbers need none of it."""
 
-    @abstractmethod
+    page: ClassVar[str]
+    """The function that outlines the report, as module:name."""
+
     def outline(self) -> Outline:
         """What the report says."""
+        return resolve_name(self.page)(self)
 
     @abstractmethod
     def methods(self) -> list[str]:
@@ -41,15 +46,21 @@ class ReportedResult(Result):
         -------
         array of Axes
         """
-        from .canvas import draw_axes
-
         plots = self.outline().plots
         stems = [stem for stem in plots if stem.endswith(f"-{name}")]
         if name is None or name in plots:
             stems = [name] if name else list(plots)[:1]
         if len(stems) != 1:
             raise UsageError(f"Name one of the figures. There are {', '.join(plots) or 'none'}.")
-        return draw_axes(plots[stems[0]].draw, ax)
+        return self._draw(plots[stems[0]].draw, ax)
+
+    @staticmethod
+    def _draw(draw: Callable[..., None], ax: Any) -> np.ndarray:
+        """On `ax`, or else on a new pyplot figure. Returns an axes for each panel."""
+        from .canvas import Canvas, pyplot_figure
+
+        draw(canvas := Canvas(pyplot_figure, ax))
+        return np.array(canvas.axes)
 
     def render_report(self) -> dict[str, bytes]:
         from .files import report_files

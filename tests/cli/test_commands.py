@@ -198,13 +198,16 @@ def test_models_lists_or_describes(api):
     assert run("models a").stdout == "All about a.\n"
 
 
-@pytest.mark.parametrize("name", ["fit-mle", "comparison-mle", "differences"])
-def test_a_report_needs_neither_scipy_nor_pyplot(name):
+@pytest.mark.parametrize(
+    ("name", "slow"),
+    [("fit-mle", "scipy.stats"), ("comparison-mle", "scipy"), ("differences", "scipy")],
+)
+def test_a_report_needs_no_pyplot_and_scipy_only_to_smooth(name, slow):
     shutil.copytree(CURRENT / name, "saved")
     command = [sys.executable, "-X", "importtime", "-m", "abcfit", "report", "saved"]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "matplotlib.figure" in done.stderr
-    assert "scipy" not in done.stderr and "pyplot" not in done.stderr
+    assert slow not in done.stderr and "pyplot" not in done.stderr
 
 
 def test_a_files_control_characters_do_not_reach_the_terminal(api):

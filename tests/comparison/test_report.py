@@ -5,7 +5,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import abcfit
-from abcfit.comparison.report.rankings import rankings
 from abcfit.comparison.report.tables import log_factor
 
 from ..reports.test_pages import visible_text
@@ -95,7 +94,7 @@ def test_a_pooled_winner_with_only_a_limit_turns_the_others_into_lower_limits():
 
 @pytest.fixture(scope="module")
 def bounded():
-    return rankings(example_comparison([[0, "-1"]]))[0]
+    return example_comparison([[0, "-1"]]).rankings()[0]
 
 
 @given(value=st.floats(-1e4, -1e-3))

@@ -4,9 +4,8 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.ndimage import gaussian_filter
 
-from abcfit.fitting.report.density import Span, smoothed
+from abcfit.fitting.report.posterior import Span
 
 from ..support.fits import example_fit
 
@@ -83,12 +82,6 @@ def test_degenerate_results_still_render():
 def test_participants_never_share_a_label(ids, shown):
     axes = example_fit(ids, parameters=["rate"]).plot("estimates")[0]
     assert [text.get_text() for text in axes.get_yticklabels()] == shown
-
-
-@given(st.floats(0, 30), st.integers(1, 20))
-def test_smoothing_is_scipys(sd, length):
-    values = np.random.default_rng(length).random((3, length))
-    np.testing.assert_allclose(smoothed(values, sd), gaussian_filter(values, (0, sd)))
 
 
 @given(st.sampled_from(["linear", "log", "integer"]), st.integers(1, 500), st.integers(1, 10**6))

@@ -5,7 +5,7 @@ import pytest
 import abcfit
 from abcfit.core.errors import FitError
 from abcfit.datasets import DataError
-from abcfit.fitting.report.predictions import MEASURES
+from abcfit.reports.predictions import MEASURES
 from abcfit.tasks.study import Study
 
 MODEL = abcfit.model("abs-choice:multi")

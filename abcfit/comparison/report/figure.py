@@ -7,14 +7,13 @@ from abcfit.reports.drawing import FLAGGED, LITERAL, MODEL, MUTED, origin, short
 
 from ..ranking import STRONG_LOG_K
 from ..result import ComparisonResult
-from .rankings import rankings
 
 MOST_WITH_BARS = 30
 
 
 def plot_comparison(result: ComparisonResult, canvas: Canvas) -> None:
     """A band for each model, with a point for each participant."""
-    overall, people = rankings(result)
+    overall, people = result.rankings()
     models, few = overall.order, len(people) <= MOST_WITH_BARS
     band = min(0.3 + 0.05 * len(people), 1.2)
     axes = canvas.fitted(origin(result.run), 0.7 + band * len(models))

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from abcfit.comparison.result import Ranking
 from abcfit.messages import counted
 from abcfit.reports.drawing import whose
 from abcfit.reports.outline import Fold, Outline, Plot, Section, Table
@@ -16,7 +17,6 @@ from ..ranking import SUMMARY_SCORE, WIDTH_FREE
 from ..result import ComparisonResult
 from . import tables
 from .figure import MOST_WITH_BARS, plot_comparison
-from .rankings import Ranking, rankings
 from .verdict import doubts, verdict
 
 _MOST_OPEN, _MOST_FITS_DRAWN, _MOST_MISSES = 3, 12, 10
@@ -52,7 +52,7 @@ _CONFUSION = (
 
 
 def comparison_outline(result: ComparisonResult) -> Outline:
-    run, (overall, people) = result.run, rankings(result)
+    run, (overall, people) = result.run, result.rankings()
     shown = _evidence(overall, people)
     caption = (
         "The best model is at 0, and those in the grey band are within a Bayes factor of 20 of "

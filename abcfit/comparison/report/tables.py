@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from abcfit.comparison.result import Ranking
 from abcfit.reports.outline import Cell, Table
 from abcfit.reports.wording import chance, percent
 
-from ..confusion import is_often_mistaken
+from ..doubts import is_often_mistaken
 from ..ranking import LOG_K, SUMMARY_SCORE, WIDTH_FREE
-from .rankings import Ranking
 
 _LIKELIHOOD = {
     "log_likelihood": "log-likelihood",
@@ -35,9 +35,8 @@ def evidence_table(ranking: Ranking, people: list[Ranking]) -> Table:
     if not ranking.by_simulation:
         columns["parameters"] = [f"{row.value:.4g}" for row in rows["n_parameters"]]
         for name, heading in _LIKELIHOOD.items():
-            columns[heading] = [
-                _with_spread(r, "SD" if name == LOG_K else "SE") for r in rows[name]
-            ]
+            spread = "SD" if name == LOG_K else "SE"
+            columns[heading] = [_with_spread(row, spread) for row in rows[name]]
         return Table.by_column(columns, aside="spread")
     columns["ABC log Bayes factor"] = [log_factor(ranking, model) for model in models]
     columns["probability"] = [_probability(ranking, model) for model in models]

@@ -3,12 +3,12 @@
 from collections import Counter
 from typing import Any
 
+from abcfit.comparison.result import Ranking
 from abcfit.core.findings import CAUTION, GOOD, POOR, Severity
 from abcfit.messages import counted, listed
 from abcfit.reports.wording import percent
 
 from ..doubts import LEAST_WRONG
-from .rankings import Ranking
 
 Point = tuple[Severity, str]
 

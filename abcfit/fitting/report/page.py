@@ -10,17 +10,9 @@ from abcfit.reports.outline import Fold, Outline, Plot, Section, Table
 
 from ..participant import ParticipantFit
 from ..result import FitResult
+from . import summary
 from .cohort_figures import about_estimates, drawn_checks, plot_agreement, plot_estimates
 from .participant import estimates_table, participant_sections
-from .summary import (
-    MOST_SHOWN_IN_FULL,
-    cohort_lead,
-    cohort_table,
-    glossary,
-    headline,
-    overall_tone,
-    shared_misses,
-)
 
 MOST_DRAWN = 12
 """A participant's own figures take half a second and 200 kB."""
@@ -30,18 +22,18 @@ _WORST_FIRST = ("poor", "caution", "good")
 
 def fit_outline(result: FitResult) -> Outline:
     fits, run = result.participant_fits(), result.run
-    title = headline(result)
-    about_names = "".join(glossary(result))
+    title = summary.headline(result)
+    about_names = "".join(summary.glossary(result))
     if len(fits) == 1 and not run["failures"]:
         record = fits[0].record
         sections = participant_sections(fits[0], _file_stem(1, record["participant"]))
-        summary = sections[0].tables
+        brief = sections[0].tables
         sections[0] = replace(sections[0], text=about_names)
         return Outline(
-            title, record["verdict"], record["reasons"], sections, record["trust"], summary
+            title, record["verdict"], record["reasons"], sections, record["trust"], brief
         )
 
-    table = cohort_table(fits)
+    table = summary.cohort_table(fits)
     pooled = [f"Pooled, the {in_words(run['pooled'])}"] if "pooled" in run else []
     figure = Plot("estimates", about_estimates(result.estimates), partial(plot_estimates, result))
     tables = [replace(table, notes=[*table.notes, *pooled], most_across=_MOST_ACROSS)]
@@ -52,14 +44,14 @@ def fit_outline(result: FitResult) -> Outline:
     ]
     poor = [fit.record["participant"] for fit in fits if fit.record["trust"] == "poor"]
     noun = "participants" if len(poor) > 1 else "participant"
-    lead, points = cohort_lead(result)
+    lead, points = summary.cohort_lead(result)
     if poor:
         points.append(f"Do not rely on the estimates of {noun} {listed(poor)}.")
-    summary = [table] if len(fits) > MOST_SHOWN_IN_FULL else list(map(_summary, fits))
-    return Outline(title, lead, points, sections, overall_tone(result), summary)
+    brief = [table] if len(fits) > summary.MOST_SHOWN_IN_FULL else list(map(_brief, fits))
+    return Outline(title, lead, points, sections, summary.overall_tone(result), brief)
 
 
-def _summary(fit: ParticipantFit) -> Table:
+def _brief(fit: ParticipantFit) -> Table:
     title = "Participant {participant} ({trust}): {verdict}".format_map(fit.record)
     return replace(estimates_table(fit), title=title, notes=fit.record["reasons"])
 
@@ -78,15 +70,14 @@ def _misses(result: FitResult) -> Section:
     header = ["statistic", "participants missed", "observed higher", "observed lower"]
     table = Table.of(header, rows, title="The statistics that are missed most often")
     caption = "A point for each participant and statistic. On the line, the model is exact."
-    plots = [Plot("predictions", caption, partial(plot_agreement, result))]
+    plot = Plot("predictions", caption, partial(plot_agreement, result))
     tables = [one for one in (_shared_table(result), table) if one.rows]
-    return Section(
-        "What the model misses", text, tables, [] if drawn_checks(result).empty else plots
-    )
+    plots = [] if drawn_checks(result).empty else [plot]
+    return Section("What the model misses", text, tables, plots)
 
 
 def _shared_table(result: FitResult) -> Table:
-    misses = shared_misses(result)
+    misses = summary.shared_misses(result)
     rows = [
         [one["statistic"], str(one["count"]), f"{one['mean']:+.1f}", f"{one['z']:+.1f}"]
         for one in misses[:_MOST_MISSES]
@@ -106,7 +97,7 @@ def _participants(fits: list[ParticipantFit]) -> Section:
         record, participant = fit.record, fit.record["participant"]
         stem = _file_stem(position, participant) if participant in drawn else None
         sections = [Section("", points=record["reasons"]), *participant_sections(fit, stem)]
-        expanded = len(fits) <= MOST_SHOWN_IN_FULL
+        expanded = len(fits) <= summary.MOST_SHOWN_IN_FULL
         folds.append(Fold(participant, record["verdict"], sections, record["trust"], expanded))
     text = (
         f"The {MOST_DRAWN} least trusted fits have their own figures. In Python, the saved "

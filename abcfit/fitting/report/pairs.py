@@ -16,7 +16,7 @@ from abcfit.reports.drawing import FLAGGED, LITERAL, MUTED, whose, wrapped
 from abcfit.reports.wording import two_decimals
 
 from ..participant import ParticipantFit
-from .density import Span, binned_shares, correlation, to_position
+from .posterior import Span, binned_shares, correlation, to_position
 
 TILE_PIXELS = 48
 STRONG_CORRELATION = 0.7
@@ -39,15 +39,8 @@ def plot_pairs(fit: ParticipantFit, canvas: Canvas) -> None:
         image[second, :, first, :] = _tile(*pair, fit.weights)[::-1]
         x, y = (to_position(draws[index], spans[index].scale) for index in (first, second))
         _write_correlation(axes, second, first, correlation(x, y, fit.weights))
-    axes.imshow(
-        image.reshape(count * TILE_PIXELS, -1),
-        cmap=_SHADES,
-        vmin=0,
-        vmax=1,
-        extent=(0, count, count, 0),
-        origin="upper",
-        interpolation="none",
-    )
+    tiles, extent = image.reshape(count * TILE_PIXELS, -1), (0, count, count, 0)
+    axes.imshow(tiles, _SHADES, vmin=0, vmax=1, extent=extent, origin="upper", interpolation="none")
     axes.hlines(range(count + 1), 0, count, color="white", lw=3)
     axes.vlines(range(count + 1), 0, count, color="white", lw=3)
     for index, name in enumerate(names):

@@ -64,9 +64,8 @@ def _figures(fit: ParticipantFit, stem: str) -> list[Section]:
     if len(fit.draws) > 1:
         caption = _POSTERIOR
         if fit.is_bootstrap:
-            caption = (
-                f"The estimates from resamples of the participant's {fit.record['resampled']}."
-            )
+            clusters = fit.record["resampled"]
+            caption = f"The estimates from resamples of the participant's {clusters}."
         title = "What the data say about each parameter"
         sections.append(figure(title, "posterior", caption, plot_posterior))
         if len(fit.estimates) > 1:

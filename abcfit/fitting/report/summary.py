@@ -29,16 +29,12 @@ def overall_verdict(fit: FitResult) -> str:
         return records[0]["verdict"]
     tally = Counter(record["trust"] for record in records)
     phrases = [
-        (tally["good"], "{} a good fit", "has", "have"),
-        (tally["caution"], "{} caution", "needs", "need"),
-        (tally["poor"], "{} a poor fit", "has", "have"),
-        (len(failures), "{} not be fitted", "could", "could"),
+        (tally["good"], "has a good fit", "have a good fit"),
+        (tally["caution"], "needs caution", "need caution"),
+        (tally["poor"], "has a poor fit", "have a poor fit"),
+        (len(failures), "could not be fitted", "could not be fitted"),
     ]
-    parts = [
-        f"{count} {phrase.format(singular if count == 1 else plural)}"
-        for count, phrase, singular, plural in phrases
-        if count
-    ]
+    parts = [f"{count} {one if count == 1 else many}" for count, one, many in phrases if count]
     return f"Of {counted(len(records) + len(failures), 'participant')}, {', '.join(parts)}."
 
 
@@ -77,33 +73,30 @@ def cohort_table(fits: list[ParticipantFit]) -> Table:
 
     cells = [{row.parameter: cell(row) for row in fit.estimates.itertuples()} for fit in fits]
     names = list(dict.fromkeys(name for own in cells for name in own))
-    rows = [
-        [
-            fit.record["participant"],
-            Cell(fit.record["trust"], tone=fit.record["trust"]),
-            *(own.get(name, "") for name in names),
-        ]
-        for fit, own in zip(fits, cells, strict=True)
-    ]
+    rows = []
+    for fit, own in zip(fits, cells, strict=True):
+        trust = Cell(fit.record["trust"], tone=fit.record["trust"])
+        rows.append([fit.record["participant"], trust, *(own.get(name, "") for name in names)])
     notes = [_NOTED] if any(one.mark for own in cells for one in own.values()) else []
     return Table.of(["participant", "trust", *names], rows, notes=notes, aside="95% interval")
 
 
 def text_summary(fit: FitResult) -> str:
-    blocks = [printable(f"{headline(fit)} (seed {fit.run['seed']})")]
-    if len(fit.run["fits"]) > 1:
+    people, blocks = fit.participant_fits(), [[f"{headline(fit)} (seed {fit.run['seed']})"]]
+    if len(people) > 1:
         lead, points = cohort_lead(fit)
-        blocks.append("\n".join(map(printable, [lead, *(f"  - {point}" for point in points)])))
-    if len(fit.run["fits"]) <= MOST_SHOWN_IN_FULL:
-        blocks += map(_participant_text, fit.participant_fits())
+        blocks.append([lead, *(f"  - {point}" for point in points)])
+    if len(people) <= MOST_SHOWN_IN_FULL:
+        blocks += map(_participant_lines, people)
     else:
-        blocks.append(_cohort_text(fit))
-    if last := glossary(fit) + remarks(fit.run):
-        blocks.append("\n".join(map(printable, last)))
-    return "\n\n".join(blocks)
+        table = cohort_table(people)
+        rows = [[cell.text + cell.mark for cell in row] for row in table.rows]
+        blocks.append(aligned([list(table.header), *rows]) + [f"  {note}" for note in table.notes])
+    blocks.append(glossary(fit) + remarks(fit.run))
+    return "\n\n".join("\n".join(map(printable, lines)) for lines in blocks if lines)
 
 
-def _participant_text(fit: ParticipantFit) -> str:
+def _participant_lines(fit: ParticipantFit) -> list[str]:
     record, estimates = fit.record, fit.estimates
     truth = ["truth"] if "truth" in estimates else []
     rows = []
@@ -113,18 +106,10 @@ def _participant_text(fit: ParticipantFit) -> str:
         known = [number(row.truth, row.scale)] if truth else []
         rows.append([row.parameter, *known, estimate, interval, row.unit])
     subject = "Verdict" if truth else f"Participant {record['participant']}"
-    lines = [
+    return [
         f"{subject} ({record['trust']}): {record['verdict']}",
         *(f"  - {reason}" for reason in record["reasons"]),
         "",
         *aligned([["parameter", *truth, "estimate", "95% interval", "unit"], *rows]),
         *(f"  * {row.parameter}: {row.note}" for row in estimates.itertuples() if row.note),
     ]
-    return "\n".join(map(printable, lines))
-
-
-def _cohort_text(fit: FitResult) -> str:
-    table = cohort_table(fit.participant_fits())
-    rows = [[cell.text + cell.mark for cell in row] for row in table.rows]
-    lines = [*aligned([list(table.header), *rows]), *(f"  {note}" for note in table.notes)]
-    return "\n".join(map(printable, lines))

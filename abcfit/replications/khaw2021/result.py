@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import pandas as pd
 
 from abcfit.cohort.result import CohortResult
-from abcfit.reports.outline import Outline
 from abcfit.reports.repeating import EXACT
 
 
@@ -14,17 +13,13 @@ class Khaw2021Result(CohortResult):
     """`values` sets ours beside the published; docs/replications.md lists the other tables."""
 
     kind = "khaw2021"
+    page = "abcfit.replications.khaw2021.report.page:khaw2021_outline"
 
     values: pd.DataFrame
     alternatives: pd.DataFrame
     histograms: pd.DataFrame
     medians: pd.DataFrame
     densities: pd.DataFrame
-
-    def outline(self) -> Outline:
-        from .report.page import khaw2021_outline
-
-        return khaw2021_outline(self)
 
     def methods(self) -> list[str]:
         return [

@@ -8,7 +8,7 @@ from abcfit.cohort.behaviour import behaviour_table
 from abcfit.cohort.tables import cohort_tables
 from abcfit.core.rng import Streams
 from abcfit.datasets import read
-from abcfit.execution.libraries import library_versions
+from abcfit.execution.identity import library_versions
 
 from ..agreement import value_table
 from . import alternatives, stability, subjects, variants
@@ -53,7 +53,7 @@ def replicate(seed: int, workers: int | None, progress: bool) -> Khaw2021Result:
         bar.update()
 
     run = {key: by_trial.run[key] for key in Khaw2021Result.run_keys}
-    run["versions"] = library_versions()
+    run["versions"] = library_versions("statsmodels")
     run["warnings"] = list(fitter.data.notes)
     run["settings"] = {"hazard": HAZARD, "grid": GRID, **CONVENTIONS, "bootstrap": _BOOTSTRAP}
     keys = zip(estimates["participant"], estimates["parameter"], strict=True)

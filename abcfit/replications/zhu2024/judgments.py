@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from abcfit.summaries.judgment.coherence import fallacy_rate, identities, subadditivity
+from abcfit.summaries.coherence import fallacy_rate, identities, subadditivity
 from abcfit.summaries.mean_variance import item_moments
 
 from .setting import Lab, average, once, pooled

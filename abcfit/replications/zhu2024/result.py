@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from abcfit.reports.outline import Outline
 from abcfit.reports.repeating import EXACT
 from abcfit.reports.result import ReportedResult
 
@@ -14,17 +13,13 @@ class Zhu2024Result(ReportedResult):
     """`effects` is the paper's Table 2, computed; docs/replications.md lists the other tables."""
 
     kind = "zhu2024"
+    page = "abcfit.replications.zhu2024.report.page:zhu2024_outline"
     run_keys = (*ReportedResult.run_keys, "parameters", "appendix_a")
 
     effects: pd.DataFrame
     measures: pd.DataFrame
     reruns: pd.DataFrame
     curves: pd.DataFrame
-
-    def outline(self) -> Outline:
-        from .report.page import zhu2024_outline
-
-        return zhu2024_outline(self)
 
     def methods(self) -> list[str]:
         return [

@@ -9,7 +9,7 @@ import pandas as pd
 
 from abcfit.core.errors import FitError
 from abcfit.execution import Execution, Job, Part, joined
-from abcfit.execution.libraries import library_versions
+from abcfit.execution.identity import library_versions
 from abcfit.inference.method import Context
 
 from .curves import curve_table
@@ -35,7 +35,7 @@ def replicate(seed: int, workers: int | None, progress: bool) -> Zhu2024Result:
     run: dict[str, Any] = {
         "seed": seed,
         "n_simulations": sum(part.record["n_simulations"] for part in parts),
-        "versions": library_versions(),
+        "versions": library_versions("statsmodels"),
         "data": {},
         "settings": {"experiments": EXPERIMENTS, "alpha": ALPHA, "tests": n_tests},
         "parameters": asdict(OURS),

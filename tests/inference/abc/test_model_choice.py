@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import special, stats
 
-from abcfit.comparison.priors_role import priors_role
-from abcfit.comparison.random_effects import random_effects
+from abcfit.comparison.group import random_effects
+from abcfit.comparison.simulated_evidence import priors_role
 from abcfit.core.errors import FitError
 from abcfit.core.priors import as_prior
 from abcfit.inference.abc.amortized.method import Amortized
