@@ -221,13 +221,11 @@ class Model:
         return f"prior {text}; simulated at {parameter.default:g}"
 
     def _find(self, name: str) -> Parameter | Setting:
-        known: dict[str, Parameter | Setting] = {s.name: s for s in self._all_settings}
         base, level = split_name(name)
-        if level is not None and any(
-            s.name == base and not s.by_condition for s in self._all_settings
-        ):
+        settings = {setting.name: setting for setting in self._all_settings}
+        if level is not None and base in settings and not settings[base].by_condition:
             raise UsageError(f"{base} is a setting, which has one value for all conditions.")
-        known |= {parameter.name: parameter for parameter in self.parameters}
+        known = settings | {parameter.name: parameter for parameter in self.parameters}
         if base not in known:
             guess = "".join(f" Did you mean {g}?" for g in get_close_matches(base, known, 1))
             raise UsageError(

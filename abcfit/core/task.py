@@ -1,7 +1,7 @@
 """What the pipeline needs to know about a kind of experiment."""
 
 import copy
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Protocol, Self, final
 
@@ -230,11 +230,10 @@ class Task:
         task.summarisers = tuple(dict.fromkeys(summarisers))
         return task
 
-    @final
     def summary(self, trials: Trials, descriptive: bool = False) -> Summary:
         """The `statistics` or the `descriptives`, and those that models have added."""
-        usual = self.descriptives if descriptive else self.statistics
-        return self._extended(usual, trials) if self.summarisers else usual(trials)
+        usual = self.descriptives(trials) if descriptive else self.statistics(trials)
+        return combine(usual, *self.added(trials)) if self.summarisers else usual
 
     @final
     def added(self, trials: Trials) -> list[Summary]:
@@ -251,9 +250,6 @@ class Task:
                 parts.append(summary.only([name not in known for name in names]))
             known |= observed
         return parts
-
-    def _extended(self, usual: Callable[[Trials], Summary], trials: Trials) -> Summary:
-        return combine(usual(trials), *self.added(trials))
 
 
 def fail_unanswered(batch: Batch, trials: Trials, required: np.ndarray) -> None:

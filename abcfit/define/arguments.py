@@ -91,3 +91,15 @@ def responses_of(function: UserFunction, returns: Sequence[str]) -> tuple[str, .
     if not (taken := tuple(role for role in returns if role in function.arguments)):
         raise UsageError(f"{function.name} must take at least one of {', '.join(returns)}.")
     return taken
+
+
+def undeclared(
+    function: UserFunction, columns: Sequence[str], task: Task, declared: Sequence[str]
+) -> tuple[str, ...]:
+    """The columns that neither the task nor the model's author calls design."""
+    if unknown := [name for name in declared if name not in columns]:
+        raise UsageError(
+            f"design names {unknown[0]}, which is no column that {function.name} takes."
+        )
+    fixed = (*declared, *task.reads, "participant", "session", "condition", "stimulus")
+    return tuple(name for name in columns if name not in fixed)

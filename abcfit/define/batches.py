@@ -10,6 +10,7 @@ import numpy as np
 
 from abcfit.core.errors import FitError, UsageError
 from abcfit.core.likelihood import Likelihood
+from abcfit.core.problem import Problem
 from abcfit.core.task import Batch, Task
 from abcfit.core.trials import Trials
 from abcfit.messages import option
@@ -130,6 +131,11 @@ class FunctionSimulator:
         with np.errstate(over="ignore"):
             values = self.binding.call(self.function, self.returns, trials, arguments, {}, seed)
             return dict(zip(self.returns, values.astype(np.float32), strict=True))
+
+    def from_prior(self, problem: Problem, draws: int, seed: int = 0) -> Batch:
+        """As returned, and always at the same draws."""
+        values = problem.from_prior(draws, np.random.default_rng(0))
+        return self.as_returned(problem.trials, problem.arguments(values), seed)
 
 
 @dataclass(frozen=True)

@@ -16,22 +16,7 @@ from abcfit.core.task import Task
 from abcfit.parameters import Parameter, Range
 from abcfit.tasks.numeric import NumericTask
 
-from .arguments import (
-    columns_of,
-    require_design,
-    require_own_names,
-    require_settings,
-    responses_of,
-    settings_of,
-    task_of,
-)
-from .batches import (
-    Binding,
-    DistributionLikelihood,
-    FunctionLikelihood,
-    FunctionSimulator,
-    FunctionSummariser,
-)
+from . import arguments, batches
 from .checks.dry_run import FunctionDryRun
 from .functions import UserFunction
 from .source import Source
@@ -114,31 +99,32 @@ def define_model(
 
     def decorate(simulate: Function) -> Model:
         function = UserFunction.of(simulate)
-        base = task_of(function, roles, task)
+        base = arguments.task_of(function, roles, task)
         scored_on, sizes = _scale_of(base, scale), ["n_simulations"] if batched else []
         settings = [setting.name for setting in (*base.settings, *scored_on.settings)]
         reserved = [*settings, *base.reads, *base.writes, *sizes, "rng", "n_trials"]
-        require_own_names(function, names, reserved)
-        require_settings(function, base)
-        supplied = [*names, *settings_of(base), *sizes]
-        columns = columns_of(function, base, [*supplied, "rng"])
-        inputs, undeclared = [*columns, *base.reads], _undeclared(function, columns, base, design)
+        arguments.require_own_names(function, names, reserved)
+        arguments.require_settings(function, base)
+        supplied = [*names, *arguments.settings_of(base), *sizes]
+        columns = arguments.columns_of(function, base, [*supplied, "rng"])
+        inputs = [*columns, *base.reads]
+        undeclared = arguments.undeclared(function, columns, base, _as_tuple(design))
         columns += [role for role in base.offers if role in function.arguments]
         integers = [one.name for one in own if one.range.integer]
-        binding = Binding(base, names, integers, arrays, batched)
+        binding = batches.Binding(base, names, integers, arrays, batched)
 
         likelihood, fitted = None, own
         if (given := log_likelihood or distribution) is not None:
             scorer = UserFunction.of(given)
-            require_settings(scorer, base)
+            arguments.require_settings(scorer, base)
             if distribution is None:
-                scored = responses_of(scorer, roles)
-                likelihood = FunctionLikelihood(scored, scored_on, scorer, binding)
+                scored = arguments.responses_of(scorer, roles)
+                likelihood = batches.FunctionLikelihood(scored, scored_on, scorer, binding)
                 supplied += roles
             else:
-                likelihood = DistributionLikelihood(roles, scored_on, scorer, binding)
-            columns += columns_of(scorer, base, supplied)
-            require_design(scorer, columns, inputs)
+                likelihood = batches.DistributionLikelihood(roles, scored_on, scorer, binding)
+            columns += arguments.columns_of(scorer, base, supplied)
+            arguments.require_design(scorer, columns, inputs)
             # What it does not take cannot be estimated by it, and must not count in AIC or BIC.
             fitted = tuple(
                 one if one.name in scorer.arguments else replace(one, in_likelihood=False)
@@ -147,20 +133,21 @@ def define_model(
         summarisers = []
         if summaries is not None:
             summary = UserFunction.of(summaries)
-            responses_of(summary, roles)
+            arguments.responses_of(summary, roles)
             if taken := [one for one in summary.required if one in names]:
                 raise UsageError(f"{summary.name} sees only data, so it cannot take {taken[0]}.")
-            columns += columns_of(summary, base, roles)
-            require_design(summary, columns, inputs)
+            columns += arguments.columns_of(summary, base, roles)
+            arguments.require_design(summary, columns, inputs)
             drawn = isinstance(base, NumericTask)
-            summarisers = [FunctionSummariser(summary, responses_of(summary, base.writes), drawn)]
+            summarised = arguments.responses_of(summary, base.writes)
+            summarisers = [batches.FunctionSummariser(summary, summarised, drawn)]
 
         source = Source(simulate, summaries, given, scale, roles, arrays, batched, base)
         source.pickle_by_value()
         # With a likelihood, both methods must fit the same model.
         nuisance = () if likelihood else tuple(p for p in base.nuisance if p.name not in names)
         added = tuple(one.name for one in nuisance)
-        simulator = FunctionSimulator(source.digest, function, roles, binding, added)
+        simulator = batches.FunctionSimulator(source.digest, function, roles, binding, added)
         described = inspect.getdoc(getattr(simulate, "func", simulate)) or "a user's own model"
         return Model(
             name or function.name,
@@ -189,18 +176,6 @@ def _scale_of(task: Task, name: str | None) -> Scale:
         remedy = f"Use {' or '.join(known)}." if known else "Give `log_likelihood` instead."
         raise UsageError(f"The {task.name} task has no scale {name!r}. {remedy}")
     return Scale() if name is None else known[name]
-
-
-def _undeclared(
-    function: UserFunction, columns: Sequence[str], task: Task, design: str | Sequence[str]
-) -> tuple[str, ...]:
-    declared = _as_tuple(design)
-    if unknown := [name for name in declared if name not in columns]:
-        raise UsageError(
-            f"design names {unknown[0]}, which is no column that {function.name} takes."
-        )
-    fixed = (*declared, *task.reads, "participant", "session", "condition", "stimulus")
-    return tuple(name for name in columns if name not in fixed)
 
 
 def _parameters(given: Mapping[str, Any] | Sequence[Parameter]) -> tuple[Parameter, ...]:

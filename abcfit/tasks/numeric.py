@@ -1,6 +1,6 @@
 """The task of a model whose responses fit no other: any numbers, a row for each trial."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Self
 
 from abcfit.core.errors import FitError
@@ -26,8 +26,8 @@ class NumericTask(Task):
             raise FitError(f"{self.summarisers[0].name} gives no statistic for these data.")
         return trials
 
-    def _extended(self, usual: Callable[[Trials], Summary], trials: Trials) -> Summary:
-        return combine(*self.added(trials))
+    def summary(self, trials: Trials, descriptive: bool = False) -> Summary:
+        return combine(*self.added(trials)) if self.summarisers else self.statistics(trials)
 
 
 NUMERIC = NumericTask()

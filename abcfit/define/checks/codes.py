@@ -20,11 +20,11 @@ _FINER = 10
 
 def require_known_codes(problems: Sequence[Problem], simulator: FunctionSimulator) -> None:
     for problem in problems:
-        responses, glance = problem.trials.responses, _simulated(problem, simulator, _GLANCE)
+        responses, glance = problem.trials.responses, simulator.from_prior(problem, _GLANCE)
         doubtful = [role for role in responses if len(_unknown(responses[role], glance[role]))]
         if not doubtful:
             continue
-        look = _simulated(problem, simulator, _LOOK)
+        look = simulator.from_prior(problem, _LOOK)
         for role in doubtful:
             if len(unknown := _unknown(responses[role], look[role])):
                 raise UsageError(
@@ -38,11 +38,6 @@ def require_known_codes(problems: Sequence[Problem], simulator: FunctionSimulato
 
 def shown(values: np.ndarray) -> str:
     return listed(f"{value:g}" for value in _distinct(values))
-
-
-def _simulated(problem: Problem, simulator: FunctionSimulator, draws: int) -> dict[str, np.ndarray]:
-    values = problem.from_prior(draws, np.random.default_rng(0))
-    return simulator.as_returned(problem.trials, problem.arguments(values), 0)
 
 
 def _unknown(observed: np.ndarray, simulated: np.ndarray) -> np.ndarray:

@@ -103,8 +103,7 @@ def _evidence(
         # Someone who has learned to foresee the column goes with it too, and so does their model.
         simulated = np.zeros((_DRAWS, 3))
         for seed, problem in enumerate(problems):
-            arguments = problem.arguments(problem.from_prior(_DRAWS, np.random.default_rng(0)))
-            batch = simulator.as_returned(problem.trials, arguments, seed)[role]
+            batch = simulator.from_prior(problem, _DRAWS, seed)[role]
             simulated += [test(problem, response) for response in batch]
         if statistic - df > 2 * np.max(simulated[:, 0] - simulated[:, 1]):
             return (

@@ -115,8 +115,7 @@ class FunctionDryRun(DryRun):
                 )
 
     def _ignores_the_seed(self, problem: Problem) -> bool:
-        trials, arguments = problem.trials, problem.arguments(_draws(problem))
-        one, other = (_stacked(self.simulator.as_returned(trials, arguments, s)) for s in (0, 1))
+        one, other = (_stacked(self.simulator.from_prior(problem, _DRAWS, s)) for s in (0, 1))
         return bool(np.isfinite(one).any()) and np.array_equal(one, other, equal_nan=True)
 
     def _likelihood_of(self, trials: Trials) -> FunctionLikelihood | None:

@@ -1,7 +1,9 @@
 """An ABC posterior, and its assessment."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Self
 
 import numpy as np
 
@@ -16,7 +18,7 @@ from abcfit.inference.simulations import Simulations
 from abcfit.messages import option
 from abcfit.summaries.summary import Statistic
 
-from .smc.features import Features
+from .smc.distances import Features
 from .smc.schedule import LARGEST_SD_RATIO
 from .width import TOO_WIDE, excess_width
 
@@ -56,13 +58,30 @@ class Posterior:
     def needed_screening(self) -> bool:
         return bool(self.discrepancy or len(self.rejected))
 
+    def pooled_with(self, second: Self) -> Self:
+        """Each run gets half the weight. The one that found more misfit describes the screening.
+
+        Data that the model cannot wholly produce can lie about equally near to several regions,
+        and which statistics are left out can be a close call. One run settles on one answer.
+        """
+        runs = self, second
+        latent = np.vstack([run.latent for run in runs])
+        weights = np.concatenate([run.weights for run in runs]) / 2
+        within = np.mean([weighted.variances(run.latent, run.weights) for run in runs], axis=0)
+        return replace(
+            max(runs, key=lambda run: (run.discrepancy, len(run.rejected))),
+            latent=latent,
+            weights=weights,
+            failed_simulations=self.failed_simulations + second.failed_simulations,
+            stop_reason=second.stop_reason,
+            converged=second.converged,
+            generations=self.generations + second.generations,
+            sd_ratios=np.sqrt(weighted.variances(latent, weights) / within),
+        )
+
 
 def assess(posterior: Posterior, simulations: Simulations, check: bool = True) -> Fitted:
     problem = simulations.problem
-
-    def own_checks(drawn: np.ndarray, simulated: np.ndarray) -> list[Finding]:
-        return _about_width(posterior, simulations, drawn, simulated)
-
     findings = [
         *_about_screening(posterior, problem.summary.statistics),
         *_about_runs(posterior, problem.free),
@@ -84,29 +103,27 @@ def assess(posterior: Posterior, simulations: Simulations, check: bool = True) -
         posterior.weights,
         check,
         findings=findings,
-        own_checks=own_checks,
+        own_checks=partial(_about_width, posterior, simulations),
         used=posterior.used,
         record=record,
     )
 
 
-def _about_screening(posterior: Posterior, statistics: Sequence[Statistic]) -> list[Finding]:
-    findings = []
+def _about_screening(posterior: Posterior, statistics: Sequence[Statistic]) -> Iterator[Finding]:
     if len(rejected := posterior.rejected):
         template = (
             "The fit leaves out {subject} ({count} in all), which the model cannot produce "
             "together with the rest."
         )
         names = verdict.named(statistics, rejected)
-        findings.append(Finding("left_out", CAUTION, template, names, {"count": len(rejected)}))
+        yield Finding("left_out", CAUTION, template, names, {"count": len(rejected)})
     if posterior.discrepancy:
         template = (
             "The data differ from the model in many small ways, so the fit allows a typical "
             "statistic to be off by about {percent:g}%. This widens the intervals."
         )
         numbers = {"percent": posterior.discrepancy}
-        findings.append(Finding("discrepancy", CAUTION, template, numbers=numbers))
-    return findings
+        yield Finding("discrepancy", CAUTION, template, numbers=numbers)
 
 
 def _about_runs(posterior: Posterior, free: Sequence[Free]) -> list[Finding]:
@@ -151,19 +168,17 @@ def _about_width(
     return [Finding("too_wide", severity, template, ", ".join(names), {"times": excess.max()})]
 
 
-def _about_sampling(posterior: Posterior, n_simulations: int) -> list[Finding]:
-    findings = []
+def _about_sampling(posterior: Posterior, n_simulations: int) -> Iterator[Finding]:
     if not posterior.converged:
         template = "The fit stopped before it converged: {subject}."
         severity = POOR if posterior.generations < 2 else CAUTION
-        findings.append(Finding("not_converged", severity, template, posterior.stop_reason))
+        yield Finding("not_converged", severity, template, posterior.stop_reason)
     if (draws := weighted.effective_sample_size(posterior.weights)) < _ENOUGH_DRAWS:
         template = "The posterior rests on {draws:.0f} effective draws. Use more particles."
         severity = POOR if draws < _TOO_FEW_DRAWS else CAUTION
-        findings.append(Finding("few_draws", severity, template, numbers={"draws": draws}))
+        yield Finding("few_draws", severity, template, numbers={"draws": draws})
     if failures := posterior.failed_simulations:
         template = "{count} of {total} simulations failed, and were rejected."
         severity = CAUTION if failures > _MANY_FAILURES * n_simulations else GOOD
         numbers = {"count": failures, "total": n_simulations}
-        findings.append(Finding("failed_simulations", severity, template, numbers=numbers))
-    return findings
+        yield Finding("failed_simulations", severity, template, numbers=numbers)

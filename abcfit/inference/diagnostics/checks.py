@@ -51,17 +51,9 @@ def predictive_check(problem: Problem, simulated: np.ndarray) -> pd.DataFrame:
 def _table(
     statistics: Sequence[Statistic], *values: np.ndarray, flagged: np.ndarray
 ) -> pd.DataFrame:
-    return pd.DataFrame(
-        {
-            "statistic": [statistic.name for statistic in statistics],
-            **dict(
-                zip(("observed", "predicted", "lower", "upper", "residual"), values, strict=True)
-            ),
-            "flagged": flagged,
-            "used": False,
-            **{
-                field: [getattr(statistic, field) for statistic in statistics]
-                for field in ("measure", "axis", "condition", "level", "quantile")
-            },
-        }
-    )
+    columns: dict[str, object] = {"statistic": [one.name for one in statistics]}
+    columns |= zip(("observed", "predicted", "lower", "upper", "residual"), values, strict=True)
+    columns |= {"flagged": flagged, "used": False}
+    for field in ("measure", "axis", "condition", "level", "quantile"):
+        columns[field] = [getattr(one, field) for one in statistics]
+    return pd.DataFrame(columns)

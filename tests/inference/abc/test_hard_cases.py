@@ -7,7 +7,7 @@ import pytest
 from abcfit.core.errors import FitError, UsageError
 from abcfit.inference import weighted
 from abcfit.inference.abc.posterior import assess
-from abcfit.inference.abc.smc import generations, schedule, second_run
+from abcfit.inference.abc.smc import generations, schedule
 from abcfit.inference.abc.smc.method import ABC
 from abcfit.inference.diagnostics.estimates import posterior_caveats
 from abcfit.parameters import PROBABILITY, Parameter
@@ -86,7 +86,7 @@ def test_only_data_that_the_model_misses_get_a_second_run_and_only_within_the_bu
 def test_runs_that_disagree_are_spanned_and_named(gap, trust):
     first, simulations = posterior_of(problem_of(noisy_mean, [*OBSERVED[:5], -9.0], MEAN), **QUICK)
     mean, sd = mean_and_sd(first)
-    both = second_run.pooled(first, replace(first, latent=first.latent - gap * sd))
+    both = first.pooled_with(replace(first, latent=first.latent - gap * sd))
     assert both.sd_ratios == pytest.approx([np.hypot(1, gap / 2)])
     result = assess(both, simulations)
     assert result.estimates["lower"][0] < mean - gap * sd < mean < result.estimates["upper"][0]

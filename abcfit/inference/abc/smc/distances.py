@@ -1,22 +1,81 @@
 """How far a simulation is from the data. A distance is fitted afresh before each generation."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from abcfit.inference.abc.regression import Regression, error_whitening
+from abcfit.core.errors import FitError
+from abcfit.inference.abc.regression import Regression, error_whitening, quadratic_terms
+from abcfit.inference.abc.scaling import Scaling
+from abcfit.inference.abc.screening import Screen, screen
+from abcfit.summaries.summary import Statistic
 
-from .features import Features
+# Far from the posterior, misfit cannot be told from a wrong guess. So the search starts on the
+# primary statistics alone, and with this discrepancy, which costs little while epsilon is large.
+_FIRST_DISCREPANCY = 3.0
+
+
+class Features:
+    """The statistics that are compared, scaled and with any discrepancy added."""
+
+    def __init__(
+        self,
+        latent: np.ndarray,
+        simulated: np.ndarray,
+        observed: np.ndarray,
+        statistics: Sequence[Statistic],
+    ) -> None:
+        self._scaling = scaling = Scaling(simulated, observed, statistics)
+        if not len(scaling.columns):
+            raise FitError("No statistic is both defined in the data and variable in the model.")
+        compared = [statistics[column] for column in scaling.columns]
+        self._families = [statistic.family for statistic in compared]
+        scaled, terms = scaling(simulated), quadratic_terms(latent)
+        sampling_sd = (scaled - terms @ (terms.T @ scaled / len(terms))).std(axis=0)
+        negligible = np.array([statistic.negligible for statistic in compared]) / scaling.spread
+        self._negligible = np.where(np.isnan(negligible), sampling_sd / 2, negligible)
+
+        self.screen: Screen | None = None
+        self._kept = np.flatnonzero([not family for family in self._families])
+
+    def apply_screen(
+        self, similar: np.ndarray, earlier: Screen | None, rng: np.random.Generator
+    ) -> None:
+        """Choose statistics and discrepancy, by the simulations most `similar` to the data."""
+        scaled, observed = self._scaling(similar), self._scaling.observed
+        self._kept, self.screen = screen(
+            scaled, observed, self._negligible, self._families, earlier, rng
+        )
+
+    @property
+    def discrepancy(self) -> float:
+        return self.screen.discrepancy if self.screen else _FIRST_DISCREPANCY
+
+    @property
+    def used(self) -> np.ndarray:
+        return self._scaling.columns[self._kept]
+
+    @property
+    def rejected(self) -> np.ndarray:
+        """The statistics left out because the model cannot produce them."""
+        return np.setdiff1d(self._scaling.columns, self.used) if self.screen else self.used[:0]
+
+    @property
+    def observed(self) -> np.ndarray:
+        return self._scaling.observed[self._kept]
+
+    def __call__(self, simulated: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        kept = self._scaling(simulated)[:, self._kept]
+        if self.discrepancy:
+            sd = self.discrepancy * self._negligible[self._kept]
+            kept += sd * rng.standard_normal(kept.shape)
+        return kept
 
 
 class AdaptiveDistance:
     """The plain distance: absolute differences, each over its spread in recent simulations."""
 
-    def __init__(
-        self,
-        features: Features,
-        latent: np.ndarray,
-        simulated: np.ndarray,
-        rng: np.random.Generator,
-    ) -> None:
+    def __init__(self, features: Features, *training: object) -> None:
         self.features = features
 
     def deviations(self, simulated: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -83,7 +83,6 @@ class Generations:
         self.problem = simulations.problem
         self.rng = simulations.streams.generator("generations")
         self.space = LatentSpace.of(self.problem)
-        self.prior = Proposal.prior(self.space)
         self.finished: list[Generation] = []
         self.failures = self._start = 0
         self.recent = Batch(
@@ -144,18 +143,15 @@ class Generations:
         self.finished.append(
             Generation(
                 near.latent,
-                self._weights(near.latent, proposal),
+                special.softmax(proposal.log_weights(near.latent)),
                 near.distances,
                 adjusted,
-                self._weights(adjusted, proposal),
+                special.softmax(proposal.log_weights(adjusted)),
                 epsilon,
                 self.simulations.count - self._start,
                 distance,
             )
         )
-
-    def _weights(self, latent: np.ndarray, proposal: Proposal) -> np.ndarray:
-        return special.softmax(self.prior.log_density(latent) - proposal.log_density(latent))
 
     def _measure(self, batch: Batch, distance: Distance) -> Measured:
         deviations = distance.deviations(batch.statistics, self.rng)

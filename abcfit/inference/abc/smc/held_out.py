@@ -5,13 +5,12 @@ generation also summarises each half, and its importance weights undo what the p
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from scipy import special
 
 from abcfit.core.problem import Problem
-from abcfit.core.trials import Trials
 from abcfit.inference import weighted
 from abcfit.inference.abc.adjustment import adjust
 from abcfit.inference.abc.scaling import Scaling
@@ -19,21 +18,12 @@ from abcfit.inference.resampling import Clusters
 from abcfit.inference.simulations import Simulations
 from abcfit.summaries.summary import Summary, combine
 
-from .distances import LearnedDistance
-from .features import Features
+from .distances import Features, LearnedDistance
+from .generations import Batch
 from .proposal import Proposal
 
 _PREDICTIONS, _SCREENING_SIZE = 512, 1500
 _SHRINKAGE = 0.1
-
-
-@dataclass(frozen=True)
-class Population:
-    """One model's simulations in the joint generation."""
-
-    proposal: Proposal
-    latent: np.ndarray
-    statistics: np.ndarray
 
 
 def with_folds(problem: Problem) -> Problem:
@@ -42,10 +32,13 @@ def with_folds(problem: Problem) -> Problem:
 
 
 def held_out_scores(
-    problems: Sequence[Problem], joint: Sequence[Simulations], batches: Sequence[Population]
+    problem: Problem,
+    joint: Sequence[Simulations],
+    proposals: Sequence[Proposal],
+    batches: Sequence[Batch],
 ) -> np.ndarray | None:
     """Each model's CRPS for each held-out statistic; None if a half defines no statistic."""
-    sizes = [len(problems[0].observed), *(len(s.statistics) for s in _fold_summaries(problems[0]))]
+    sizes = [len(problem.observed), *(len(s.statistics) for s in _fold_summaries(problem))]
     folds = np.split(np.arange(sum(sizes)), np.cumsum(sizes)[:-1])[1:]
     observed, statistics = joint[0].problem.observed, joint[0].problem.summary.statistics
     if not all(np.isfinite(observed[fold]).any() for fold in folds):
@@ -53,8 +46,8 @@ def held_out_scores(
     scores = []
     for seen, unseen in (folds, folds[::-1]):
         predictions = [
-            simulations(_draws(simulations, batch, seen))[:, unseen]
-            for simulations, batch in zip(joint, batches, strict=True)
+            simulations(_draws(simulations, proposal, batch, seen))[:, unseen]
+            for simulations, proposal, batch in zip(joint, proposals, batches, strict=True)
         ]
         scaling = Scaling(np.vstack(predictions), observed[unseen], [statistics[i] for i in unseen])
         scores.append(_scores(list(map(scaling, predictions)), scaling.observed))
@@ -72,11 +65,11 @@ def _fold_summaries(problem: Problem) -> list[Summary]:
     trials = problem.trials
     starts = Clusters.of(replace(trials, scored=np.ones(len(trials), bool)), "sessions").starts
     odd = np.searchsorted(starts, np.arange(len(trials)), side="right") % 2 == 1
-    return [_summary_of(problem, trials, inside) for inside in (odd, ~odd)]
+    return [_summary_of(problem, inside) for inside in (odd, ~odd)]
 
 
-def _summary_of(problem: Problem, trials: Trials, inside: np.ndarray) -> Summary:
-    mask = np.where(inside, np.float32(1), np.float32(np.nan))
+def _summary_of(problem: Problem, inside: np.ndarray) -> Summary:
+    trials, mask = problem.trials, np.where(inside, np.float32(1), np.float32(np.nan))
     responses = {role: values * mask for role, values in trials.responses.items()}
     half = replace(trials, responses=responses, scored=trials.scored & inside)
     summary = problem.model.task.summary(half)
@@ -85,20 +78,20 @@ def _summary_of(problem: Problem, trials: Trials, inside: np.ndarray) -> Summary
     )
 
 
-def _draws(simulations: Simulations, batch: Population, seen: np.ndarray) -> np.ndarray:
+def _draws(
+    simulations: Simulations, proposal: Proposal, batch: Batch, seen: np.ndarray
+) -> np.ndarray:
     """Parameter values from the posterior given the `seen` statistics alone."""
     problem, rng = simulations.problem, simulations.streams.generator("fold", int(seen[0]))
-    space = batch.proposal.space
-    targets, simulated = space.targets(batch.latent), batch.statistics[:, seen]
+    targets, simulated = proposal.space.targets(batch.latent), batch.statistics[:, seen]
     statistics = [problem.summary.statistics[column] for column in seen]
     features = Features(targets, simulated, problem.observed[seen], statistics)
     features.apply_screen(simulated[:_SCREENING_SIZE], None, rng)
     distance = LearnedDistance(features, targets, simulated, rng)
     deviations = distance.deviations(simulated, rng)
     near = np.argsort(distance.norm(deviations))[: len(simulated) // 6]
-    latent = adjust(batch.latent[near], deviations[near], space)
-    log_weights = Proposal.prior(space).log_density(latent) - batch.proposal.log_density(latent)
-    rows = weighted.resample(special.softmax(log_weights), _PREDICTIONS, rng)
+    latent = adjust(batch.latent[near], deviations[near], proposal.space)
+    rows = weighted.resample(special.softmax(proposal.log_weights(latent)), _PREDICTIONS, rng)
     return problem.from_latent(latent[rows])
 
 

@@ -29,7 +29,7 @@ if "ABC_LOG_LEVEL" not in _environment:
 def run_smc(generations: Generations, schedule: Any, particles: int) -> str:
     """Add generations to a finished pilot until the schedule or the budget stops, and say why."""
     sampler = _BatchSampler(generations, schedule)
-    transition = _Transition(generations.prior)
+    transition = _Transition(Proposal.prior(generations.space))
     distance = _Distance(lambda: schedule.distance(transition.proposal), sampler)
     smc = pyabc.ABCSMC(
         pyabc.Model(generations.problem.model.name),

@@ -19,7 +19,6 @@ from .distances import AdaptiveDistance, Distance, LearnedDistance
 from .generations import Budget, Generations
 from .model_choice import joint_generation
 from .schedule import CONVERGED, MOST_GENERATIONS, Schedule
-from .second_run import pooled
 
 DISTANCES: dict[str, type[Distance]] = {"learned": LearnedDistance, "adaptive": AdaptiveDistance}
 PILOT = 12_288
@@ -143,7 +142,7 @@ class ABC(Method):
         simulations.count += again.count
         # A run that the budget cut short would only blur the first.
         is_whole = second.converged or second.generations == MOST_GENERATIONS
-        return pooled(first, second) if is_whole else first
+        return first.pooled_with(second) if is_whole else first
 
     def _budget(self) -> Budget:
         allowed = self.max_simulations - PREDICTIVE_SIMULATIONS

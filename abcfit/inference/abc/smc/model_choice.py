@@ -22,7 +22,8 @@ from abcfit.inference.abc.scaling import failed
 from abcfit.inference.method import Context, Evidence
 from abcfit.inference.simulations import Simulations
 
-from .held_out import Population, held_out_scores, with_folds
+from .generations import Batch
+from .held_out import held_out_scores, with_folds
 from .proposal import Proposal
 
 
@@ -56,7 +57,7 @@ def joint_generation(
     occam = np.array([_log_occam(*pair) for pair in zip(posteriors, proposals, strict=True)])
     confusion = held_out = None
     if context.check:
-        held_out = held_out_scores(problems, joint, batches)
+        held_out = held_out_scores(problems[0], joint, proposals, batches)
         from_priors = [context.simulations(problem) for problem in problems]
         confusion = prior_classifier(from_priors, FOR_CONFUSION)[1].confusion()
     count = sum(one.count for one in [*simulators, *joint])
@@ -66,15 +67,14 @@ def joint_generation(
     )
 
 
-def _batch(problem: Problem, joint: Simulations, proposal: Proposal, size: int) -> Population:
+def _batch(problem: Problem, joint: Simulations, proposal: Proposal, size: int) -> Batch:
     latent = proposal.sample(size, joint.streams.generator("proposals"))
     statistics, observed = joint(problem.from_latent(latent)), problem.observed
     good = ~failed(statistics[:, : len(observed)], observed, problem.summary.statistics)
     if good.mean() < 0.1:
         raise FitError(f"Nearly all of {problem.model.name}'s simulations near its fit failed.")
-    return Population(proposal, latent[good], statistics[good])
+    return Batch(latent, statistics)[good]
 
 
 def _log_occam(posterior: Posterior, proposal: Proposal) -> float:
-    prior = Proposal.prior(proposal.space).log_density(posterior.latent)
-    return -special.logsumexp(proposal.log_density(posterior.latent) - prior, b=posterior.weights)
+    return -special.logsumexp(-proposal.log_weights(posterior.latent), b=posterior.weights)

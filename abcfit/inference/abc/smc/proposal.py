@@ -61,6 +61,10 @@ class Proposal:
         parts = [np.atleast_1d(normal.logpdf(unsheared)) for normal in normals]
         return special.logsumexp(parts, axis=0, b=self.shares[:, None])
 
+    def log_weights(self, latent: np.ndarray) -> np.ndarray:
+        """The importance weights that turn its draws into the prior's."""
+        return self.prior(self.space).log_density(latent) - self.log_density(latent)
+
 
 def _widen(covariance: np.ndarray, factor: float) -> np.ndarray:
     """Act as if there were `factor` times less data: never much wider than the prior."""

@@ -13,8 +13,7 @@ from abcfit.inference import weighted
 from abcfit.inference.abc.width import TOO_WIDE, excess_width
 from abcfit.inference.diagnostics.checks import PREDICTIVE_SIMULATIONS, predictions
 
-from .distances import Distance
-from .features import Features
+from .distances import Distance, Features
 from .generations import Batch, Generation, Generations
 from .proposal import Proposal
 
