@@ -68,6 +68,22 @@ class ScaledPrior:
     """Puts the parameter's default into the same units."""
 
 
+def prior_if(
+    prior: str | ScaledPrior, condition: str, holds: Callable[[Trials], bool]
+) -> ScaledPrior:
+    """Where the condition fails, the parameter keeps its default."""
+    inner = prior if isinstance(prior, ScaledPrior) else ScaledPrior(prior, lambda _: prior)
+    return ScaledPrior(
+        f"{inner.text}, if {condition}",
+        lambda trials: inner.make(trials) if holds(trials) else None,
+    )
+
+
+def doubled_to(ratio: float) -> float:
+    """1, doubled until it covers the ratio. In such steps, similar people get the same prior."""
+    return 2.0 ** math.ceil(math.log2(max(ratio, 1)))
+
+
 @dataclass(frozen=True)
 class Parameter:
     """A quantity that a fit can estimate.
@@ -126,6 +142,11 @@ class Parameter:
     def default_prior(self, trials: Trials) -> Prior | None:
         given = self.prior.make(trials) if isinstance(self.prior, ScaledPrior) else self.prior
         return None if given is None else self.check_prior(self.name, given)
+
+
+def nuisance(name: str, description: str, prior: Any, range: Range = NON_NEGATIVE) -> Parameter:
+    """Noise or lapses, which are absent unless they are fitted or set."""
+    return Parameter(name, description, 0.0, prior, range, nuisance=True)
 
 
 @dataclass(frozen=True)

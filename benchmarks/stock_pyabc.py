@@ -1,13 +1,17 @@
 """`abs-choice` by stock pyabc, with the scalar simulator and an adaptive distance."""
 
 import logging
+import sys
 from datetime import timedelta
+from pathlib import Path
 
 import numpy as np
 import pyabc
 
 from abcfit.inference.abc.scaling import Scaling, typical
-from abcfit.simulators.reference.abs_choice import simulate_participant
+
+sys.path.append(str(Path(__file__).parents[1]))
+from tests.support.reference.abs_choice import simulate_participant
 
 logging.getLogger("ABC").setLevel(logging.ERROR)
 

@@ -24,15 +24,11 @@ def accuracy_and_rt(layout: ChoiceLayout) -> Summary:
 
 
 def _cell_statistics(cell: Cell) -> tuple[Statistic, ...]:
-    share, correct, error = (
-        ("share of upper responses", "upper", "lower")
-        if cell.level == 0
-        else ("accuracy", "correct", "error")
-    )
-    statistic = partial(Statistic, may_be_empty=True, condition=cell.condition, level=cell.level)
-    return statistic(cell.name(share), negligible=NEGLIGIBLE_SHARE, measure="accuracy"), *(
-        statistic(cell.name(f"{kind} RT q{100 * q:.0f}"), True, measure=measure, quantile=q)
-        for kind, measure in [(correct, "correct_rt"), (error, "error_rt")]
+    share = "share of upper responses" if cell.level == 0 else "accuracy"
+    kinds = ("upper", "lower") if cell.level == 0 else ("correct", "error")
+    return cell.statistic(share, negligible=NEGLIGIBLE_SHARE, measure="accuracy"), *(
+        cell.statistic(f"{kind} RT q{100 * q:.0f}", positive=True, measure=measure, quantile=q)
+        for kind, measure in zip(kinds, ("correct_rt", "error_rt"), strict=True)
         for q in QUANTILES
     )
 
@@ -56,14 +52,14 @@ def bias_and_tails(layout: ChoiceLayout, with_timeouts: bool) -> Summary:
     """For each condition: response bias, the extreme RTs that reveal lapses, and timeouts."""
     parts = []
     for cell in layout.conditions():
-        statistic = partial(Statistic, condition=cell.condition)
+        statistic = partial(cell.statistic, may_be_empty=False)
         statistics = (
-            statistic(cell.name("overall share of upper responses")),
-            *(statistic(cell.name(f"RT q{100 * q:.0f}"), True, quantile=q) for q in TAILS),
+            statistic("overall share of upper responses"),
+            *(statistic(f"RT q{100 * q:.0f}", positive=True, quantile=q) for q in TAILS),
         )
         if with_timeouts:
             # Trials are missed for other reasons too, so this must agree with the rest to count.
-            statistics += (statistic(cell.name("share of trials timed out"), family="timeouts"),)
+            statistics += (statistic("share of trials timed out", family="timeouts"),)
         parts.append(Summary(statistics, partial(_of_condition, cell, with_timeouts)))
     return combine(*parts)
 
@@ -107,11 +103,8 @@ def qq_lines(layout: ChoiceLayout) -> list[Summary]:
     easiest = {cell.condition: cell for cell in cells}  # strengths rise within a condition
     for cell in cells:
         if (reference := easiest[cell.condition]) is not cell:
-            statistic = partial(
-                Statistic, may_be_empty=True, condition=cell.condition, level=cell.level
-            )
             names = (f"Q-Q {what} of RT against the easiest level" for what in ("slope", "R²"))
-            statistics = tuple(statistic(cell.name(name)) for name in names)
+            statistics = tuple(map(cell.statistic, names))
             parts.append(Summary(statistics, partial(_against, cell, reference)))
     return parts
 

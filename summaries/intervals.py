@@ -6,15 +6,14 @@ import numpy as np
 
 from .choice.cells import difficulty_bins
 from .magnitude.errors import CLIP, MagnitudeLayout, accuracy_by_stimulus, trend
-from .names import in_condition
 from .quantiles import row_quantiles
-from .summary import Responses, Statistic, Summary, combine
+from .summary import Responses, Summary, combine, in_condition, statistic_in
 
 HIT_RATE, WIDTH = "share of intervals that hold the truth", "median width"
 JUDGED = "mean judged probability"
 # No edge is a round number, so rounding error cannot move a judgment across one.
 PROBABILITY_EDGES = (0.0, 0.101, 0.301, 0.499, 0.699, 0.899, 1.0)
-_WIDTH_QUANTILES = (0.05, 0.25, 0.75, 0.95)
+_QUANTILES = (0.05, 0.25, 0.75, 0.95)
 _FEWEST_PER_BIN = 5
 
 
@@ -81,24 +80,21 @@ def _of_produced(
     few = len(np.unique(level)) <= 8
     bins = np.unique(level, return_inverse=True)[1] if few else difficulty_bins(level)
     members = [np.flatnonzero(bins == index) for index in np.unique(bins)]
-    statistic = partial(Statistic, may_be_empty=True, condition=label)
+    statistic = partial(statistic_in, label, may_be_empty=True)
     by_level = partial(statistic, axis="requested level")
     statistics = [
-        by_level(in_condition(name, label, f"level {at:.4g}"), positive, measure=measure, level=at)
-        for name, measure, positive in [("hit rate", HIT_RATE, False), (WIDTH, WIDTH, True)]
+        by_level(name, f"level {at:.4g}", positive=name == WIDTH, measure=measure, level=at)
+        for name, measure in [("hit rate", HIT_RATE), (WIDTH, WIDTH)]
         for at in (float(level[trials].mean()) for trials in members)
     ]
     shape = partial(statistic, measure="width over its level's median", axis="quantile")
+    outlying = "share of outlying midpoints"
     statistics += [
-        shape(in_condition(f"relative width q{100 * q:.0f}", label), negligible=0.02, level=q)
-        for q in _WIDTH_QUANTILES
-    ]
-    outlying = in_condition("share of outlying midpoints", label)
-    statistics += [
-        statistic(in_condition("overconfidence", label)),
-        statistic(in_condition("spread of midpoints about their line", label), True),
-        statistic(in_condition("slope on the stimulus", label), negligible=np.nan),
-        statistic(outlying, family=outlying),
+        *(shape(f"relative width q{100 * q:.0f}", negligible=0.02, level=q) for q in _QUANTILES),
+        statistic("overconfidence"),
+        statistic("spread of midpoints about their line", positive=True),
+        statistic("slope on the stimulus", negligible=np.nan),
+        statistic(outlying, family=in_condition(outlying, label)),
     ]
 
     def compute(responses: Responses) -> np.ndarray:
@@ -114,7 +110,7 @@ def _of_produced(
             [
                 hits,
                 *medians,
-                row_quantiles(relative, _WIDTH_QUANTILES),
+                row_quantiles(relative, _QUANTILES),
                 level.mean() - hits @ np.array([len(trials) for trials in members]) / len(level),
                 line.spread,
                 line.slope + (1 if np.ptp(truth) else np.nan),
@@ -126,12 +122,8 @@ def _of_produced(
 
 
 def evaluation_summary(layout: MagnitudeLayout, lower: np.ndarray, upper: np.ndarray) -> Summary:
-    return combine(
-        *(
-            _of_judged(layout, label, inside, lower[inside], upper[inside])
-            for label, inside in layout.conditions().items()
-        )
-    )
+    cells = layout.conditions().items()
+    return combine(*(_of_judged(layout, label, at, lower[at], upper[at]) for label, at in cells))
 
 
 def _of_judged(
@@ -148,39 +140,27 @@ def _of_judged(
         "midpoint's error": offset,
         "truth's depth inside": np.minimum(truth - lower, upper - truth),
     }
-    statistic = partial(Statistic, may_be_empty=True, condition=label)
+    statistic = partial(statistic_in, label, may_be_empty=True)
     middles = np.convolve(PROBABILITY_EDGES, [0.5, 0.5], "valid").round(2)
     statistics = [
-        statistic(
-            in_condition(name, label, f"judged near {at:g}"),
-            measure=measure,
-            level=at,
-            axis="judged probability",
-        )
+        statistic(name, f"judged near {at:g}", measure=measure, level=at, axis="judged probability")
         for name, measure in [("hit rate", HIT_RATE), ("share of trials", "share of judgments")]
         for at in middles
     ]
     weights = []
     for name, values in features.items():
+        axis = f"{name}, in log units" if layout.log_scale else name
+        in_bin = partial(statistic, JUDGED, measure=f"{JUDGED}\nby the {name}", axis=axis)
         bins = difficulty_bins(values)
         for number, members in enumerate((bins == index for index in np.unique(bins)), 1):
             weights.append(members / members.sum())
-            statistics.append(
-                statistic(
-                    in_condition(JUDGED, label, f"{name}, bin {number}"),
-                    measure=f"{JUDGED}\nby the {name}",
-                    axis=f"{name}, in log units" if layout.log_scale else name,
-                    level=float(np.median(values[members])),
-                )
-            )
+            level = float(np.median(values[members]))
+            statistics.append(in_bin(f"{name}, bin {number}", level=level))
     matrix = np.array(weights, np.float32).T
-    names = ("overconfidence", "Brier score", "share of 0", "share of 1")
-    statistics += [statistic(in_condition(name, label)) for name in names]
+    statistics += map(statistic, ("overconfidence", "Brier score", "share of 0", "share of 1"))
     statistics += [
-        statistic(
-            in_condition(f"{name} of the believed midpoints", label), positive, negligible=np.nan
-        )
-        for name, positive in [("mean error", False), ("SD", True), ("excess slope", False)]
+        statistic(f"{name} of the believed midpoints", positive=name == "SD", negligible=np.nan)
+        for name in ("mean error", "SD", "excess slope")
     ]
 
     def compute(responses: Responses) -> np.ndarray:

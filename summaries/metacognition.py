@@ -11,7 +11,7 @@ from scipy import stats
 
 from .choice.cells import Cell, ChoiceLayout
 from .choice.confidence import percentile_ranks, row_means
-from .summary import Responses, Statistic, Summary
+from .summary import Responses, Summary
 
 MOST_RATINGS = 7
 QUARTILES = (0.25, 0.5, 0.75)
@@ -101,15 +101,11 @@ def metacognition(layout: ChoiceLayout, observed: Responses) -> list[Summary]:
     """
     criteria = _criteria(observed["confidence"][layout.scored].astype(np.float32))
     names = ["confidence resolution", "d'", *(f"meta-d'/d' above {name}" for name in criteria)]
-    parts = []
-    for cell in layout.cells():
-        if cell.level > 0:
-            place = partial(
-                Statistic, may_be_empty=True, condition=cell.condition, level=cell.level
-            )
-            statistics = tuple(place(cell.name(name)) for name in names)
-            parts.append(Summary(statistics, partial(_of_cell, cell, list(criteria.values()))))
-    return parts
+    return [
+        Summary(tuple(map(cell.statistic, names)), partial(_of_cell, cell, list(criteria.values())))
+        for cell in layout.cells()
+        if cell.level > 0
+    ]
 
 
 def _criteria(confidence: np.ndarray) -> dict[str, float]:

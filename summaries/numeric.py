@@ -7,13 +7,16 @@ from functools import partial
 import numpy as np
 
 from .forecast.estimates import trials_seen
-from .names import in_condition
-from .summary import Responses, Statistic, Summary
+from .summary import (
+    Measure,
+    Responses,
+    Summary,
+    from_measures,
+    statistic_in,
+)
 
 QUANTILES = (0.1, 0.3, 0.5, 0.7, 0.9)
 _MOST_LEVELS, _BINS, _FEWEST_IN_CELL = 8, 5, 5
-
-Measure = tuple[list[Statistic], Callable[[Responses], np.ndarray]]
 
 
 def numeric_summary(
@@ -28,21 +31,16 @@ def numeric_summary(
         for label in np.unique(condition).tolist()
         for measure in _Condition(label, condition == label, session_start, observed).of(design)
     ]
-
-    def compute(responses: Responses) -> np.ndarray:
-        exact = {name: values.astype(float) for name, values in responses.items()}
-        return np.column_stack([measure(exact) for _, measure in measures])
-
-    return Summary(tuple(one for statistics, _ in measures for one in statistics), compute)
+    return from_measures(measures, lambda batch: {n: v.astype(float) for n, v in batch.items()})
 
 
 class _Condition:
     def __init__(
         self, label: str, inside: np.ndarray, session_start: np.ndarray, observed: Responses
     ) -> None:
-        self._label, self._observed, self._start = label, observed, session_start
+        self._inside, self._start, self._observed = inside, session_start, observed
         self._given = {name: ~np.isnan(values) for name, values in observed.items()}
-        self._inside = inside
+        self._statistic = partial(statistic_in, label, negligible=np.nan)
 
     def of(self, design: Mapping[str, np.ndarray]) -> Iterator[Measure]:
         position = trials_seen(self._start) + 1.0
@@ -57,18 +55,16 @@ class _Condition:
             yield from self._slope(first, rows, second, lambda r, n=second, i=rows: r[n][:, i])
 
     def _distribution(self, name: str, rows: np.ndarray) -> Iterator[Measure]:
-        named = [self._statistic(f"{word} {name}", f"{name}: mean and SD") for word in _MOMENTS]
+        named = [self._statistic(f"{w} {name}", measure=f"{name}: mean and SD") for w in _MOMENTS]
         yield named, lambda r: np.column_stack([f(r[name][:, rows], 1) for f in _MOMENTS.values()])
         values = np.unique(self._observed[name][self._given[name]]).astype(np.float32)
         if len(values) > _MOST_LEVELS or len(values) > len(rows) / 2:
-            panel = f"{name}: quantiles", "quantile"
-            named = [self._statistic(f"{q:.0%} quantile of {name}", *panel, q) for q in QUANTILES]
+            at = partial(self._statistic, measure=f"{name}: quantiles", axis="quantile")
+            named = [at(f"{q:.0%} quantile of {name}", level=q) for q in QUANTILES]
             yield named, lambda r: np.quantile(r[name][:, rows], QUANTILES, axis=1).T
         elif len(values) > 2:
-            panel = f"{name}: shares", name
-            named = [
-                self._statistic(f"share of {name} = {v:g}", *panel, v) for v in values.tolist()
-            ]
+            at = partial(self._statistic, measure=f"{name}: shares", axis=name)
+            named = [at(f"share of {name} = {v:g}", level=v) for v in values.tolist()]
             yield named, lambda r: np.mean(r[name][:, rows, None] == values, axis=1)
 
     def _by_level(
@@ -80,14 +76,11 @@ class _Condition:
             return
         binary = len(np.unique(self._observed[name][rows])) <= 2  # its mean gives its SD
         for word, moment in list(_MOMENTS.items())[: 1 if binary else 2]:
+            at = partial(self._statistic, measure=f"{word} {name} by {column}", axis=column)
+            where = f"{word} {name} at {column}"
             named = [
-                self._statistic(
-                    f"{word} {name} at {column} {_text(level)}",
-                    f"{word} {name} by {column}",
-                    column,
-                    np.nan if isinstance(level, str) else level,
-                )
-                for level, _ in cells
+                at(f"{where} {v}") if isinstance(v, str) else at(f"{where} {v:g}", level=v)
+                for v, _ in cells
             ]
             yield named, partial(_in_cells, moment, name, [cell for _, cell in cells])
 
@@ -127,15 +120,7 @@ class _Condition:
 
         if len(rows) >= _FEWEST_IN_CELL:
             measure = f"{name}: slopes per SD of {panel}"
-            yield [self._statistic(f"{name} on {other}", measure)], compute
-
-    def _statistic(
-        self, name: str, measure: str, axis: str = "", level: float = np.nan
-    ) -> Statistic:
-        name = in_condition(name, self._label)
-        return Statistic(
-            name, negligible=np.nan, measure=measure, axis=axis, condition=self._label, level=level
-        )
+            yield [self._statistic(f"{name} on {other}", measure=measure)], compute
 
 
 _MOMENTS: dict[str, Callable[..., np.ndarray]] = {"mean": np.mean, "SD of": np.std}
@@ -155,10 +140,6 @@ def _in_cells(
     moment: Callable[..., np.ndarray], name: str, cells: list[np.ndarray], responses: Responses
 ) -> np.ndarray:
     return np.column_stack([moment(responses[name][:, cell], 1) for cell in cells])
-
-
-def _text(level: float | str) -> str:
-    return level if isinstance(level, str) else f"{level:g}"
 
 
 def _centred(values: np.ndarray) -> np.ndarray:

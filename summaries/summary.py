@@ -5,8 +5,9 @@ Observed data is a batch of one, so it cannot be treated differently from simula
 
 import itertools
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -52,6 +53,16 @@ class Statistic:
     quantile: float = math.nan
 
 
+def in_condition(statistic: str, *labels: str) -> str:
+    """A statistic's name, with the trials that it is of."""
+    label = ", ".join(filter(None, labels))
+    return f"{statistic} [{label}]" if label else statistic
+
+
+def statistic_in(condition: str, name: str, place: str = "", **fields: Any) -> Statistic:
+    return Statistic(in_condition(name, condition, place), condition=condition, **fields)
+
+
 @dataclass(frozen=True)
 class Summary:
     """Named statistics of a batch of data sets, as `Task.statistics` returns them.
@@ -93,3 +104,13 @@ def combine(*parts: Summary) -> Summary:
         tuple(statistic for part in parts for statistic in part.statistics),
         lambda responses: np.column_stack([part.compute(responses) for part in parts]),
     )
+
+
+Measure = tuple[Sequence[Statistic], Callable[[Any], np.ndarray]]
+"""Statistics, and their values as (data sets,) or (data sets, statistics)."""
+
+
+def from_measures(measures: Iterable[Measure], prepare: Callable[[Responses], Any]) -> Summary:
+    """`prepare` does the work that the measures share, and each is given its result."""
+    parts = combine(*(Summary(tuple(statistics), values) for statistics, values in measures))
+    return Summary(parts.statistics, lambda responses: parts.compute(prepare(responses)))

@@ -9,8 +9,7 @@ import numpy as np
 from abcfit.core.model import Model
 from abcfit.core.trials import Trials
 from abcfit.parameters import NON_NEGATIVE, POSITIVE, Parameter, Range, ScaledPrior, Setting
-from abcfit.simulators.abs.alternatives import simulate_alternatives
-from abcfit.simulators.abs.choice import CARRY_OVER, simulate_choices
+from abcfit.simulators.abs.choice import CARRY_OVER, simulate_alternatives, simulate_choices
 from abcfit.simulators.lanes import TRIALS_AT_ONCE
 from abcfit.summaries.summary import Responses
 from abcfit.tasks.choice.alternatives import ALTERNATIVES
@@ -19,7 +18,6 @@ from abcfit.tasks.choice.task import CHOICE
 
 from .feedback import ADAPTIVE_PRIOR, HAD_FEEDBACK, AdaptiveModel
 from .responding import RESPONDING, is_wanted, per_strength, simulate_choice, slowness
-from .variants import direct, no_prior, variant
 
 DISCRIMINABILITY = Parameter(
     "discriminability",
@@ -91,6 +89,30 @@ ABS_CHOICE = AdaptiveModel(
     ordinal=("confidence",),
     trials_at_once=TRIALS_AT_ONCE,
 )
+
+
+def no_prior(model: Model) -> Model:
+    off = {"adaptive_prior": False, "prior_count": 0.0}
+    settings = (replace(one, default=off.get(one.name, one.default)) for one in model.own_settings)
+    model = replace(model, own_settings=tuple(settings))
+    return variant(model, "no-prior", "no prior on responses")
+
+
+def direct(model: Model, **swaps: Parameter) -> Model:
+    settings = (one for one in model.own_settings if one.name not in ("n_chains", "carry_over"))
+    model = replace(model, own_settings=tuple(settings))
+    return variant(model, "direct", "independent samples", proposal_sd=None, **swaps)
+
+
+def variant(model: Model, suffix: str, difference: str, **swaps: Parameter | None) -> Model:
+    """For any of the ABS's tasks. `swaps` replaces or drops the parameters that it names."""
+    parameters = (swaps.get(one.name, one) for one in model.parameters)
+    return replace(
+        model,
+        name=f"{model.name}{'-' if ':' in model.name else ':'}{suffix}",
+        description=f"{model.name} with {difference}",
+        parameters=tuple(filter(None, parameters)),
+    )
 
 
 def fixed_n(model: Model) -> Model:

@@ -7,18 +7,25 @@ import numpy as np
 
 from abcfit.core.errors import FitError
 from abcfit.core.trials import Trials
-from abcfit.parameters import NON_NEGATIVE, POSITIVE, PROBABILITY, Parameter, ScaledPrior
+from abcfit.parameters import (
+    NON_NEGATIVE,
+    POSITIVE,
+    PROBABILITY,
+    Parameter,
+    ScaledPrior,
+    doubled_to,
+    nuisance,
+    prior_if,
+)
 from abcfit.simulators.abs.anchor import simulate_anchoring
 from abcfit.simulators.lanes import TRIALS_AT_ONCE
 from abcfit.summaries.summary import Responses
 from abcfit.tasks.choice.anchor import ANCHOR, anchor_design_of
 
-from .abs_choice import N_CHAINS, PROPOSAL_SD, RATE, THRESHOLD, fixed_n
+from .abs_choice import N_CHAINS, PROPOSAL_SD, RATE, THRESHOLD, direct, fixed_n, no_prior
 from .estimates import READOUT
 from .feedback import ADAPTIVE_PRIOR, HAD_FEEDBACK, AdaptiveModel
 from .responding import RESPONDING
-from .scaled_priors import doubled_to, prior_if
-from .variants import direct, no_prior
 
 # Stimuli that differ by less than these say nothing of a slope, or of how noise grows.
 _SHARE_OF_SPAN_FOR_GAIN = 0.25
@@ -103,13 +110,11 @@ ESTIMATING = (
         "stimulus units",
         nuisance=True,
     ),
-    Parameter(
+    nuisance(
         "outliers",
         "the share of estimates that fall anywhere in the span",
-        0.0,
         "uniform(0, 0.2)",
         PROBABILITY,
-        nuisance=True,
     ),
 )
 

@@ -9,11 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from abcfit.core.trials import Trials
-from abcfit.parameters import POSITIVE, Parameter, ScaledPrior
+from abcfit.parameters import POSITIVE, Parameter, ScaledPrior, doubled_to
 from abcfit.summaries.magnitude.errors import trend
 from abcfit.tasks.magnitude.shared import layout_of
-
-from .scaled_priors import doubled_to
 
 
 class _Errors(NamedTuple):

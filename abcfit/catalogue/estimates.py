@@ -9,7 +9,7 @@ import numpy as np
 from abcfit.core.errors import UsageError
 from abcfit.core.model import Model
 from abcfit.core.trials import Trials
-from abcfit.parameters import NON_NEGATIVE, Parameter, Range, Setting
+from abcfit.parameters import NON_NEGATIVE, Parameter, Range, Setting, nuisance, prior_if
 from abcfit.simulators.abs.estimate import READOUTS, simulate_estimates
 from abcfit.simulators.abs.interval import evaluate_intervals, produce_intervals
 from abcfit.simulators.lanes import TRIALS_AT_ONCE
@@ -19,11 +19,9 @@ from abcfit.tasks.magnitude.estimate import ESTIMATE
 from abcfit.tasks.magnitude.interval import EVALUATION, PRODUCTION
 from abcfit.tasks.magnitude.shared import design_of
 
-from .abs_choice import CHAINS_CARRY_OVER, N_CHAINS, N_SAMPLES, PROPOSAL_SD, RATE
+from .abs_choice import CHAINS_CARRY_OVER, N_CHAINS, N_SAMPLES, PROPOSAL_SD, RATE, direct
 from .beliefs import BIAS, GAIN, TARGET_SD
 from .responding import RESPONDING, is_wanted
-from .scaled_priors import prior_if
-from .variants import direct
 
 _SHARED = {parameter.name: parameter for parameter in RESPONDING}
 
@@ -34,21 +32,15 @@ def _if_timed(parameter: Parameter) -> Parameter:
 
 
 def _if_carried_over(parameter: Parameter, prior: str) -> Parameter:
-    def carried(trials: Trials) -> bool:
-        return trials.settings["carry_over"] != "none"
-
-    return replace(parameter, prior=prior_if(prior, "chains carry over", carried))
+    carried = prior_if(prior, "chains carry over", lambda t: t.settings["carry_over"] != "none")
+    return replace(parameter, prior=carried)
 
 
 STEP = replace(PROPOSAL_SD, default=2 / 3, prior=None)  # Zhu et al., Appendix A
 LAPSE = replace(_SHARED["lapse"], description="the share of trials with a stray response")
-RESPONSE_NOISE = Parameter(
-    "response_noise",
-    "the SD of independent noise on each estimate, in SDs of the target",
-    0.0,
-    None,  # noise on independent samples cannot be told from a wider target
-    NON_NEGATIVE,
-    nuisance=True,
+# With independent samples it cannot be told from a wider target, so it has no prior here.
+RESPONSE_NOISE = nuisance(
+    "response_noise", "the SD of independent noise on each estimate, in SDs of the target", None
 )
 ERROR_RATIO = Parameter(
     "error_ratio",
@@ -57,13 +49,8 @@ ERROR_RATIO = Parameter(
     "lognormal(1, 0.5)",
     NON_NEGATIVE,
 )
-PROBABILITY_NOISE = Parameter(
-    "probability_noise",
-    "the SD of noise on the judged probability",
-    0.0,
-    "uniform(0, 0.2)",
-    NON_NEGATIVE,
-    nuisance=True,
+PROBABILITY_NOISE = nuisance(
+    "probability_noise", "the SD of noise on the judged probability", "uniform(0, 0.2)"
 )
 READOUT = Setting(
     "readout", "the estimate is the last sample, or their mean", "last", words=tuple(READOUTS)

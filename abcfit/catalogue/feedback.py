@@ -6,9 +6,7 @@ from typing import Self
 
 from abcfit.core.model import Model, split_name
 from abcfit.core.trials import Trials
-from abcfit.parameters import Parameter, Range, Setting
-
-from .scaled_priors import prior_if
+from abcfit.parameters import Parameter, Range, Setting, prior_if
 
 
 def _is_feedback_in_doubt(trials: Trials) -> bool:

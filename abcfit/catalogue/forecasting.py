@@ -11,7 +11,7 @@ from abcfit.core.likelihood import NormalRegression
 from abcfit.core.model import Model
 from abcfit.core.trials import Trials
 from abcfit.parameters import POSITIVE, PROBABILITY, Parameter, Range, ScaledPrior, Setting
-from abcfit.simulators.forecast.design import ForecastDesign
+from abcfit.simulators.design import ForecastDesign
 from abcfit.simulators.forecast.learners import delta_forecasts, ptn_forecasts, ptn_recalled
 from abcfit.simulators.forecast.observer import observer_forecasts
 from abcfit.simulators.forecast.reporting import report_estimates

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,10 +11,18 @@ from abcfit.core.errors import UsageError
 from abcfit.core.model import Model
 from abcfit.core.trials import Trials
 from abcfit.messages import option
-from abcfit.parameters import NON_NEGATIVE, POSITIVE, PROBABILITY, Parameter, Range, ScaledPrior
+from abcfit.parameters import (
+    NON_NEGATIVE,
+    POSITIVE,
+    PROBABILITY,
+    Parameter,
+    Range,
+    ScaledPrior,
+    nuisance,
+    prior_if,
+)
 from abcfit.simulators.abs.judgment import sample_judgments
 from abcfit.simulators.judgment.beliefs import Beliefs
-from abcfit.simulators.judgment.design import JudgmentDesign
 from abcfit.simulators.judgment.ptn import ptn_judgments
 from abcfit.simulators.judgment.reporting import report_judgments
 from abcfit.simulators.lanes import TRIALS_AT_ONCE
@@ -22,7 +31,6 @@ from abcfit.tasks.judgment.design import design_of, event_space, known_beliefs, 
 from abcfit.tasks.judgment.task import JUDGMENT
 
 from .abs_choice import N_CHAINS, N_SAMPLES, PRIOR_COUNT, PROPOSAL_SD
-from .scaled_priors import prior_if
 
 _FAMILIES_FOR_A_BASE_RATE = 4
 
@@ -42,10 +50,7 @@ def _if_unknown(prior: str, families: int = 1) -> ScaledPrior:
     return prior_if(prior, f"the probabilities are unknown{enough}", unknown)
 
 
-def _nuisance(name: str, description: str, prior: str) -> Parameter:
-    return Parameter(name, description, 0.0, prior, PROBABILITY, nuisance=True)
-
-
+_nuisance = partial(nuisance, range=PROBABILITY)
 _SAMPLES = replace(N_SAMPLES, prior="logintegers(1, 100)")
 _BETA = Parameter(
     PRIOR_COUNT.name, f"β: {PRIOR_COUNT.description}", 1.0, "loguniform(0.05, 20)", NON_NEGATIVE
@@ -114,10 +119,7 @@ def _beliefs(trials: Trials, arguments: dict[str, Any], rng: np.random.Generator
 
 
 def _model(
-    name: str,
-    description: str,
-    judge: Callable[..., dict[str, np.ndarray]],
-    *parameters: Parameter,
+    name: str, description: str, judge: Callable[..., dict[str, np.ndarray]], *parameters: Parameter
 ) -> Model:
     """`judge` takes a design, a generator, beliefs, and the model's own parameters and settings."""
     settings = (N_CHAINS,) if _STEP in parameters else ()
@@ -137,43 +139,19 @@ def _model(
     )
 
 
-def _sample(
-    design: JudgmentDesign, rng: np.random.Generator, beliefs: Beliefs, **parameters: Any
-) -> dict[str, np.ndarray]:
-    return sample_judgments(design, rng, beliefs.probability, **parameters)
+def _sampler(name: str, description: str, beta: Parameter, *step: Parameter) -> Model:
+    return _model(name, description, sample_judgments, _SAMPLES, beta, _CONJUNCTION_SHARE, *step)
 
 
-_SAMPLER = (_SAMPLES, _BETA, _CONJUNCTION_SHARE)
-_NO_PRIOR = (_SAMPLES, replace(_BETA, default=0.0, prior=None), _CONJUNCTION_SHARE)
+_ABS = "the Autocorrelated Bayesian Sampler's probability judgments"
+_BAYESIAN = "probability judgments from independent samples and a prior on responses"
+_PTN = "probability theory plus noise: judgments from instances that may be misread"
+_NO_BETA = replace(_BETA, default=0.0, prior=None)
 
 MODELS = (
-    _model(
-        "abs-judgment",
-        "the Autocorrelated Bayesian Sampler's probability judgments",
-        _sample,
-        *_SAMPLER,
-        _STEP,
-    ),
-    _model(
-        "abs-judgment:no-prior",
-        "abs-judgment with no prior on responses",
-        _sample,
-        *_NO_PRIOR,
-        _STEP,
-    ),
-    _model("abs-judgment:direct", "abs-judgment with independent samples", _sample, *_SAMPLER),
-    _model(
-        "bayesian-sampler",
-        "probability judgments from independent samples and a prior on responses",
-        _sample,
-        *_SAMPLER,
-    ),
-    _model(
-        "ptn-judgment",
-        "probability theory plus noise: judgments from instances that may be misread",
-        ptn_judgments,
-        _SAMPLES,
-        _FLIP,
-        _EXTRA_FLIP,
-    ),
+    _sampler("abs-judgment", _ABS, _BETA, _STEP),
+    _sampler("abs-judgment:no-prior", "abs-judgment with no prior on responses", _NO_BETA, _STEP),
+    _sampler("abs-judgment:direct", "abs-judgment with independent samples", _BETA),
+    _sampler("bayesian-sampler", _BAYESIAN, _BETA),
+    _model("ptn-judgment", _PTN, ptn_judgments, _SAMPLES, _FLIP, _EXTRA_FLIP),
 )

@@ -6,11 +6,9 @@ from typing import Any
 import numpy as np
 
 from abcfit.core.trials import Trials
-from abcfit.parameters import NON_NEGATIVE, Parameter, ScaledPrior
+from abcfit.parameters import NON_NEGATIVE, Parameter, ScaledPrior, doubled_to, nuisance, prior_if
 from abcfit.summaries.summary import Responses
 from abcfit.tasks.choice.decision import LAPSE, PACE_SD, design_of
-
-from .scaled_priors import doubled_to, prior_if
 
 
 def is_wanted(trials: Trials, role: str) -> bool:
@@ -69,12 +67,9 @@ RESPONDING = (
     Parameter("nondecision_range", "the width of its uniform spread", 0.1, None, NON_NEGATIVE, "s"),
     LAPSE,
     PACE_SD,
-    Parameter(
+    nuisance(
         "confidence_noise",
         "the SD of noise on the log odds of confidence",
-        0.0,
         if_rated("loguniform(0.01, 3)"),
-        NON_NEGATIVE,
-        nuisance=True,
     ),
 )

@@ -58,11 +58,6 @@ class Problem:
         problem.fixed = self.fixed | {f.name: f.parameter.default_value(self.trials) for f in rest}
         return problem
 
-    def with_summary(self, summary: Summary) -> "Problem":
-        problem = self.with_trials(self.trials)
-        problem.summary = summary
-        return problem
-
     def with_trials(self, trials: Trials) -> "Problem":
         """The same parameters and priors, on other trials."""
         problem = copy.copy(self)

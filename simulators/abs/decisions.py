@@ -5,7 +5,7 @@ all lanes at once; only the lanes whose trial has just ended are then visited on
 choices among many and anchored estimates all run this loop, and differ in how samples are counted.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy import float32, uint32
@@ -23,6 +23,8 @@ SAMPLE_LIMIT = 100_000
 
 # What a trial needs of the parameters, in the last axis of `settings`.
 _SCALE, _CRITERION, _PROPOSAL_SD, _THRESHOLD, _MOST_SAMPLES, _HAD_FEEDBACK = range(6)
+_STOPPING = ("criterion", "threshold", "n_samples", "sample_cost")
+_SAMPLING = ("proposal_sd", "n_chains", "carry_over")
 
 
 class Decisions(NamedTuple):
@@ -172,6 +174,9 @@ def decide(
     `boundaries` + `criterion`, and `head_start` numbers the favoured one from 1. With an
     `anchored_readout` of "last" or "mean", every trial's chains start at `criterion`. Where
     `had_feedback` is 0 rather than 1, there is no head start.
+
+    Sampling stops at a lead of `threshold`, after `n_samples`, or where that is optimal at a
+    `sample_cost`. With no `proposal_sd` the samples are independent.
     """
     *columns, costs = np.broadcast_arrays(
         scale,
@@ -216,10 +221,15 @@ def decide(
     return results
 
 
-def sides(leads: np.ndarray, rng: np.random.Generator, may_tie: bool) -> np.ndarray:
+def sampling_options(options: dict[str, Any]) -> dict[str, Any]:
+    """Take out those that say how `decide` samples and stops. What is left is for `respond`."""
+    return {name: options.pop(name) for name in _STOPPING + _SAMPLING if name in options}
+
+
+def sides(leads: np.ndarray, rng: np.random.Generator, sampling: dict[str, Any]) -> np.ndarray:
     """Turn leads into answers of -1 and +1, in place. A tie is broken at random."""
     choice = np.sign(leads, out=leads)
-    if may_tie:
+    if sampling.get("threshold") is None or sampling.get("n_samples") is not None:
         tied = np.flatnonzero(choice == 0)
         choice.put(tied, rng.choice([-1, 1], len(tied)))
     return choice

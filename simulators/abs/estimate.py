@@ -1,6 +1,6 @@
 """Estimates and their response times from the Autocorrelated Bayesian Sampler.
 
-`reference.abs_estimate` is the readable specification.
+The tests' `reference.abs_estimate` is the specification.
 """
 
 from typing import Any
@@ -26,35 +26,22 @@ def simulate_estimates(
     response_noise: np.ndarray,
     lapse: np.ndarray,
     rate: np.ndarray,
-    nondecision: np.ndarray,
-    nondecision_range: np.ndarray,
-    pace_sd: np.ndarray,
     readout: str = "last",
     with_rt: bool = True,
-    **sampler: Any,
+    **options: Any,
 ) -> dict[str, np.ndarray]:
     """`estimate`, `rt` and `samples` for each row of the parameters (Zhu et al., Appendix E).
 
-    `sampler` goes to `draw_samples`.
+    `respond` gets the terms of timing, and `draw_samples` the other `options`.
     """
+    timing = {name: options.pop(name) for name in ("nondecision", "nondecision_range", "pace_sd")}
     centre, sd = design.belief(bias, gain, target_sd)
-    waits, distance = draw_samples(design, rng, centre, sd, READOUTS[readout], **sampler)
-    responses = {"samples": np.broadcast_to(design.per_trial(sampler["n_samples"]), centre.shape)}
+    waits, distance = draw_samples(design, rng, centre, sd, READOUTS[readout], **options)
+    responses = {"samples": np.broadcast_to(design.per_trial(options["n_samples"]), centre.shape)}
     if with_rt:
         waits /= design.per_trial(rate)
-        timed = respond(
-            design,
-            rng,
-            np.zeros_like(waits),
-            waits,
-            None,
-            nondecision=nondecision,
-            nondecision_range=nondecision_range,
-            pace_sd=pace_sd,
-            lapse=lapse,
-            confidence_noise=np.zeros_like(lapse),
-            deadline=np.inf,
-        )
+        timing |= {"lapse": lapse, "confidence_noise": np.zeros_like(lapse), "deadline": np.inf}
+        timed = respond(design, rng, np.zeros_like(waits), waits, None, **timing)
         # There is no choice to make, so the only ones are the guesses of lapses.
         responses["rt"], lapsed = timed["rt"], np.flatnonzero(timed["response"] != 0)
     else:

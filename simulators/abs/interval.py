@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from abcfit.simulators.lanes import normals
-from abcfit.simulators.targets import Target
 
 from .fixed_samples import QUANTILES, SHARE, draw_samples
 from .magnitudes import LAPSE_SD, MagnitudeDesign, rounded
@@ -20,21 +19,16 @@ def produce_intervals(
     rng: np.random.Generator,
     level: np.ndarray,
     *,
-    target_sd: np.ndarray,
-    bias: np.ndarray,
-    gain: np.ndarray,
-    error_ratio: np.ndarray,
     lapse: np.ndarray,
-    **sampler: Any,
+    **belief: Any,
 ) -> dict[str, np.ndarray]:
     """`lower` and `upper`, the interpolated sample quantiles that hold `level`, and `samples`."""
-    centre, sd = _belief(design, rng, bias, gain, target_sd, error_ratio, sampler.get("target"))
     asked = np.array([1 - level, 1 + level]) / 2
-    _, lower, upper = draw_samples(design, rng, centre, sd, QUANTILES, asked, **sampler)
+    centre, sd, bounds = _sample(design, rng, QUANTILES, asked, **belief)
     lapsed = design.lapses(rng, lapse)
     errors = rng.normal(0, LAPSE_SD, len(lapsed))
-    responses = {"samples": np.broadcast_to(design.per_trial(sampler["n_samples"]), centre.shape)}
-    for role, distance in (("lower", lower), ("upper", upper)):
+    responses = {"samples": np.broadcast_to(design.per_trial(belief["n_samples"]), centre.shape)}
+    for role, distance in zip(("lower", "upper"), bounds, strict=True):
         distance.reshape(-1)[lapsed] += errors
         responses[role] = design.report(distance, centre, sd)
     return responses
@@ -46,37 +40,36 @@ def evaluate_intervals(
     lower: np.ndarray,
     upper: np.ndarray,
     *,
-    target_sd: np.ndarray,
-    bias: np.ndarray,
-    gain: np.ndarray,
-    error_ratio: np.ndarray,
     probability_noise: np.ndarray,
     lapse: np.ndarray,
-    **sampler: Any,
+    **belief: Any,
 ) -> dict[str, np.ndarray]:
     """`estimate`, the share of samples from `lower` to `upper`, and `samples`."""
-    centre, sd = _belief(design, rng, bias, gain, target_sd, error_ratio, sampler.get("target"))
     asked = design.to_scale(np.array([lower, upper]))
-    _, share = draw_samples(design, rng, centre, sd, SHARE, asked, **sampler)
+    centre, sd, [share] = _sample(design, rng, SHARE, asked, **belief)
     share += normals(rng, share.shape) * design.per_trial(probability_noise)
     lapsed = design.lapses(rng, lapse)
     share.put(lapsed, rng.random(len(lapsed)))
     share = rounded(share, design.resolution)
     share[np.isnan(sd).any(axis=1)] = np.nan
-    samples = np.broadcast_to(design.per_trial(sampler["n_samples"]), centre.shape)
+    samples = np.broadcast_to(design.per_trial(belief["n_samples"]), centre.shape)
     return {"estimate": np.clip(share, 0, 1, out=share), "samples": samples}
 
 
-def _belief(
+def _sample(
     design: MagnitudeDesign,
     rng: np.random.Generator,
+    readout: int,
+    asked: np.ndarray,
+    *,
+    target_sd: np.ndarray,
     bias: np.ndarray,
     gain: np.ndarray,
-    target_sd: np.ndarray,
     error_ratio: np.ndarray,
-    target: Target | None,
-) -> tuple[np.ndarray, np.ndarray]:
-    centre, sd = design.belief(bias, gain, target_sd)
+    **sampler: Any,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The belief's centre and SD, and the readout of its samples."""
+    (centre, sd), target = design.belief(bias, gain, target_sd), sampler.get("target")
     draws = rng.choice(target.quantiles, centre.shape) if target else normals(rng, centre.shape)
     centre -= draws * design.per_trial(sd * error_ratio)
-    return centre, sd
+    return centre, sd, draw_samples(design, rng, centre, sd, readout, asked, **sampler)[1:]

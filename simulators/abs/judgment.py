@@ -2,15 +2,16 @@
 
 An event of probability p is the part of a standard normal target below its p quantile. Successive
 queries are about different hypotheses, so each finds the chains in equilibrium, independently of
-the last. `reference.abs_judgment` is the readable specification.
+the last. The tests' `reference.abs_judgment` is the specification.
 """
 
 import numpy as np
 from numpy import float32
 from scipy.special import ndtri
 
+from abcfit.simulators.design import JudgmentDesign
 from abcfit.simulators.jit import helper, kernel
-from abcfit.simulators.judgment.design import JudgmentDesign
+from abcfit.simulators.judgment.beliefs import Beliefs
 from abcfit.simulators.lanes import LANES, normal_pair, seed_lanes, use_widest_vectors, whole_groups
 
 from . import mc3
@@ -95,7 +96,7 @@ def _correlated_counts(
 def sample_judgments(
     design: JudgmentDesign,
     rng: np.random.Generator,
-    probability: np.ndarray,
+    beliefs: Beliefs,
     *,
     n_samples: np.ndarray,
     prior_count: np.ndarray,
@@ -105,12 +106,11 @@ def sample_judgments(
 ) -> dict[str, np.ndarray]:
     """Each trial's `estimate` (Zhu et al., Eq. 6) and `samples`, for each row of the parameters.
 
-    `probability` broadcasts against (simulations, trials). With no `proposal_sd` the samples are
-    independent, which is the Bayesian Sampler.
+    With no `proposal_sd` the samples are independent, which is the Bayesian Sampler.
     """
     fewer = np.maximum(np.floor(n_samples * conjunction_share + 0.5), 1)
     samples = np.where(design.compound, design.per_trial(fewer), design.per_trial(n_samples))
-    probability = np.broadcast_to(probability, samples.shape)
+    probability = np.broadcast_to(beliefs.probability, samples.shape)
     if proposal_sd is None:
         counts = rng.binomial(samples.astype(int), probability).astype(float32)
     else:

@@ -5,7 +5,7 @@ Chain c targets the density raised to 1 / (1 + 4c), so hot chains roam, and swap
 long moves down to the cold chain, whose position is the sample (Zhu et al., Appendix A).
 
 The core knows nothing of trials or responses. A measure calls `step`, reads `chains[0]`, and
-decides for each lane what that sample means. `reference.mc3` is the readable specification.
+decides for each lane what that sample means. The tests' `reference.mc3` is the specification.
 
 `step` samples the standard normal. `step_on` samples any `energy` (minus a log-density), which may
 be costly, so it remembers each chain's.

@@ -7,16 +7,15 @@ function returns (simulations, wanted trials).
 import numpy as np
 from numpy import float32
 
+from abcfit.simulators.design import ForecastDesign
 from abcfit.simulators.jit import kernel
 from abcfit.simulators.lanes import LANES, seed_lanes, uniform, use_widest_vectors
-
-from .design import ForecastDesign
 
 
 def delta_forecasts(design: ForecastDesign, learning_rate: np.ndarray) -> np.ndarray:
     (learning_rate,) = design.per_condition(learning_rate)
     forecasts = np.empty((len(learning_rate), len(design.wanted)))
-    _delta_rule(*design.sequence, learning_rate, forecasts)
+    _delta_rule(design.sequence, learning_rate, forecasts)
     return forecasts
 
 
@@ -49,15 +48,8 @@ def _remembered(design: ForecastDesign, window: np.ndarray) -> tuple[np.ndarray,
 
 
 @kernel
-def _delta_rule(
-    outcome: np.ndarray,
-    session_start: np.ndarray,
-    condition: np.ndarray,
-    wanted: np.ndarray,
-    after: bool,
-    learning_rate: np.ndarray,
-    forecasts: np.ndarray,
-) -> None:
+def _delta_rule(sequence: tuple, learning_rate: np.ndarray, forecasts: np.ndarray) -> None:
+    outcome, session_start, condition, wanted, after = sequence
     every = np.empty(len(outcome))
     for row in range(len(learning_rate)):
         forecast = 0.5

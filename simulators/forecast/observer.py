@@ -11,10 +11,9 @@ from functools import cache
 import numba
 import numpy as np
 
+from abcfit.simulators.design import ForecastDesign
 from abcfit.simulators.jit import kernel
 from abcfit.simulators.lanes import use_widest_vectors
-
-from .design import ForecastDesign
 
 _FEWEST_NODES, _MOST_NODES, _NODE_STEP = 64, 256, 32
 # Weights that underflowed could never recover, and arithmetic on them is slow.
@@ -32,7 +31,7 @@ def observer_forecasts(
     nodes, prior = _even_grid(grid) if grid else _gauss_legendre(_enough_nodes(design))
     q, hazard = design.per_condition(q, np.maximum(hazard, _SMALLEST_HAZARD))
     forecasts = np.empty((len(q), len(design.wanted)))
-    _filter(*design.sequence, nodes, prior, q, hazard, forecasts)
+    _filter(design.sequence, nodes, prior, q, hazard, forecasts)
     return forecasts
 
 
@@ -77,11 +76,7 @@ def _update(
 
 @kernel
 def _filter(
-    outcome: np.ndarray,
-    session_start: np.ndarray,
-    condition: np.ndarray,
-    wanted: np.ndarray,
-    after: bool,
+    sequence: tuple,
     nodes: np.ndarray,
     prior: np.ndarray,
     q: np.ndarray,
@@ -89,6 +84,7 @@ def _filter(
     forecasts: np.ndarray,
 ) -> None:
     use_widest_vectors()
+    outcome, session_start, condition, wanted, after = sequence
     belief = np.zeros(len(nodes))
     likelihoods = np.empty((2 * q.shape[1], len(nodes)))
     every = np.empty(len(outcome))

@@ -3,10 +3,9 @@
 import numpy as np
 from numpy import float32
 
+from abcfit.simulators.design import ForecastDesign
 from abcfit.simulators.jit import kernel
 from abcfit.simulators.lanes import normals, uniforms
-
-from .design import ForecastDesign
 
 
 def report_estimates(

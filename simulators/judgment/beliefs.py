@@ -18,10 +18,6 @@ class Beliefs:
     event: np.ndarray
     condition: np.ndarray
 
-    @classmethod
-    def unconditional(cls, probability: np.ndarray) -> "Beliefs":
-        return cls(probability, probability, np.ones_like(probability))
-
     def take(self, queries: np.ndarray) -> "Beliefs":
         parts = (self.probability, self.event, self.condition)
         return Beliefs(*(part.take(queries, axis=1) for part in parts))

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from abcfit.simulators.design import JudgmentDesign
+
 from .beliefs import Beliefs
-from .design import JudgmentDesign
 
 
 def ptn_judgments(

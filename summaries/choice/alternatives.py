@@ -4,9 +4,8 @@ from functools import partial
 
 import numpy as np
 
-from abcfit.summaries.names import in_condition
 from abcfit.summaries.quantiles import row_quantiles
-from abcfit.summaries.summary import Responses, Statistic, Summary, combine
+from abcfit.summaries.summary import Responses, Statistic, Summary, combine, statistic_in
 
 from .cells import Cell
 
@@ -25,17 +24,14 @@ def two_sided(correct: np.ndarray, on_boundary: np.ndarray) -> np.ndarray:
 
 def by_alternative(correct: np.ndarray, n_alternatives: int, cell: Cell) -> Summary:
     """How often each is chosen; accuracy and median RT where it is right; where errors fall."""
-    parts = []
+    statistic, parts = partial(statistic_in, cell.condition, may_be_empty=True, axis=AXIS), []
     for number in range(1, n_alternatives + 1):
-        at = partial(
-            Statistic, may_be_empty=True, axis=AXIS, condition=cell.condition, level=number
-        )
-        place = cell.label, f"{AXIS} {number}"
+        at = partial(statistic, place=f"{AXIS} {number}", level=number)
         own = cell.trials[correct[cell.trials] == number]
-        statistics = [at(in_condition("share of responses", *place), measure="share of responses")]
+        statistics = [at("share of responses", measure="share of responses")]
         if len(own):
-            statistics.append(at(in_condition("accuracy", *place), measure=ACCURACY))
-            statistics.append(at(in_condition("median RT", *place), True, measure="median RT (s)"))
+            statistics.append(at("accuracy", measure=ACCURACY))
+            statistics.append(at("median RT", positive=True, measure="median RT (s)"))
         parts.append(Summary(tuple(statistics), partial(_of_alternative, number, cell.trials, own)))
     if n_alternatives > 2:
         adjacent = Statistic(cell.name("share of errors on a neighbour"), may_be_empty=True)

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from abcfit.summaries.anchoring import anchoring_index, centre_and_iqr, pull, trough
-from abcfit.summaries.names import in_condition
 from abcfit.summaries.quantiles import row_quantiles
-from abcfit.summaries.summary import Responses, Statistic, Summary, combine
+from abcfit.summaries.summary import Responses, Statistic, Summary, combine, statistic_in
 
 from .cells import MOST_LEVELS, distance_from
 
@@ -42,8 +42,11 @@ def estimates_after_decisions(
     stimulus: np.ndarray, boundary: np.ndarray, trials: np.ndarray, condition: str
 ) -> Summary:
     """Of one condition's `trials` with an estimate: by distance, by stimulus, and the tails."""
-    statistic = partial(_statistic, condition)
-    parts = []
+
+    def of_errors(measure: Callable[..., np.ndarray], rows: np.ndarray, r: Responses) -> np.ndarray:
+        return measure(r["estimate"][:, rows] - stimulus[rows])
+
+    statistic, parts = partial(_statistic, condition), []
     distance = binned(distance_from(stimulus, boundary)[trials], FEWEST_PER_CELL)
     for level in np.unique(distance):
         at = partial(statistic, axis=DISTANCE, level=level)
@@ -59,14 +62,10 @@ def estimates_after_decisions(
     for level in np.unique(size):
         at = partial(statistic, axis="stimulus", level=level)
         errors = at(ERROR), at("IQR of errors, by stimulus", positive=True)
-        parts.append(Summary(errors, partial(_by_size, stimulus, trials[size == level])))
+        parts.append(Summary(errors, partial(of_errors, centre_and_iqr, trials[size == level])))
     tails = tuple(statistic(f"error q{100 * q:.0f}", measure="other") for q in _TAILS)
-    return combine(
-        *parts,
-        Summary(
-            tails, lambda r: row_quantiles(r["estimate"][:, trials] - stimulus[trials], _TAILS)
-        ),
-    )
+    quantiles = partial(row_quantiles, probabilities=_TAILS)
+    return combine(*parts, Summary(tails, partial(of_errors, quantiles, trials)))
 
 
 def close_decisions(
@@ -111,26 +110,11 @@ def _close_by_boundary(
 
 
 def _statistic(
-    condition: str,
-    name: str,
-    *,
-    axis: str = "",
-    level: float = np.nan,
-    positive: bool = False,
-    negligible: float = np.nan,
-    measure: str = "",
+    condition: str, name: str, axis: str = "", level: float = np.nan, **fields: Any
 ) -> Statistic:
     place = f"{axis.split()[0]} {level:.6g}" if axis else ""
-    return Statistic(
-        in_condition(name, condition, place),
-        positive,
-        may_be_empty=True,
-        negligible=negligible,
-        measure=measure or name,
-        axis=axis,
-        condition=condition,
-        level=float(level),
-    )
+    fields = {"measure": name, "negligible": np.nan, "may_be_empty": True} | fields
+    return statistic_in(condition, name, place, axis=axis, level=float(level), **fields)
 
 
 def _by_distance(
@@ -148,10 +132,6 @@ def _by_distance(
             (agreement > 0).sum(axis=1) / (np.abs(agreement) > 0).sum(axis=1),
         ]
     )
-
-
-def _by_size(stimulus: np.ndarray, trials: np.ndarray, responses: Responses) -> np.ndarray:
-    return centre_and_iqr(responses["estimate"][:, trials] - stimulus[trials])
 
 
 def _of_close(trials: np.ndarray, responses: Responses) -> np.ndarray:

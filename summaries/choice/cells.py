@@ -1,10 +1,11 @@
 """The cells of a choice experiment: its scored trials, by condition and difficulty."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from abcfit.summaries.names import in_condition
+from abcfit.summaries.summary import Statistic, in_condition
 
 MOST_LEVELS = 5
 FEWEST_PER_CELL = 40
@@ -22,6 +23,10 @@ class Cell:
 
     def name(self, statistic: str) -> str:
         return in_condition(statistic, self.label)
+
+    def statistic(self, name: str, *, may_be_empty: bool = True, **fields: Any) -> Statistic:
+        fields |= {"condition": self.condition, "level": self.level}
+        return Statistic(self.name(name), may_be_empty=may_be_empty, **fields)
 
 
 @dataclass(frozen=True)

@@ -6,15 +6,13 @@ ties included, and every statistic is of those ratings' percentile ranks. Equal 
 one rank: the mean of those that it spans.
 """
 
-from functools import partial
-
 import numpy as np
 from scipy.stats import rankdata
 
 from abcfit.summaries.quantiles import row_quantiles
 from abcfit.summaries.summary import Responses, Statistic, Summary
 
-from .cells import Cell, ChoiceLayout
+from .cells import ChoiceLayout
 
 FEWEST_PER_MEAN = 5
 _OUTLYING = (0.02, 0.98)
@@ -29,50 +27,41 @@ def percentile_ranks(confidence: np.ndarray) -> np.ndarray:
 def confidence_ranks(layout: ChoiceLayout, observed: Responses) -> Summary:
     """Mean rank by cell for correct and error trials, and its correlation with log RT."""
     cells, conditions = layout.cells(), layout.conditions()
-    statistic = partial(Statistic, may_be_empty=True, family="confidence")
-    statistics = (
-        *(
-            statistic(
-                cell.name(f"mean confidence rank, {side if cell.level == 0 else kind}"),
-                measure=f"{kind}_confidence",
-                condition=cell.condition,
-                level=cell.level,
-            )
-            for cell in cells
-            for kind, side in (("correct", "upper"), ("error", "lower"))
-        ),
-        *(statistic(cell.name("correlation of confidence and log RT")) for cell in conditions),
-    )
+    statistics = [
+        cell.statistic(
+            f"mean confidence rank, {side if cell.level == 0 else kind}",
+            family="confidence",
+            measure=f"{kind}_confidence",
+        )
+        for cell in cells
+        for kind, side in (("correct", "upper"), ("error", "lower"))
+    ]
+    names = (cell.name("correlation of confidence and log RT") for cell in conditions)
+    statistics += [Statistic(name, may_be_empty=True, family="confidence") for name in names]
     rated = layout.scored & ~np.isnan(observed["confidence"])
     scale = np.sort(percentile_ranks(observed["confidence"][rated])).astype(np.float32)
     # A trial that timed out has no rating in the data, but may have one in a simulation.
     asked = rated | (layout.scored & np.isnan(observed["rt"]))
-    return Summary(statistics, partial(_compute, cells, conditions, asked, scale))
 
+    def compute(responses: Responses) -> np.ndarray:
+        rank = _onto_scale(np.where(asked, responses["confidence"], np.nan), scale)
+        columns = []
+        for cell in cells:
+            outcome = responses["response"].take(cell.trials, axis=1) * cell.target
+            ranks = rank.take(cell.trials, axis=1)
+            columns += [row_means(np.where(outcome == kind, ranks, np.nan)) for kind in (1, -1)]
+        for cell in conditions:
+            x = rank.take(cell.trials, axis=1)
+            rt = responses["rt"].take(cell.trials, axis=1)
+            # One anticipation or one long pause would otherwise dilute the whole correlation.
+            limits = row_quantiles(rt, _OUTLYING).astype(np.float32)
+            y = np.log(np.clip(rt, limits[:, :1], limits[:, 1:]))
+            x, y = x + 0 * y, y + 0 * x  # keep the trials that have both
+            x, y = x - row_means(x)[:, None], y - row_means(y)[:, None]
+            columns.append(row_means(x * y) / np.sqrt(row_means(x * x) * row_means(y * y)))
+        return np.column_stack(columns)
 
-def _compute(
-    cells: list[Cell],
-    conditions: list[Cell],
-    asked: np.ndarray,
-    scale: np.ndarray,
-    responses: Responses,
-) -> np.ndarray:
-    rank = _onto_scale(np.where(asked, responses["confidence"], np.nan), scale)
-    columns = []
-    for cell in cells:
-        outcome = responses["response"].take(cell.trials, axis=1) * cell.target
-        ranks = rank.take(cell.trials, axis=1)
-        columns += [row_means(np.where(outcome == kind, ranks, np.nan)) for kind in (1, -1)]
-    for cell in conditions:
-        x = rank.take(cell.trials, axis=1)
-        rt = responses["rt"].take(cell.trials, axis=1)
-        # One anticipation or one long pause would otherwise dilute the whole correlation.
-        limits = row_quantiles(rt, _OUTLYING).astype(np.float32)
-        y = np.log(np.clip(rt, limits[:, :1], limits[:, 1:]))
-        x, y = x + 0 * y, y + 0 * x  # keep the trials that have both
-        x, y = x - row_means(x)[:, None], y - row_means(y)[:, None]
-        columns.append(row_means(x * y) / np.sqrt(row_means(x * x) * row_means(y * y)))
-    return np.column_stack(columns)
+    return Summary(tuple(statistics), compute)
 
 
 def _onto_scale(confidence: np.ndarray, scale: np.ndarray) -> np.ndarray:

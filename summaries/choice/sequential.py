@@ -39,14 +39,13 @@ def sequential_effects(layout: ChoiceLayout) -> Summary:
 
 
 def _statistics(cell: Cell) -> tuple[Statistic, ...]:
-    statistic = partial(Statistic, may_be_empty=True, condition=cell.condition)
-    history = partial(statistic, family=cell.name("effects of the previous trial"))
-    pace = partial(statistic, family=cell.name("slow changes of pace"))
+    history = partial(cell.statistic, family=cell.name("effects of the previous trial"))
+    pace = partial(cell.statistic, family=cell.name("slow changes of pace"))
     return (
-        *(history(cell.name(f"{what}, {when}")) for when in _HISTORIES for what in _MEASURES),
-        history(cell.name("share of repeated responses")),
-        pace(cell.name("lag-1 correlation of log RT")),
-        *(pace(cell.name(f"SD of log RT between runs of {n} trials"), True) for n in RUN_LENGTHS),
+        *(history(f"{what}, {when}") for when in _HISTORIES for what in _MEASURES),
+        history("share of repeated responses"),
+        pace("lag-1 correlation of log RT"),
+        *(pace(f"SD of log RT between runs of {n} trials", positive=True) for n in RUN_LENGTHS),
     )
 
 

@@ -1,11 +1,10 @@
 """A batch of estimates in one condition, as every statistic of forecasting needs it."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from abcfit.summaries.summary import Responses, Statistic, Summary
+from abcfit.summaries.summary import Measure, Responses, Summary, from_measures
 
 from .estimates import log_odds
 
@@ -29,18 +28,12 @@ class Batch:
     """The sum of squared `log_odds` in each data set."""
 
 
-@dataclass(frozen=True)
-class Part:
-    statistics: Sequence[Statistic]
-    compute: Callable[[Batch], np.ndarray]
-
-
 def cell_summary(
-    condition: str, trials: np.ndarray, previous: np.ndarray, only_adjusted: bool, *parts: Part
+    condition: str, trials: np.ndarray, previous: np.ndarray, only_adjusted: bool, *parts: Measure
 ) -> Summary:
     """`previous` gives, for each of the condition's `trials`, the trial of the estimate before."""
 
-    def compute(responses: Responses) -> np.ndarray:
+    def prepare(responses: Responses) -> Batch:
         estimate = responses["estimate"].take(trials, axis=1)
         change = estimate - responses["estimate"].take(previous, axis=1)
         counted = (change != 0).astype(np.float32) if only_adjusted else np.ones_like(estimate)
@@ -49,10 +42,9 @@ def cell_summary(
         count = counted.sum(axis=1).astype(float)
         count[count < FEWEST_COUNTED] = np.nan
         squares = np.einsum("ij,ij->i", target, target).astype(float)
-        batch = Batch(estimate, change, counted, target, count, squares)
-        return np.column_stack([part.compute(batch) for part in parts])
+        return Batch(estimate, change, counted, target, count, squares)
 
-    prefix = f"{condition}: " if condition else ""
+    summary, prefix = from_measures(parts, prepare), f"{condition}: " if condition else ""
     statistics = tuple(
         replace(
             statistic,
@@ -61,7 +53,6 @@ def cell_summary(
             condition=condition,
             may_be_empty=True,
         )
-        for part in parts
-        for statistic in part.statistics
+        for statistic in summary.statistics
     )
-    return Summary(statistics, compute)
+    return Summary(statistics, summary.compute)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from abcfit.summaries.summary import Statistic
+from abcfit.summaries.summary import Measure, Statistic
 
-from .cells import FEWEST_COUNTED, Batch, Part
+from .cells import FEWEST_COUNTED, Batch
 from .rules import PERSISTENCE
 
 LAGS = ((1, 1), (2, 2), (3, 4), (5, 8), (9, 16), (17, 32), (33, 64), (65, 128))
@@ -13,7 +13,7 @@ _SHARE_BINS = 5
 MEAN_ESTIMATE = "Mean estimate"
 
 
-def lag_weights(shares: np.ndarray) -> Part:
+def lag_weights(shares: np.ndarray) -> Measure:
     """The log odds regressed on `shares`: (LAGS, trials), the share of events at those lags."""
     predictors = np.vstack([shares - 0.5, np.ones(shares.shape[1])]).astype(np.float32)
     first, second = np.triu_indices(len(predictors))
@@ -38,10 +38,10 @@ def lag_weights(shares: np.ndarray) -> Part:
         )
         for (nearest, furthest), width in zip(LAGS, widths.tolist(), strict=True)
     ]
-    return Part(statistics, compute)
+    return statistics, compute
 
 
-def response_curve(share: np.ndarray) -> Part:
+def response_curve(share: np.ndarray) -> Measure:
     """The mean estimate by the `share` of events among the RECENT outcomes."""
     which = np.minimum((share * _SHARE_BINS + 1e-9).astype(int), _SHARE_BINS - 1)
     members = (which[:, None] == np.arange(_SHARE_BINS)).astype(np.float32)
@@ -61,10 +61,10 @@ def response_curve(share: np.ndarray) -> Part:
         )
         for centre in ((np.arange(_SHARE_BINS) + 0.5) / _SHARE_BINS).tolist()
     ]
-    return Part(statistics, compute)
+    return statistics, compute
 
 
-def adjusting(follows: np.ndarray) -> Part:
+def adjusting(follows: np.ndarray) -> Measure:
     """How often estimates change, by how much, and whether changes come in bursts."""
 
     def compute(batch: Batch) -> np.ndarray:
@@ -83,4 +83,4 @@ def adjusting(follows: np.ndarray) -> Part:
         Statistic("mean size of adjustments", positive=True, family=PERSISTENCE),
         Statistic("share adjusted just after an adjustment", family="bursts of adjustment"),
     )
-    return Part(statistics, compute)
+    return statistics, compute

@@ -6,15 +6,15 @@ that fits best says nearly all that the data can about the parameter that it sta
 
 import numpy as np
 
-from abcfit.summaries.summary import Statistic
+from abcfit.summaries.summary import Measure, Statistic
 
-from .cells import Batch, Part
+from .cells import Batch
 
 PERSISTENCE = "persistence of errors"
 _SMALLEST_VARIANCE = 1e-6  # below this, float32 sums are rounding error
 
 
-def observer_regression(observer: np.ndarray, follows: np.ndarray) -> Part:
+def observer_regression(observer: np.ndarray, follows: np.ndarray) -> Measure:
     """Eq. 1 of Khaw, Stevens and Woodford (2021), and the lag-1 correlation of its residuals.
 
     `follows` is True where a trial's previous estimate is that of the trial before it here.
@@ -37,10 +37,10 @@ def observer_regression(observer: np.ndarray, follows: np.ndarray) -> Part:
         Statistic("residual SD about the ideal observer", positive=True),
         Statistic("lag-1 correlation of residuals", family=PERSISTENCE, negligible=0.003),
     )
-    return Part(statistics, compute)
+    return statistics, compute
 
 
-def closest_rule(name: str, values: np.ndarray, forecasts: np.ndarray, rescaled: bool) -> Part:
+def closest_rule(name: str, values: np.ndarray, forecasts: np.ndarray, rescaled: bool) -> Measure:
     """Which of the `values` fits best, and how well. If `rescaled`, each has its own line."""
     lines, log_values = _Lines(forecasts), np.log(values)
 
@@ -54,7 +54,7 @@ def closest_rule(name: str, values: np.ndarray, forecasts: np.ndarray, rescaled:
         Statistic(f"closest {name}", positive=True, negligible=0.03),
         Statistic(f"residual SD at the closest {name}", positive=True),
     )
-    return Part(statistics, compute)
+    return statistics, compute
 
 
 class _Lines:

@@ -1,13 +1,12 @@
 """One condition of a judgment experiment: its trials, and how their queries are related."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from abcfit.summaries.mean_variance import item_moments
-from abcfit.summaries.names import in_condition
-from abcfit.summaries.summary import Responses, Statistic, Summary
+from abcfit.summaries.summary import Measure, Responses, Summary, from_measures, in_condition
 
 
 @dataclass(frozen=True)
@@ -46,20 +45,18 @@ class Judged:
     means: np.ndarray
     variances: np.ndarray
 
+    def of(self, items: Mapping[str, int | list[int]]) -> dict[str, np.ndarray]:
+        return {term: self.means[:, at] for term, at in items.items()}
 
-Measure = tuple[Sequence[Statistic], Callable[[Judged], np.ndarray]]
-"""Statistics, and their values as (data sets,) or (data sets, statistics)."""
 
-
-def judgment_summary(cell: JudgmentCell, measures: Sequence[Measure]) -> Summary:
-    def compute(responses: Responses) -> np.ndarray:
+def judgment_summary(cell: JudgmentCell, measures: Iterable[Measure]) -> Summary:
+    def prepare(responses: Responses) -> Judged:
         estimates = responses["estimate"][:, cell.trials]
-        judged = Judged(estimates, *item_moments(estimates, cell.item))
-        return np.column_stack([values(judged) for _, values in measures])
+        return Judged(estimates, *item_moments(estimates, cell.item))
 
-    statistics = tuple(
+    summary = from_measures(measures, prepare)
+    statistics = (
         replace(one, name=in_condition(one.name, cell.condition), condition=cell.condition)
-        for named, _ in measures
-        for one in named
+        for one in summary.statistics
     )
-    return Summary(statistics, compute)
+    return Summary(tuple(statistics), summary.compute)

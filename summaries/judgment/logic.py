@@ -5,16 +5,10 @@ from functools import partial
 
 import numpy as np
 
-from abcfit.summaries.coherence import (
-    fallacy_rate,
-    identities,
-    identity_value,
-    subadditivity,
-    terms_of,
-)
-from abcfit.summaries.summary import Statistic
+from abcfit.summaries import coherence
+from abcfit.summaries.summary import Measure, Statistic
 
-from .cells import Judged, JudgmentCell, Measure
+from .cells import Judged, JudgmentCell
 
 INCOHERENCE = "departure from probability theory"
 # Once pooled over the labellings of two events, the other identities repeat these or vanish.
@@ -23,7 +17,7 @@ _POOLED = {"Z3": "disjunction sum", "Z5": "subadditivity", "Z15": "product rule"
 
 def complementarity(cell: JudgmentCell) -> Iterator[Measure]:
     def excess(judged: Judged) -> np.ndarray:
-        sums = subadditivity(judged.means[:, cell.complements])
+        sums = coherence.subadditivity(judged.means[:, cell.complements])
         return np.column_stack([sums.mean(axis=1), np.abs(sums).mean(axis=1)])
 
     if len(cell.complements):
@@ -42,23 +36,21 @@ def _fallacy(name: str, cell: JudgmentCell, items: np.ndarray) -> Measure:
     """Single judgments are compared: the first of each query, then the second, and so on."""
     matched = (zip(*map(cell.repeats_of, row), strict=False) for row in items)
     narrower, wider = np.array([pair for pairs in matched for pair in pairs]).T
-    return (
-        [Statistic(f"{name} fallacy rate", measure="fallacy rates")],
-        lambda judged: fallacy_rate(judged.estimates[:, narrower], judged.estimates[:, wider]),
-    )
+    rate = Statistic(f"{name} fallacy rate", measure="fallacy rates")
+    return [rate], lambda j: coherence.fallacy_rate(j.estimates[:, narrower], j.estimates[:, wider])
 
 
 def pooled_identities(cell: JudgmentCell) -> Iterator[Measure]:
     """Averages over every labelling, which therefore do not depend on which event is which."""
     for identity in (*_POOLED, "Z10"):
-        terms = terms_of(identity)
+        terms = coherence.terms_of(identity)
         if complete := [items for items in cell.relabelled if items.keys() >= set(terms)]:
             yield from _pooled(identity, {term: [one[term] for one in complete] for term in terms})
 
 
 def _pooled(identity: str, items: Mapping[str, list[int]]) -> Iterator[Measure]:
     def values(judged: Judged) -> np.ndarray:
-        return identity_value(identity, {term: judged.means[:, at] for term, at in items.items()})
+        return coherence.identity_value(identity, judged.of(items))
 
     if identity in _POOLED:
         named = Statistic(f"{_POOLED[identity]} ({identity})", measure=INCOHERENCE)
@@ -75,10 +67,9 @@ def identities_by_pair(cell: JudgmentCell) -> Iterator[Measure]:
     """Z1 to Z18 as published, for each pair of events that has the queries for them."""
 
     def values(items: Mapping[str, int], judged: Judged) -> np.ndarray:
-        found = identities({term: judged.means[:, at] for term, at in items.items()})
-        return np.column_stack(list(found.values()))
+        return np.column_stack(list(coherence.identities(judged.of(items)).values()))
 
     for pair, items in cell.pairs:
-        if names := identities(dict.fromkeys(items, np.zeros(1))):
+        if names := coherence.identities(dict.fromkeys(items, np.zeros(1))):
             at = partial(Statistic, measure=pair, axis="identity")
             yield [at(f"{z} ({pair})", level=float(z[1:])) for z in names], partial(values, items)

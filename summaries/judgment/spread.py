@@ -6,9 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from abcfit.summaries.mean_variance import implied_sampler, mean_variance_curve
-from abcfit.summaries.summary import Statistic
+from abcfit.summaries.summary import Measure, Statistic
 
-from .cells import Judged, JudgmentCell, Measure
+from .cells import Judged, JudgmentCell
 
 REPEAT_SD, SHARES, CALIBRATION = "SD of repeats", "share of estimates", "mean estimate"
 _BINS = 5

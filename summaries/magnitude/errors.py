@@ -1,14 +1,14 @@
 """How reported magnitudes follow the true ones, in ways that a few wild responses cannot move."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from abcfit.summaries.choice.cells import difficulty_bins
-from abcfit.summaries.names import in_condition
 from abcfit.summaries.quantiles import row_quantiles
-from abcfit.summaries.summary import Responses, Statistic, Summary
+from abcfit.summaries.summary import Responses, Summary, statistic_in
 
 CLIP = 3.0
 """Errors are pulled in to this many spreads."""
@@ -95,18 +95,10 @@ def accuracy_by_stimulus(layout: MagnitudeLayout, label: str, roles: tuple[str, 
     for trials in members:
         level = float(np.median(stimulus[trials]))
         span = f"stimulus near {level:g}" if len(members) > 1 else ""
+        at = partial(statistic_in, label, place=span, axis=axis, level=level)
         statistics += [
-            Statistic(
-                in_condition(measure, label, span),
-                positive=measure == SPREAD,
-                may_be_empty=measure == SPREAD,
-                negligible=0.02 if measure == SPREAD else np.nan,
-                measure=measure,
-                axis=axis,
-                condition=label,
-                level=level,
-            )
-            for measure in (MEDIAN_ERROR, SPREAD)
+            at(MEDIAN_ERROR, measure=MEDIAN_ERROR, negligible=np.nan),
+            at(SPREAD, measure=SPREAD, negligible=0.02, positive=True, may_be_empty=True),
         ]
 
     def compute(responses: Responses) -> np.ndarray:

@@ -5,9 +5,15 @@ from functools import partial
 import numpy as np
 
 from abcfit.summaries import series
-from abcfit.summaries.names import in_condition
 from abcfit.summaries.quantiles import row_quantiles
-from abcfit.summaries.summary import Responses, Statistic, Summary, combine
+from abcfit.summaries.summary import (
+    Responses,
+    Statistic,
+    Summary,
+    combine,
+    in_condition,
+    statistic_in,
+)
 
 from .errors import CLIP, MagnitudeLayout, accuracy_by_stimulus, trend
 
@@ -63,20 +69,15 @@ def estimate_descriptives(layout: MagnitudeLayout) -> Summary:
             columns.append(series.change_kurtosis(series.successive_changes(*where)))
         return np.column_stack(columns)
 
-    return Summary(
-        tuple(Statistic(in_condition(name, run), condition=run) for run in runs for name in names),
-        compute,
-    )
+    return Summary(tuple(statistic_in(run, name) for run in runs for name in names), compute)
 
 
 def rt_summary(layout: MagnitudeLayout) -> Summary:
     """RT quantiles in each condition, and the slow variation of log RT. `scored` marks the RTs."""
     conditions, lags = layout.conditions(), (1, 4, 16)
-    timing = partial(Statistic, positive=True, measure=RT, axis="quantile")
+    timing = partial(statistic_in, positive=True, measure=RT, axis="quantile")
     statistics = [
-        timing(in_condition(f"RT q{100 * q:.0f}", label), condition=label, level=q)
-        for label in conditions
-        for q in _RT_QUANTILES
+        timing(label, f"RT q{100 * q:.0f}", level=q) for label in conditions for q in _RT_QUANTILES
     ]
     pace = partial(Statistic, may_be_empty=True, family="slow changes of pace")
     statistics += [pace(f"lag-{lag} correlation of log RT") for lag in lags]
@@ -148,40 +149,27 @@ def _band_edges(layout: MagnitudeLayout, inside: np.ndarray) -> np.ndarray:
 
 def _shape_statistics(layout: MagnitudeLayout, label: str) -> list[Statistic]:
     def at(q: float, name: str, measure: str, family: str = "") -> Statistic:
-        extreme = not 0.05 < q < 0.95
-        return Statistic(
-            in_condition(f"{name} q{100 * q:.0f}", label),
-            may_be_empty=True,
-            family=f"outlying {name}s" if extreme else family,
-            negligible=np.nan if extreme else 0.02,
-            measure=measure,
-            axis="quantile",
-            condition=label,
-            level=q,
-        )
+        quantile = partial(statistic, f"{name} q{100 * q:.0f}", measure=measure, axis="quantile")
+        if 0.05 < q < 0.95:
+            return quantile(level=q, family=family, negligible=0.02)
+        return quantile(level=q, family=f"outlying {name}s", negligible=np.nan)
 
+    statistic = partial(statistic_in, label, may_be_empty=True)
     statistics = [at(q, "error", "error, in spreads") for q in _ERROR_QUANTILES]
     changes = "successive change, in spreads"
     statistics += [at(q, "change", changes, _SERIAL) for q in _CHANGE_QUANTILES]
     if np.ptp(layout.stimulus[layout.conditions()[label]]):
-        pull = in_condition("pull of the previous stimulus", label)
-        statistics += [
-            Statistic(
-                in_condition("slope on the stimulus", label), negligible=np.nan, condition=label
-            ),
-            Statistic(pull, may_be_empty=True, family=pull, condition=label),
-        ]
+        pull = "pull of the previous stimulus"
+        statistics.append(statistic_in(label, "slope on the stimulus", negligible=np.nan))
+        statistics.append(statistic(pull, family=in_condition(pull, label)))
     return statistics
 
 
 def _serial_statistics(label: str, lags: list[int], edges: np.ndarray) -> list[Statistic]:
-    serial = partial(Statistic, may_be_empty=True, family=_SERIAL, condition=label, negligible=0.02)
+    serial = partial(statistic_in, label, may_be_empty=True, family=_SERIAL, negligible=0.02)
     lagged = partial(serial, measure=AUTOCORRELATION, axis="lag in trials (log scale)")
     power = partial(serial, measure="log10 power of errors", axis="cycles per trial (log scale)")
     return [
-        *(lagged(in_condition(f"lag-{lag} autocorrelation", label), level=lag) for lag in lags),
-        *(
-            power(in_condition(f"log10 power near {middle:.2g}", label), level=middle)
-            for middle in np.sqrt(edges[:-1] * edges[1:])
-        ),
+        *(lagged(f"lag-{lag} autocorrelation", level=lag) for lag in lags),
+        *(power(f"log10 power near {f:.2g}", level=f) for f in np.sqrt(edges[:-1] * edges[1:])),
     ]

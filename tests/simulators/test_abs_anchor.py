@@ -3,8 +3,9 @@ import pytest
 from scipy import stats
 
 from abcfit.simulators.abs.anchor import AnchorDesign, simulate_anchoring
-from abcfit.simulators.reference.abs_anchor import simulate_participant
 from abcfit.summaries.anchoring import pull, trough
+
+from ..support.reference.abs_anchor import simulate_participant
 
 SAMPLING = {"target_sd": 4.0, "bias": 0.0, "gain": 1.0, "sd_growth": 0.0, "response_sd": 0.0}
 SAMPLING |= {"outliers": 0.0, "proposal_sd": 0.8, "threshold": 3, "n_samples": None}

@@ -7,7 +7,8 @@ from scipy import stats
 
 from abcfit.simulators.abs.choice import simulate_choices
 from abcfit.simulators.design import ChoiceDesign
-from abcfit.simulators.reference.abs_choice import simulate_participant
+
+from ..support.reference.abs_choice import simulate_participant
 
 PARAMETERS = {
     "discriminability": 1.0,

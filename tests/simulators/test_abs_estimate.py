@@ -8,8 +8,9 @@ from scipy import stats
 from abcfit.simulators.abs.estimate import simulate_estimates
 from abcfit.simulators.abs.interval import evaluate_intervals, produce_intervals
 from abcfit.simulators.abs.magnitudes import LAPSE_SD, MagnitudeDesign
-from abcfit.simulators.reference.abs_estimate import sample_trials
 from abcfit.simulators.targets import from_log_density, mixture
+
+from ..support.reference.abs_estimate import sample_trials
 
 BELIEF = {"target_sd": 1, "bias": 0, "gain": 1, "lapse": 0, "n_samples": 5, "proposal_sd": 0.5}
 TIMING = {"rate": 20, "nondecision": 0.3, "nondecision_range": 0.1, "pace_sd": 0}

@@ -4,10 +4,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from abcfit.simulators.abs.alternatives import simulate_alternatives
-from abcfit.simulators.abs.choice import simulate_choices
+from abcfit.simulators.abs.choice import simulate_alternatives, simulate_choices
 from abcfit.simulators.design import ChoiceDesign
-from abcfit.simulators.reference.abs_alternatives import simulate_participant
+
+from ..support.reference.abs_alternatives import simulate_participant
 
 PARAMETERS = {"discriminability": 1.0, "criterion": 0.2, "proposal_sd": 0.7, "threshold": 3}
 PARAMETERS |= {"rate": 20, "nondecision": 0.3, "nondecision_range": 0.1, "pace_sd": 0}

@@ -5,11 +5,12 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from abcfit.datasets import ring_design
-from abcfit.simulators.forecast.design import ForecastDesign
+from abcfit.simulators.design import ForecastDesign
 from abcfit.simulators.forecast.learners import delta_forecasts, ptn_forecasts, ptn_recalled
 from abcfit.simulators.forecast.observer import observer_forecasts
 from abcfit.simulators.forecast.reporting import report_estimates
-from abcfit.simulators.reference import forecasts as plain
+
+from ..support.reference import forecasts as plain
 
 
 def design_of(outcome, starts=(0,), after=True, wanted=None, condition=None):

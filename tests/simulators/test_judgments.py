@@ -7,11 +7,12 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from abcfit.simulators.abs.judgment import sample_judgments
+from abcfit.simulators.design import UNPACKING, JudgmentDesign
 from abcfit.simulators.judgment.beliefs import Beliefs
-from abcfit.simulators.judgment.design import UNPACKING, JudgmentDesign
 from abcfit.simulators.judgment.ptn import ptn_judgments
 from abcfit.simulators.judgment.reporting import report_judgments
-from abcfit.simulators.reference.abs_judgment import judge
+
+from ..support.reference.abs_judgment import judge
 
 ROWS = 20
 TRIALS = 1000
@@ -26,10 +27,16 @@ def columns(rows=ROWS, **values):
     return {name: np.full((rows, 1), float(value)) for name, value in values.items()}
 
 
+def simple(probability):
+    """Beliefs about events with no condition."""
+    probability = np.array(probability)
+    return Beliefs(probability, probability, np.ones_like(probability))
+
+
 def sampled(probability, design=None, rows=ROWS, **values):
     values = {"n_samples": 5, "prior_count": 1, "conjunction_share": 0.6} | values
     design, rng = design or design_of(TRIALS), np.random.default_rng(1)
-    return sample_judgments(design, rng, np.array(probability), **columns(rows, **values))
+    return sample_judgments(design, rng, simple(probability), **columns(rows, **values))
 
 
 def assert_mean(values, expected):
@@ -66,7 +73,9 @@ def test_the_lanes_match_the_specification(unpacking, n_chains, step):
     # The row under test lies among others with more and fewer samples, and other steps.
     values = columns(3, prior_count=0.5, conjunction_share=1)
     values |= {"n_samples": np.c_[[2, 9, 6]], "proposal_sd": np.c_[[9, 0.01, step]]}
-    fast = sample_judgments(design, rng, np.c_[[0.9, 0.6, 0.3]], n_chains=n_chains, **values)
+    fast = sample_judgments(
+        design, rng, simple(np.c_[[0.9, 0.6, 0.3]]), n_chains=n_chains, **values
+    )
     counts = np.rint(np.array([plain, fast["estimate"][2]]) * 7.5 - 0.5).astype(int)
     assert stats.chi2_contingency([np.bincount(row, minlength=7) for row in counts])[1] > 0.001
 
@@ -96,7 +105,7 @@ def noisy(beliefs, compound=False):
 
 @pytest.mark.parametrize(("compound", "d"), [(False, 0.15), (True, 0.25)])
 def test_counting_noise_gives_a_binomial_around_the_regressed_probability(compound, d):
-    estimates = noisy(Beliefs.unconditional(np.array([[0.2]])), compound)
+    estimates = noisy(simple([[0.2]]), compound)
     mean = (1 - 2 * d) * 0.2 + d
     assert_mean(estimates, mean)
     assert_mean((estimates - mean) ** 2, mean * (1 - mean) / 8)

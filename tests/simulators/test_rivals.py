@@ -11,7 +11,8 @@ from abcfit.simulators.choice.exit_times import exit_time, exit_time_table
 from abcfit.simulators.choice.sprt import simulate_sprt
 from abcfit.simulators.design import ChoiceDesign
 from abcfit.simulators.jit import kernel
-from abcfit.simulators.reference.rivals import ddm_decisions, sprt_decisions
+
+from ..support.reference.rivals import ddm_decisions, sprt_decisions
 
 NO_NUISANCE = dict.fromkeys(
     ["nondecision", "nondecision_range", "lapse", "pace_sd", "confidence_noise"], 0.0

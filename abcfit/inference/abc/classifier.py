@@ -29,6 +29,8 @@ _FEWEST_SURVIVORS = 5
 _LEAST_NETWORK_ERROR = 0.07
 _HEAVIEST_TAIL = stats.t(5)
 
+ByModel = Sequence[np.ndarray]
+
 DESCRIPTION = (
     "A neural network, trained to tell the models apart, reduced the summary statistics to one "
     "set that all models shared, and Bayes factors were estimated from the simulations that came "
@@ -49,12 +51,7 @@ class Survival:
 
 
 class Classifier:
-    def __init__(
-        self,
-        simulated: Sequence[np.ndarray],
-        latent: Sequence[np.ndarray],
-        rng: np.random.Generator,
-    ) -> None:
+    def __init__(self, simulated: ByModel, latent: ByModel, rng: np.random.Generator) -> None:
         """Takes each model's scaled statistics, and the parameters that gave them."""
         self._size = len(simulated)
         self._kept = int(_SURVIVING * max(map(len, simulated)) / 2)
@@ -96,12 +93,7 @@ class Classifier:
 
 
 class _Network:
-    def __init__(
-        self,
-        simulated: Sequence[np.ndarray],
-        latent: Sequence[np.ndarray],
-        rng: np.random.Generator,
-    ) -> None:
+    def __init__(self, simulated: ByModel, latent: ByModel, rng: np.random.Generator) -> None:
         rows, labels = np.vstack(simulated), _labels(simulated)
         self._centre = rows.mean(axis=0)
         to_white = whitening(rows - self._centre, 1e-5)
@@ -118,23 +110,20 @@ class _Network:
 
     def __call__(self, statistics: np.ndarray) -> np.ndarray:
         """Log probabilities. scikit-learn's own round to minus infinity in a tail."""
-        *hidden, (weights, offset) = zip(
-            self._network.coefs_, self._network.intercepts_, strict=True
-        )
+        *hidden, output = zip(self._network.coefs_, self._network.intercepts_, strict=True)
         layer = self._inputs(statistics)
-        for inner, inner_offset in hidden:
-            layer = np.maximum(layer @ inner + inner_offset, 0)
-        logits = (layer @ weights + offset).astype(float)
-        two_models = logits.shape[1] == 1
-        return special.log_softmax(
-            np.hstack([0 * logits, logits]) if two_models else logits, axis=1
-        )
+        for weights, offset in hidden:
+            layer = np.maximum(layer @ weights + offset, 0)
+        logits = (layer @ output[0] + output[1]).astype(float)
+        if logits.shape[1] == 1:  # two models
+            logits = np.hstack([0 * logits, logits])
+        return special.log_softmax(logits, axis=1)
 
     def _inputs(self, statistics: np.ndarray) -> np.ndarray:
         return ((statistics - self._centre) @ self._reduction).astype(np.float32)
 
 
-def _labels(simulated: Sequence[np.ndarray]) -> np.ndarray:
+def _labels(simulated: ByModel) -> np.ndarray:
     return np.repeat(np.arange(len(simulated)), list(map(len, simulated)))
 
 

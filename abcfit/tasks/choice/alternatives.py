@@ -54,10 +54,8 @@ class AlternativesTask(DecisionTask):
     def generate(self, trials: int, settings: Mapping[str, Any], rng: np.random.Generator) -> Any:
         cuts = np.array(settings["boundaries"] or (2.0, 4.0))
         widths = np.diff(cuts) if len(cuts) > 1 else np.array([2.0])
-        centres = [
-            cuts[0] - widths[0] / 2,
-            *(cuts + np.append(widths, widths[-1])[: len(cuts)] / 2),
-        ]
+        above = cuts + np.append(widths, widths[-1])[: len(cuts)] / 2
+        centres = [cuts[0] - widths[0] / 2, *above]
         return pd.DataFrame({"stimulus": rng.choice(centres, trials), "boundaries": _text(cuts)})
 
     def code(self, table: TrialTable, settings: Mapping[str, Any], with_responses: bool) -> Coding:

@@ -1,5 +1,6 @@
 """The choice task's statistics, for tasks whose figure has further panels beside them."""
 
+import re
 from dataclasses import replace
 
 import pandas as pd
@@ -25,9 +26,7 @@ def by_distance(summary: Summary) -> Summary:
     statistics = (
         replace(
             statistic,
-            name=statistic.name.replace("[strength ", "[distance ").replace(
-                ", strength ", ", distance "
-            ),
+            name=re.sub(r"(\[|, )strength ", r"\1distance ", statistic.name),
             measure=_PANELS.get(statistic.measure, statistic.measure),
             axis=DISTANCE if statistic.measure in _PANELS else statistic.axis,
         )

@@ -3,32 +3,35 @@
 import numpy as np
 
 from abcfit.core.trials import Trials
+from abcfit.simulators.forecast.learners import delta_forecasts, ptn_forecasts
+from abcfit.simulators.forecast.observer import observer_forecasts
+from abcfit.summaries.forecast import history
 from abcfit.summaries.forecast.cells import cell_summary
-from abcfit.summaries.forecast.estimates import recent_share, successive, trials_seen
-from abcfit.summaries.forecast.history import (
-    LAGS,
-    RECENT,
-    adjusting,
-    lag_weights,
-    response_curve,
-)
+from abcfit.summaries.forecast.estimates import log_odds, recent_share, successive, trials_seen
 from abcfit.summaries.forecast.rules import closest_rule, observer_regression
 from abcfit.summaries.summary import Summary, combine
 
-from .design import HAZARDS, LEARNING_RATES, WINDOWS, answered, design_of, reference_forecasts
+from .design import OBSERVER_CLIP, answered, design_of
+
+HAZARDS = np.geomspace(1e-4, 0.5, 12)
+LEARNING_RATES = np.geomspace(0.002, 0.9, 28)
+WINDOWS = np.unique(np.geomspace(1, 200, 20).round())
 
 
 def forecast_summary(trials: Trials) -> Summary:
     """`trials.scored` is not used: it marks the participant's adjustments, not a simulation's."""
     design = design_of(trials, np.ones(len(trials), bool))
-    observers, deltas, windows = reference_forecasts(design)
+    bayesian = observer_forecasts(design, np.ones((1, 1)), HAZARDS[:, None])
+    observers = log_odds(bayesian, OBSERVER_CLIP)
+    deltas = log_odds(delta_forecasts(design, LEARNING_RATES[:, None]))
+    windows = log_odds(ptn_forecasts(design, WINDOWS[:, None], np.full((1, 1), 0.1)))
     observer = observers[_best_predictor(observers, trials)]
     seen, shift = trials_seen(trials.session_start), int(design.after)
 
     def share(nearest: int, furthest: int) -> np.ndarray:
         return recent_share(design.outcome, seen, nearest - shift, furthest - shift)
 
-    shares, recent = np.array([share(*lags) for lags in LAGS]), share(1, RECENT)
+    shares, recent = np.array([share(*lags) for lags in history.LAGS]), share(1, history.RECENT)
     every, every_previous = successive(answered(trials), trials.session_start)
     cells = []
     for label in np.unique(trials.condition_label[every]).tolist():
@@ -40,9 +43,9 @@ def forecast_summary(trials: Trials) -> Summary:
             closest_rule("hazard", HAZARDS, observers[:, rows], rescaled=True),
             closest_rule("learning rate", LEARNING_RATES, deltas[:, rows], rescaled=False),
             closest_rule("window", WINDOWS, windows[:, rows], rescaled=True),
-            lag_weights(shares[:, rows]),
-            response_curve(recent[rows]),
-            adjusting(follows),
+            history.lag_weights(shares[:, rows]),
+            history.response_curve(recent[rows]),
+            history.adjusting(follows),
         )
         only_adjusted = trials.settings["trials"] == "adjusted"
         cells.append(cell_summary(label, rows, previous, only_adjusted, *parts))

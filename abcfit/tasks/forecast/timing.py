@@ -16,8 +16,6 @@ from abcfit.datasets import TrialTable
 from abcfit.messages import option
 from abcfit.summaries.forecast.estimates import recent_share, successive, trials_seen
 
-from .design import series_of
-
 CLEAR = 3.5
 """A step of this many standard errors is not chance."""
 _OLDER_LAGS = ((2, 3), (4, 7), (8, 15), (16, 31), (32, 63), (64, 127))
@@ -33,7 +31,10 @@ def table_timing(table: TrialTable, coded: pd.DataFrame) -> pd.Series:
         words = table.original["timing"].loc[coded.index].astype(str).str.strip().str.lower()
         if words.isin(["before", "after"]).all():
             return words
-    people = series_of(table, coded)
+    labels, people = table.frame.loc[coded.index].filter(["participant", "session"]), []
+    for _, rows in labels.groupby("participant", sort=False):
+        outcome, estimate = coded.loc[rows.index, ["outcome", "estimate"]].to_numpy().T
+        people.append((outcome, estimate, (rows != rows.shift()).any(axis=1).to_numpy()))
     everyone = [np.concatenate(arrays) for arrays in zip(*people, strict=True)]
     shown = {evident_timing(*arrays) for arrays in (*people, everyone)} - {None}
     return pd.Series(shown.pop() if len(shown) == 1 else "", index=coded.index)

@@ -14,8 +14,8 @@ from abcfit.core.errors import FitError
 from abcfit.core.trials import Trials
 from abcfit.datasets.parse.queries import Clause, Query, parse_queries
 from abcfit.messages import option, quoted
+from abcfit.simulators.design import UNPACKING, JudgmentDesign
 from abcfit.simulators.judgment.beliefs import Beliefs, EventSpace
-from abcfit.simulators.judgment.design import UNPACKING, JudgmentDesign
 
 # A family of k events has 2^k cells.
 MOST_LINKED_EVENTS = 12
@@ -105,14 +105,11 @@ def known_beliefs(trials: Trials) -> Beliefs:
 
 def design_of(trials: Trials) -> JudgmentDesign:
     questions = questions_of(trials)
+    compound = np.array([query.compound for query in questions.queries])[questions.asked]
+    alternatives = np.array(_by_condition(trials, "alternatives"))[trials.condition]
+    unpacking = np.array([UNPACKING[one] for one in _by_condition(trials, "unpacking")])
     return JudgmentDesign(
-        trials.session_start,
-        trials.condition,
-        np.array([query.compound for query in questions.queries])[questions.asked],
-        np.array(_by_condition(trials, "alternatives"))[trials.condition],
-        np.array([UNPACKING[word] for word in _by_condition(trials, "unpacking")])[
-            trials.condition
-        ],
+        trials.session_start, trials.condition, compound, alternatives, unpacking[trials.condition]
     )
 
 

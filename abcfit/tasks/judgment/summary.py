@@ -1,24 +1,17 @@
-"""The statistics of probability judgments, and what counts as a large misfit in them."""
+"""The statistics of probability judgments."""
 
 from collections.abc import Callable, Iterator, Mapping
-from itertools import product
+from itertools import chain, product
 
 import numpy as np
-import pandas as pd
 
-from abcfit.core.task import Gap
 from abcfit.core.trials import Trials
 from abcfit.datasets.parse.queries import Clause, Literal, Query, all_of
-from abcfit.summaries.judgment import logic as logic
-from abcfit.summaries.judgment import spread as spread
-from abcfit.summaries.judgment.cells import JudgmentCell, Measure, judgment_summary
-from abcfit.summaries.summary import Summary, combine
+from abcfit.summaries.judgment import logic, spread
+from abcfit.summaries.judgment.cells import JudgmentCell, judgment_summary
+from abcfit.summaries.summary import Measure, Summary, combine
 
 from .design import fixed_probabilities, questions_of
-
-SD_TOLERANCE = 0.05
-MEAN_TOLERANCE = 0.1
-SHARE_TOLERANCE = 0.2
 
 Part = Callable[[JudgmentCell], Iterator[Measure]]
 FITTED: tuple[Part, ...] = (
@@ -34,12 +27,8 @@ DESCRIBED = (spread.implied_parameters, *FITTED, logic.identities_by_pair)
 
 
 def summarise_judgments(trials: Trials, parts: tuple[Part, ...]) -> Summary:
-    return combine(
-        *(
-            judgment_summary(cell, [measure for part in parts for measure in part(cell)])
-            for cell in cells_of(trials)
-        )
-    )
+    cells = cells_of(trials)
+    return combine(*(judgment_summary(c, chain(*(part(c) for part in parts))) for c in cells))
 
 
 def cells_of(trials: Trials) -> list[JudgmentCell]:
@@ -106,16 +95,3 @@ def _terms(number: Mapping[Query, int], a: Literal, b: Literal) -> dict[str, int
         terms[f"{first}g{second}"] = Query(all_of(one), all_of(other))
         terms[f"{second}g{first}"] = Query(all_of(other), all_of(one))
     return {name: number[query] for name, query in terms.items() if query in number}
-
-
-def judgment_gaps(checks: pd.DataFrame) -> list[Gap]:
-    limits = {
-        spread.REPEAT_SD: ("the SD of repeats", SD_TOLERANCE),
-        logic.INCOHERENCE: ("the identities", MEAN_TOLERANCE),
-        spread.CALIBRATION: ("mean estimates", MEAN_TOLERANCE),
-        spread.SHARES: ("the shares along the scale", SHARE_TOLERANCE),
-    }
-    return [
-        Gap.largest(name, checks[checks["measure"] == measure], limit, format=".3f")
-        for measure, (name, limit) in limits.items()
-    ]

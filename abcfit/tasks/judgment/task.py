@@ -15,13 +15,17 @@ from abcfit.datasets.coding.judgments import code_judgments
 from abcfit.datasets.designs import judgment_design
 from abcfit.messages import option
 from abcfit.parameters import Range, Setting
-from abcfit.simulators.judgment.design import UNPACKING
+from abcfit.simulators.design import UNPACKING
+from abcfit.summaries.judgment import logic, spread
 from abcfit.summaries.summary import Summary
 
 from .design import event_space, questions_of
-from .summary import DESCRIBED, FITTED, cells_of, judgment_gaps, summarise_judgments
+from .summary import DESCRIBED, FITTED, cells_of, summarise_judgments
 
 FEWEST_REPEATS = 10
+SD_TOLERANCE = 0.05
+MEAN_TOLERANCE = 0.1
+SHARE_TOLERANCE = 0.2
 
 
 class JudgmentTask(Task):
@@ -77,7 +81,16 @@ class JudgmentTask(Task):
         return summarise_judgments(trials, DESCRIBED)
 
     def gaps(self, checks: pd.DataFrame) -> list[Gap]:
-        return judgment_gaps(checks)
+        limits = {
+            spread.REPEAT_SD: ("the SD of repeats", SD_TOLERANCE),
+            logic.INCOHERENCE: ("the identities", MEAN_TOLERANCE),
+            spread.CALIBRATION: ("mean estimates", MEAN_TOLERANCE),
+            spread.SHARES: ("the shares along the scale", SHARE_TOLERANCE),
+        }
+        return [
+            Gap.largest(name, checks[checks["measure"] == measure], limit, format=".3f")
+            for measure, (name, limit) in limits.items()
+        ]
 
 
 def _require_repeats(trials: Trials) -> None:

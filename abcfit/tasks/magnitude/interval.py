@@ -13,13 +13,7 @@ from abcfit.datasets import TrialTable
 from abcfit.datasets.coding.intervals import BOUNDS, code_evaluation, code_production
 from abcfit.datasets.designs import evaluation_design, production_design
 from abcfit.messages import option
-from abcfit.summaries.intervals import (
-    HIT_RATE,
-    JUDGED,
-    WIDTH,
-    evaluation_summary,
-    production_summary,
-)
+from abcfit.summaries import intervals
 from abcfit.summaries.summary import Summary
 
 from . import shared as magnitude
@@ -50,10 +44,11 @@ class ProductionTask(magnitude.MagnitudeTask):
         return trials
 
     def statistics(self, trials: Trials) -> Summary:
-        return production_summary(magnitude.layout_of(trials), trials.design["level"])
+        return intervals.production_summary(magnitude.layout_of(trials), trials.design["level"])
 
     def gaps(self, checks: pd.DataFrame) -> list[Gap]:
-        hits, widths = (checks[checks["measure"] == name] for name in (HIT_RATE, WIDTH))
+        hits = checks[checks["measure"] == intervals.HIT_RATE]
+        widths = checks[checks["measure"] == intervals.WIDTH]
         return [
             Gap.largest("hit rates", hits, PROBABILITY_TOLERANCE),
             Gap.largest("median widths", widths, WIDTH_TOLERANCE, widths["observed"], ".0%"),
@@ -82,10 +77,10 @@ class EvaluationTask(magnitude.MagnitudeTask):
 
     def statistics(self, trials: Trials) -> Summary:
         bounds = (trials.design[role] for role in BOUNDS)
-        return evaluation_summary(magnitude.layout_of(trials), *bounds)
+        return intervals.evaluation_summary(magnitude.layout_of(trials), *bounds)
 
     def gaps(self, checks: pd.DataFrame) -> list[Gap]:
-        curves = checks[checks["measure"].str.startswith((JUDGED, HIT_RATE))]
+        curves = checks[checks["measure"].str.startswith((intervals.JUDGED, intervals.HIT_RATE))]
         return [Gap.largest("mean judgments and hit rates", curves, PROBABILITY_TOLERANCE)]
 
 

@@ -80,7 +80,7 @@ def test_batch_sampler_agrees_with_pyabcs_own():
     run = Generations(Simulations(problem, Streams(1), SERIAL), Budget(10**6, np.inf))
     run.run_pilot(1000, 1000)
     assert run_smc(run, FixedSchedule(run, epsilons), 5000) == "done"
-    ours = run.finished[-1].accepted[:, 0], run.finished[-1].accepted_weights
+    ours = run.finished[-1].accepted.latent[:, 0], run.finished[-1].accepted_weights
 
     np.random.seed(1)  # noqa: NPY002 (pyabc draws from the global generator)
     rng = np.random.default_rng(1)

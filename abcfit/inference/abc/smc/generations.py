@@ -31,18 +31,6 @@ class Budget:
 
 
 @dataclass(frozen=True)
-class Generation:
-    accepted: np.ndarray
-    accepted_weights: np.ndarray
-    distances: np.ndarray
-    adjusted: np.ndarray
-    weights: np.ndarray
-    epsilon: float
-    proposals: int
-    distance: Distance
-
-
-@dataclass(frozen=True)
 class _Rows:
     """Arrays with a row for each simulation."""
 
@@ -73,6 +61,17 @@ class Measured(_Rows):
         return self[self.distances <= epsilon]
 
 
+@dataclass(frozen=True)
+class Generation:
+    accepted: Measured
+    accepted_weights: np.ndarray
+    adjusted: np.ndarray
+    weights: np.ndarray
+    epsilon: float
+    proposals: int
+    distance: Distance
+
+
 class OutOfBudgetError(Exception):
     """A generation could not be finished. The message says why."""
 
@@ -85,9 +84,8 @@ class Generations:
         self.space = LatentSpace.of(self.problem)
         self.finished: list[Generation] = []
         self.failures = self._start = 0
-        self.recent = Batch(
-            np.empty((0, len(self.problem.free))), np.empty((0, len(self.problem.observed)))
-        )
+        sizes = len(self.problem.free), len(self.problem.observed)
+        self.recent = Batch(*(np.empty((0, size)) for size in sizes))
 
     def run_pilot(self, size: int, fewest: int) -> None:
         """Simulate from the prior, for at most a quarter of the time once there are `fewest`."""
@@ -140,18 +138,9 @@ class Generations:
 
         near = Measured.joined(kept)[:size]
         adjusted = adjust(near.latent, near.deviations, self.space)
-        self.finished.append(
-            Generation(
-                near.latent,
-                special.softmax(proposal.log_weights(near.latent)),
-                near.distances,
-                adjusted,
-                special.softmax(proposal.log_weights(adjusted)),
-                epsilon,
-                self.simulations.count - self._start,
-                distance,
-            )
-        )
+        before, after = (special.softmax(proposal.log_weights(z)) for z in (near.latent, adjusted))
+        tried = self.simulations.count - self._start
+        self.finished.append(Generation(near, before, adjusted, after, epsilon, tried, distance))
 
     def _measure(self, batch: Batch, distance: Distance) -> Measured:
         deviations = distance.deviations(batch.statistics, self.rng)

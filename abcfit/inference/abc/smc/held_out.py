@@ -28,7 +28,9 @@ _SHRINKAGE = 0.1
 
 def with_folds(problem: Problem) -> Problem:
     """Its statistics are those of all the trials, then those of each half."""
-    return problem.with_summary(combine(problem.summary, *_fold_summaries(problem)))
+    folded = problem.with_trials(problem.trials)
+    folded.summary = combine(problem.summary, *_fold_summaries(problem))
+    return folded
 
 
 def held_out_scores(

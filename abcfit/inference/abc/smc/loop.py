@@ -74,7 +74,8 @@ class _BatchSampler(pyabc.sampler.Sampler):
 
         generation = self._generations.finished[-1]
         self.nr_evaluations_ = generation.proposals
-        for weight, distance in zip(generation.accepted_weights, generation.distances, strict=True):
+        distances = generation.accepted.distances
+        for weight, distance in zip(generation.accepted_weights, distances, strict=True):
             sample.append(pyabc.Particle(0, {}, weight, {}, distance))
         self.stop_reason = self._schedule.stop_reason()
         return sample
@@ -85,14 +86,13 @@ class _Distance(pyabc.NoDistance):
         super().__init__()
         self._learn, self._sampler = learn, sampler
 
-    def initialize(self, **unused: Any) -> None:
-        self.update()
-
     def update(self, **unused: Any) -> bool:
         if self._sampler.stop_reason is None:
             with self._sampler.within_budget():
                 self.current = self._learn()
         return False  # no particle's distance needs to be recomputed, one at a time
+
+    initialize = update
 
 
 class _Epsilon(pyabc.Epsilon):
@@ -101,11 +101,10 @@ class _Epsilon(pyabc.Epsilon):
         self._choose, self._sampler = choose, sampler
         self._values: list[float] = []
 
-    def initialize(self, **unused: Any) -> None:
-        self.update()
-
     def update(self, **unused: Any) -> None:
         self._values.append(0.0 if self._sampler.stop_reason else self._choose())
+
+    initialize = update
 
     def __call__(self, t: int) -> float:
         return self._values[t]

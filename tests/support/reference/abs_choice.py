@@ -6,8 +6,8 @@ This is the specification: `abs.choice` must produce the same distribution, only
 import numpy as np
 
 from abcfit.simulators.choice.responding import LAPSE_RT, PACE_PERSISTENCE
-from abcfit.simulators.jit import kernel
 
+from . import kernel
 from .mc3 import next_sample
 
 

@@ -6,7 +6,7 @@ Each function returns rows of choice, decision time and confidence, before `resp
 
 import numpy as np
 
-from abcfit.simulators.jit import kernel
+from . import kernel
 
 
 @kernel

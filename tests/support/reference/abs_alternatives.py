@@ -1,12 +1,11 @@
 """Choices among M alternatives, one sample at a time.
 
-This is the specification of `abs.alternatives`, apart from the terms that `responding` adds.
+This is the specification of `simulate_alternatives`, apart from the terms that `responding` adds.
 """
 
 import numpy as np
 
-from abcfit.simulators.jit import kernel
-
+from . import kernel
 from .mc3 import next_sample
 
 

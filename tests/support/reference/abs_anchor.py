@@ -5,8 +5,7 @@ This is the specification of `abs.anchor`, apart from rounding and what `respond
 
 import numpy as np
 
-from abcfit.simulators.jit import kernel
-
+from . import kernel
 from .mc3 import next_sample
 
 

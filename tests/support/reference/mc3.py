@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from abcfit.simulators.jit import kernel
+from . import kernel
 
 
 @kernel

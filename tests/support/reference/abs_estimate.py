@@ -6,8 +6,7 @@ produced interval is two of its quantiles; an evaluation is the share of it betw
 
 import numpy as np
 
-from abcfit.simulators.jit import kernel
-
+from . import kernel
 from .mc3 import next_sample
 
 
