@@ -58,5 +58,5 @@ def test_data_sets_of_one_design_share_their_simulations_and_others_do_not():
     ids=["beyond the prior", "one outlier", "undefined", "too spread out"],
 )
 def test_data_outside_the_simulated_range_are_refused(observed):
-    with pytest.raises(OutOfRangeError, match="--method abc"):
+    with pytest.raises(OutOfRangeError, match='Use method="abc"'):
         fitted(problem_of(noisy_mean, observed, MEAN))
