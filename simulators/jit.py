@@ -28,3 +28,9 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
 def helper(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile a function that only kernels call. LLVM inlines it into their loops."""
     return numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
+
+
+def summing_helper(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A helper that may add in any order, so that its sums vectorise."""
+    options = _OPTIONS | {"fastmath": {"contract", "nsz", "reassoc"}}
+    return numba.njit(forceinline=True, no_cpython_wrapper=True, **options)(function)

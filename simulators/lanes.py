@@ -13,6 +13,7 @@ from numba import types
 from numba.extending import intrinsic
 from numpy import float32, int32, uint32
 
+from .elementary import log
 from .jit import helper, kernel
 
 LANES = 256
@@ -25,23 +26,6 @@ TRIALS_AT_ONCE = 2**25
 def seed_lanes(rng: np.random.Generator) -> np.ndarray:
     """Four words of state a lane. The array is flat so that LLVM sees the words cannot overlap."""
     return rng.integers(1, 2**32, size=4 * LANES, dtype=uint32)
-
-
-def _bit_cast(source: Any, target: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.bitcast(arguments[0], context.get_value_type(target))
-
-    return target(source), generate
-
-
-@intrinsic
-def _bits_of(context: Any, value: Any) -> Any:
-    return _bit_cast(types.float32, types.int32)
-
-
-@intrinsic
-def _float_of(context: Any, bits: Any) -> Any:
-    return _bit_cast(types.int32, types.float32)
 
 
 @intrinsic
@@ -77,18 +61,6 @@ def uniform(state: np.ndarray, lane: int) -> float32:
     state[2 * LANES + lane] = c ^ uint32(b << uint32(9))
     state[3 * LANES + lane] = _rotate(d, 11)
     return (float32(int32(bits >> uint32(1))) + float32(0.5)) * float32(2.0**-31)
-
-
-@helper
-def log(x: float32) -> float32:
-    """Split x into 2^k times a number near 1, whose log is a short series in (m-1)/(m+1)."""
-    bits = _bits_of(x)
-    exponent = int32(int32(bits - _bits_of(float32(0.5**0.5))) >> int32(23))
-    mantissa = _float_of(int32(bits - int32(exponent << int32(23))))
-    s = (mantissa - float32(1)) / (mantissa + float32(1))
-    s2 = s * s
-    series = float32(2) + s2 * (float32(2 / 3) + s2 * (float32(2 / 5) + s2 * float32(2 / 7)))
-    return float32(exponent) * float32(0.6931471805599453) + s * series
 
 
 @helper

@@ -10,8 +10,8 @@ import numba
 import numpy as np
 from numpy import float32
 
+from .elementary import log
 from .jit import helper
-from .lanes import log
 
 _GRID = 2**18
 _QUANTILES = 2**16

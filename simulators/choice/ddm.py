@@ -12,10 +12,10 @@ import numpy as np
 from numpy import float32
 
 from abcfit.simulators.design import ChoiceDesign
+from abcfit.simulators.elementary import log
 from abcfit.simulators.jit import kernel
 from abcfit.simulators.lanes import (
     LANES,
-    log,
     normal_pair,
     normals,
     seed_lanes,
