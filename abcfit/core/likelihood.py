@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -52,6 +52,9 @@ class Scale:
 @dataclass(frozen=True)
 class Likelihood(ABC):
     """The pointwise log density of some `responses`, on a `scale`."""
+
+    is_smooth: ClassVar[bool] = False
+    """Whether a search may follow its gradient."""
 
     responses: tuple[str, ...]
     scale: Scale

@@ -8,6 +8,7 @@ import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -51,12 +52,14 @@ class Prior:
             return "integer"
         return "log" if family.name in ("loguniform", "reciprocal", "lognorm") else "linear"
 
-    @property
+    @cached_property
     def support(self) -> tuple[float, float]:
         low, high = self.distribution.support()
         return float(low), float(high)
 
     def quantile(self, probability: np.ndarray) -> np.ndarray:
+        if self.distribution.dist.name == "uniform":  # scipy's checks would cost 50 times as much
+            return self.support[0] + probability * (self.support[1] - self.support[0])
         return self.distribution.ppf(probability)
 
     def rank(self, value: np.ndarray) -> np.ndarray:

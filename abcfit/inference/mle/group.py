@@ -10,6 +10,7 @@ from abcfit.inference.resampling import Clusters, varying_levels
 from abcfit.messages import option
 from abcfit.summaries.stretches import FEWEST_CLUSTERS
 
+from .quasi_newton import SmoothSearch
 from .search import Search
 from .surface import Member, Surface, has_closed_form
 
@@ -126,4 +127,7 @@ class Group:
         # A default prior is only where a search would look, but the user's own is a limit.
         bounds = {q: self._free[q].prior.support for q in solved if self._free[q].chosen}
         surface = Surface(members, weights, base, searched, solved, bounds)
-        return Search(surface, [self._free[q].prior for q in searched])
+        priors = [self._free[q].prior for q in searched]
+        is_smooth = members[0].problem.likelihood.is_smooth and bool(priors)
+        is_smooth &= all(prior.scale != "integer" for prior in priors)
+        return (SmoothSearch if is_smooth else Search)(surface, priors)

@@ -63,6 +63,9 @@ class Surface:
     def only(self, resamples: np.ndarray) -> "Surface":
         return replace(self, weights=[member[resamples] for member in self.weights])
 
+    def averaged(self) -> "Surface":
+        return replace(self, weights=[one.mean(axis=0, keepdims=True) for one in self.weights])
+
     def _at_once(self, other_size: int = 0) -> int:
         largest = max(len(member.problem.trials) for member in self.members)
         return max(1, _VALUES_AT_ONCE // max(largest, other_size))
