@@ -22,6 +22,7 @@ from .fitting.run import fit as fit
 from .fitting.summarise import summarise as summarise
 from .inference.abc.amortized.method import Amortized as Amortized
 from .inference.abc.smc.method import ABC as ABC
+from .inference.mcmc.method import MCMC as MCMC
 from .inference.method import Method as Method
 from .inference.mle.method import MLE as MLE
 from .loading import load as load

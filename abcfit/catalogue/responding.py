@@ -1,6 +1,7 @@
 """Parameters that every choice model has, and the scales that their default priors follow."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -67,9 +68,12 @@ RESPONDING = (
     Parameter("nondecision_range", "the width of its uniform spread", 0.1, None, NON_NEGATIVE, "s"),
     LAPSE,
     PACE_SD,
-    nuisance(
-        "confidence_noise",
-        "the SD of noise on the log odds of confidence",
-        if_rated("loguniform(0.01, 3)"),
+    replace(
+        nuisance(
+            "confidence_noise",
+            "the SD of noise on the log odds of confidence",
+            if_rated("loguniform(0.01, 3)"),
+        ),
+        in_likelihood=False,
     ),
 )

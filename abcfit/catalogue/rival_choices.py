@@ -1,12 +1,18 @@
-"""The ABS's rivals for choices: the drift-diffusion model and the SPRT."""
+"""The ABS's rivals for choices: the drift-diffusion model, the LBA and the SPRT."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
+from abcfit.core.likelihood import Scale
 from abcfit.core.model import Model
 from abcfit.parameters import NON_NEGATIVE, POSITIVE, PROBABILITY, Parameter, ScaledPrior, Setting
 from abcfit.simulators.choice.ddm import simulate_ddm
+from abcfit.simulators.choice.first_passage import ddm_density
+from abcfit.simulators.choice.lba import lba_density, simulate_lba
 from abcfit.simulators.choice.sprt import simulate_sprt
+from abcfit.tasks.choice.likelihood import DecisionLikelihood
 from abcfit.tasks.choice.task import CHOICE
 
 from .responding import RESPONDING, if_rated, per_strength, simulate_choice, slowness
@@ -61,9 +67,51 @@ _DDM = (
         if_rated("loguniform(0.01, 10)"),
         NON_NEGATIVE,
         "s",
+        in_likelihood=False,
     ),
     # More noise on confidence and a shorter `postdecision` give nearly the same ranks.
     *(replace(p, prior=None) if p.name == "confidence_noise" else p for p in RESPONDING),
+)
+
+_LBA = (
+    Parameter(
+        "drift",
+        "how much faster the correct answer's accumulator rises, at a stimulus strength of 1",
+        2.0,
+        per_strength(10),
+        NON_NEGATIVE,
+    ),
+    Parameter("urgency", "the mean of the two accumulators' rates", 2.0, "uniform(-1, 8)"),
+    Parameter(
+        "threshold",
+        "the distance from the highest start to the boundary",
+        0.7,
+        ScaledPrior(
+            "loguniform(0.05, 5), its upper limit doubled with the median RT past 1.5 s",
+            lambda trials: f"loguniform(0.05, {5 * slowness(trials, 0.5, 1.5):g})",
+        ),
+        POSITIVE,
+    ),
+    Parameter(
+        "start",
+        "the lower answer's share of the two distances; above 0.5 favours the upper answer",
+        0.5,
+        "uniform(0.1, 0.9)",
+        PROBABILITY,
+    ),
+    Parameter(
+        "start_range",
+        "the width of each start's uniform spread",
+        0.8,
+        ScaledPrior(
+            "uniform(0, 4), doubled with the median RT past 1.5 s",
+            lambda trials: f"uniform(0, {4 * slowness(trials, 0.5, 1.5):g})",
+        ),
+        NON_NEGATIVE,
+    ),
+    # Something must set the scale of the rest.
+    Parameter("drift_sd", "the SD of each rate across trials", 1.0, None, POSITIVE),
+    *RESPONDING,
 )
 
 _SPRT = (
@@ -100,6 +148,12 @@ _SPRT = (
 )
 _OVERSHOOT = Setting("overshoot", "confidence also counts the evidence beyond the threshold", False)
 
+
+def _likelihood(density: Callable[..., Any], *own: str) -> DecisionLikelihood:
+    common = ("drift", "drift_sd", "threshold", "start", "start_range")
+    return DecisionLikelihood(("response", "rt"), Scale(), density, common + own)
+
+
 MODELS = (
     Model(
         "ddm",
@@ -107,6 +161,18 @@ MODELS = (
         CHOICE,
         _DDM,
         partial(simulate_choice, simulate_ddm),
+        log_likelihood=_likelihood(ddm_density, "drift_bias"),
+        prefers_posterior=True,
+        ordinal=("confidence",),
+    ),
+    Model(
+        "lba",
+        "the linear ballistic accumulator: a race, with rates and starts varying across trials",
+        CHOICE,
+        _LBA,
+        partial(simulate_choice, simulate_lba),
+        log_likelihood=_likelihood(lba_density, "urgency"),
+        prefers_posterior=True,
         ordinal=("confidence",),
     ),
     Model(

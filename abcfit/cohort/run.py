@@ -65,7 +65,7 @@ def differences(
     """
     references, seed = _references(model, unbiased or {}), seed_from(rng)
     _require_cohort(len(data.participants), "The data hold")
-    study, method = Study.of(data, model), method_for([model], method)
+    study, method = Study.of(data, model), method_for([model], method, data.roles)
     options: dict[str, Any] = {"rng": seed, "workers": workers, "progress": progress}
 
     whole = fit(data, model, method, **options)

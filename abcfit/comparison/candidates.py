@@ -1,7 +1,7 @@
 """The models of a comparison: their labels, their method, and the same data for them all."""
 
 import itertools
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -13,7 +13,7 @@ from abcfit.core.problem import Problem
 from abcfit.datasets import TrialTable
 from abcfit.execution import runs
 from abcfit.inference import registry
-from abcfit.inference.method import Method
+from abcfit.inference.method import CrossValidating, Method
 from abcfit.messages import listed, option
 from abcfit.tasks.study import Study
 
@@ -72,12 +72,14 @@ def labelled(given: Models) -> dict[str, Model]:
     }
 
 
-def method_for(models: Mapping[str, Model], method: Method | str | None) -> Method:
+def method_for(
+    models: Mapping[str, Model], method: Method | str | None, recorded: Collection[str]
+) -> Method:
     """By likelihood only if the densities are alike: otherwise they differ by an unknown sum."""
     likelihoods = {k: model.log_likelihood for k, model in models.items() if model.log_likelihood}
     pairs = itertools.pairwise(likelihoods)
     unlike = [(a, b) for a, b in pairs if not likelihoods[a].is_comparable(likelihoods[b])]
-    chosen = registry.method_for(list(models.values()), method, comparable=not unlike)
+    chosen = registry.method_for(list(models.values()), method, recorded, not unlike)
     if not chosen.uses_likelihood:
         return chosen
     if unlike:
@@ -137,12 +139,12 @@ def _require_the_same_data(pair: dict[str, Problem], method: Method) -> None:
             f"{second} scores {other.trials.scored.sum()}. Evidence from different trials cannot "
             f"be compared: {remedy}."
         )
-    if not method.uses_likelihood:
-        if not np.array_equal(one.observed, other.observed, equal_nan=True):
-            raise UsageError(
-                f"{first} and {second} summarise participant {participant} differently, and "
-                f"evidence on different statistics cannot be compared: {remedy}."
-            )
+    if not method.uses_likelihood and not np.array_equal(one.observed, other.observed, True):
+        raise UsageError(
+            f"{first} and {second} summarise participant {participant} differently, and "
+            f"evidence on different statistics cannot be compared: {remedy}."
+        )
+    if not isinstance(method, CrossValidating):
         for label, problem in pair.items():
-            if not problem.free:
+            if not method.prepare(problem).free:
                 raise UsageError(f"{label} has no free parameter. Give one a narrow prior.")

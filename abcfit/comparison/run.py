@@ -55,7 +55,7 @@ def compare(
     """
     require_table(data)
     models = labelled(models)
-    method = method_for(models, method)
+    method = method_for(models, method, data.roles)
     with Execution(workers, progress, scheduler, out) as execution:
         return execution.finish(_compare(data, models, method, execution.seed(rng), execution))
 

@@ -55,6 +55,8 @@ class Model:
     simulator: Simulator
     own_settings: tuple[Setting, ...] = ()
     log_likelihood: Likelihood | None = None
+    prefers_posterior: bool = False
+    """By default it is fitted by MCMC, or by ABC if the data hold what its likelihood omits."""
     columns: tuple[str, ...] = field(default=(), compare=False)
     """What it needs beyond the roles that all its task's models read."""
     returns: tuple[str, ...] = field(default=(), compare=False)

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from abcfit.messages import option
 from abcfit.parameters import Parameter
 from abcfit.summaries.summary import Responses, Summary
 
@@ -51,8 +52,19 @@ class Problem:
                     self.fixed[name] = parameter.default if choice is None else choice
 
     def for_likelihood(self) -> "Problem":
-        """The same problem, with the parameters that only simulations use no longer free."""
-        problem = copy.copy(self)
+        """The same problem, without the parameters and ratings that only simulations have."""
+        kept = {
+            role: values
+            for role, values in self.trials.responses.items()
+            if role in self.likelihood.responses or role not in self.model.ordinal
+        }
+        notes = tuple(
+            f"The likelihood does not cover {role}, which is left out. "
+            f"{option('method', 'abc')} fits it too."
+            for role in self.trials.responses.keys() - kept.keys()
+        )
+        trials = replace(self.trials, responses=kept, notes=self.trials.notes + notes)
+        problem = self.with_trials(trials) if notes else copy.copy(self)
         problem.free = [free for free in self.free if free.parameter.in_likelihood]
         rest = (free for free in self.free if not free.parameter.in_likelihood)
         problem.fixed = self.fixed | {f.name: f.parameter.default_value(self.trials) for f in rest}

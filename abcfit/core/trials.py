@@ -1,10 +1,13 @@
 """One participant's trials as arrays: all that a simulator, summary or likelihood is given."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from functools import cached_property
+from typing import Any, TypeVar
 
 import numpy as np
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,16 @@ class Trials:
     def timed_out(self) -> np.ndarray:
         """A scored trial with no response at all is an outcome, and not a mask."""
         return self.scored & np.all([np.isnan(one) for one in self.responses.values()], axis=0)
+
+    def derived(self, name: Hashable, make: Callable[[], T]) -> T:
+        """What `make` returns, kept under this name for as long as these trials are."""
+        if name not in self._derived:
+            self._derived[name] = make()
+        return self._derived[name]
+
+    @cached_property
+    def _derived(self) -> dict[Hashable, Any]:
+        return {}
 
     def __len__(self) -> int:
         return len(self.scored)

@@ -73,7 +73,7 @@ def fit(
     """
     require_table(data)
     require_model(model)
-    method = method_for([model], method)
+    method = method_for([model], method, data.roles)
     with Execution(workers, progress, scheduler, out) as execution:
         return execution.finish(_fit_all(data, model, method, execution.seed(rng), execution))
 

@@ -1,6 +1,6 @@
 """The built-in methods, the choice among them, and how a result records its method."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -10,18 +10,22 @@ from abcfit.messages import option
 
 from .abc.amortized.method import Amortized
 from .abc.smc.method import ABC
+from .mcmc.method import MCMC
 from .method import Method
 from .mle.method import MLE
 
-METHODS: dict[str, type[Method]] = {one.name: one for one in (ABC, Amortized, MLE)}
+METHODS: dict[str, type[Method]] = {one.name: one for one in (ABC, Amortized, MCMC, MLE)}
 
 
 def method_for(
-    models: Sequence[Model], given: Method | str | None, comparable: bool = True
+    models: Sequence[Model],
+    given: Method | str | None,
+    recorded: Collection[str],
+    comparable: bool = True,
 ) -> Method:
-    """The method that was given or named, or else the default, once it is known to apply."""
+    """The method that was given or named, or the default for data with the `recorded` roles."""
     if given is None:
-        given = "mle" if comparable and all(model.log_likelihood for model in models) else "abc"
+        given = _default(models, recorded) if comparable else "abc"
     method = METHODS[given]() if isinstance(given, str) and given in METHODS else given
     if not isinstance(method, Method):
         made = ", ".join(f"abcfit.{one.__name__}()" for one in METHODS.values())
@@ -32,6 +36,16 @@ def method_for(
         if model.shared and not method.can_share:
             raise UsageError("Only maximum likelihood can share parameters among participants.")
     return method
+
+
+def _default(models: Sequence[Model], recorded: Collection[str]) -> str:
+    for model in models:
+        if not model.log_likelihood:
+            return "abc"
+        omitted = set(model.predicts) - set(model.log_likelihood.responses)
+        if model.prefers_posterior and omitted & set(recorded):
+            return "abc"
+    return "mcmc" if len(models) == 1 and model.prefers_posterior and not model.shared else "mle"
 
 
 def with_method(run: dict[str, Any], method: Method, verb: str) -> dict[str, Any]:

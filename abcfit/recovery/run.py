@@ -72,7 +72,6 @@ def recover(
     >>> abcfit.recover(abcfit.model("ddm"), trials=[200, 800], method="amortized", rng=1).recovery
     """
     candidates = _candidates(models)
-    method = method_for(candidates, method)
     count = int(Range(2, MOST_DATASETS, integer=True).check("datasets", datasets))
     counts, people = _counts(trials), None if truths is None else People.of(truths)
     if design is not None:
@@ -80,6 +79,7 @@ def recover(
     elif not counts:
         raise UsageError("Give a design, a number of trials, or both.")
     measures = [measures] if isinstance(measures, str) else list(measures)
+    method = method_for(candidates, method, [*measures, *(design.roles if design else ())])
     with Execution(workers, progress, scheduler, out) as execution:
         streams = Streams(execution.seed(rng))
         binder = Binder(candidates, method, measures, streams)

@@ -49,6 +49,7 @@ def normal(n_trials, mean, sd, rng):
 QUICK = {
     "abc": abcfit.ABC(particles=100, max_simulations=6000),
     "amortized": abcfit.Amortized(simulations=4096),
+    "mcmc": abcfit.MCMC(effective_draws=100),
     "mle": abcfit.MLE(bootstrap=100),
 }
 

@@ -11,6 +11,7 @@ from .parsing import Given, together
 _METHOD_OPTIONS = {
     "abc": ("distance", "particles", "max_simulations", "max_seconds"),
     "amortized": ("simulations",),
+    "mcmc": ("effective_draws", "chains"),
     "mle": ("bootstrap", "resample", "folds", "random_folds"),
 }
 
@@ -18,7 +19,7 @@ method_options = together(
     click.option(
         "--method",
         type=click.Choice(list(_METHOD_OPTIONS)),
-        help="Default: mle if the model has a likelihood, else abc.",
+        help="Default: abc with no likelihood; mcmc to fit ddm or lba; else mle.",
     ),
     click.option(
         "--distance",
@@ -29,6 +30,8 @@ method_options = together(
     click.option("--max-simulations", type=int, help="abc: most simulations per participant."),
     click.option("--max-seconds", type=float, help="abc: most time per participant."),
     click.option("--simulations", type=int, help="amortized: the table's size. Default: 65536."),
+    click.option("--effective-draws", type=int, help="mcmc: how many to reach. Default: 400."),
+    click.option("--chains", type=int, help="mcmc: how many to run. Default: 4."),
     click.option(
         "--resample",
         type=click.Choice(["sessions", "trials"]),

@@ -16,6 +16,8 @@ from .parsing import Given, repeatable_pairs, together
 
 # A file's path may hold spaces, so it runs up to `.py:name`, or else to the last `.py`.
 _MODEL_NAME = re.compile(r"(.+?\.py:\w+|.+\.py|\S*)(?:\s(.*))?", re.IGNORECASE | re.DOTALL)
+# A prior may have spaces inside its brackets.
+_CHANGE = re.compile(r"(?:\([^)]*\)|\S)+")
 
 model_changes = together(
     repeatable_pairs("--set", "values", "NAME=VALUE", "Fix a parameter or setting. Repeatable."),
@@ -47,7 +49,7 @@ model_options = together(
 
 
 def build_models(specifications: Sequence[str], given: Given) -> list["Model"]:
-    """Each specification is a name, then any changes of its own: `log-odds alpha=0 share=beta`."""
+    """Each specification is a name, then its own changes: `ddm start=0.5 vary=drift:load`."""
     if both := sorted(given["values"].keys() & given["priors"].keys()):
         raise UsageError(
             f"{both[0]} is in both --set and --prior. Use --set to fix it or --prior to fit it."
@@ -76,10 +78,20 @@ def build_models(specifications: Sequence[str], given: Given) -> list["Model"]:
 def split_specification(specification: str) -> list[str]:
     match = _MODEL_NAME.fullmatch(specification.strip())
     assert match is not None
-    return [match[1], *(match[2] or "").split()]
+    return [match[1], *_CHANGE.findall(match[2] or "")]
 
 
 def _changed(model: "Model", changes: Sequence[str]) -> "Model":
     for name, _, value in (change.partition("=") for change in changes):
-        model = model.share(value) if name == "share" else model.set(**{name: value})
+        if name == "share":
+            model = model.share(value)
+        elif name == "vary":
+            parameter, _, column = value.partition(":")
+            if not column:
+                raise UsageError(f"Write vary=PARAMETER:COLUMN, and not vary={value}.")
+            model = model.vary(**{parameter: column})
+        elif "(" in value:
+            model = model.prior(**{name: value})
+        else:
+            model = model.set(**{name: value})
     return model
