@@ -3,6 +3,8 @@
 _REFERENCES = {
     "Beaumont et al., 2002": "Beaumont, M. A., Zhang, W., & Balding, D. J. (2002). Approximate "
     "Bayesian computation in population genetics. Genetics, 162(4), 2025–2035.",
+    "Brown & Heathcote, 2008": "Brown, S. D., & Heathcote, A. (2008). The simplest complete model "
+    "of choice response time: Linear ballistic accumulation. Cognitive Psychology, 57(3), 153–178.",
     "Costello & Watts, 2014": "Costello, F., & Watts, P. (2014). Surprisingly rational: "
     "Probability theory plus noise explains biases in judgment. Psychological Review, 121(3), 463.",
     "Costello & Watts, 2018": "Costello, F., & Watts, P. (2018). Probability theory plus noise: "
@@ -41,6 +43,9 @@ _REFERENCES = {
     "Talts et al., 2018": "Talts, S., Betancourt, M., Simpson, D., Vehtari, A., & Gelman, A. "
     "(2018). Validating Bayesian inference algorithms with simulation-based calibration. "
     "arXiv:1804.06788.",
+    "Vehtari et al., 2021": "Vehtari, A., Gelman, A., Simpson, D., Carpenter, B., & Bürkner, P.-C. "
+    "(2021). Rank-normalization, folding, and localization: An improved R-hat for assessing "
+    "convergence of MCMC. Bayesian Analysis, 16(2), 667–718.",
     "Wald & Wolfowitz, 1948": "Wald, A., & Wolfowitz, J. (1948). Optimum character of the "
     "sequential probability ratio test. The Annals of Mathematical Statistics, 19(3), 326–339.",
     "Zhu et al., 2020": "Zhu, J.-Q., Sanborn, A. N., & Chater, N. (2020). The Bayesian sampler: "
@@ -62,6 +67,7 @@ OF_MODELS = {
     **dict.fromkeys(["delta-rule", "log-odds", "quasi-bayes"], "Khaw et al., 2021"),
     "bayesian-sampler": "Zhu et al., 2020",
     "ddm": "Ratcliff & McKoon, 2008",
+    "lba": "Brown & Heathcote, 2008",
     "ptn": "Costello & Watts, 2018; Khaw et al., 2021",
     "ptn-judgment": "Costello & Watts, 2014",
     "sprt": "Wald & Wolfowitz, 1948",

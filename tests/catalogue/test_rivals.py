@@ -18,7 +18,7 @@ def problem_of(model, table, **columns):
     return Study.of(abcfit.read(table, **columns), model).problem("1")
 
 
-@RIVALS
+@pytest.mark.parametrize("name", ["ddm", "lba", "sprt"])
 def test_defaults_and_priors_ignore_the_unit_of_the_stimulus(name):
     model, statistics = abcfit.model(name), []
     for unit in (1, 0.001, 1000):

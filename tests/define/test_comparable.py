@@ -78,7 +78,7 @@ def test_a_density_that_does_not_declare_the_scale_is_never_set_against_it(data)
         return believed(outcome, timing, learning_rate, sigma).logpdf(special.logit(estimate))
 
     models = [DELTA, copy(log_likelihood=by_hand)]
-    assert isinstance(method_for(labelled(models), None), abcfit.ABC)
+    assert isinstance(method_for(labelled(models), None, ()), abcfit.ABC)
     with pytest.raises(UsageError, match="on the same scale"):
         abcfit.compare(data, models, abcfit.MLE(), **QUIET)
 

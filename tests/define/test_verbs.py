@@ -200,9 +200,9 @@ def test_what_cannot_be_compared_is_refused():
         "times": chooser(log_likelihood=lambda rt, drift: -rt),
         "choices": chooser(log_likelihood=lambda response, drift: -response),
     }
-    assert isinstance(method_for(models, None), abcfit.ABC)
+    assert isinstance(method_for(models, None, ()), abcfit.ABC)
     with pytest.raises(UsageError, match="same responses"):
-        method_for(models, abcfit.MLE())
+        method_for(models, abcfit.MLE(), ())
 
 
 def test_a_file_with_no_roles_can_be_masked_and_a_varying_column_is_simulated_once():
