@@ -1,8 +1,8 @@
 """One participant's trials as arrays: all that a simulator, summary or likelihood is given."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 import numpy as np
 
@@ -37,6 +37,10 @@ class Trials:
     def as_batch(self) -> dict[str, np.ndarray]:
         """The responses as one data set, in the precision of simulated ones."""
         return {role: one[None].astype(np.float32) for role, one in self.responses.items()}
+
+    def with_settings(self, **settings: Any) -> Self:
+        """The same trials, with these settings settled."""
+        return replace(self, settings={**self.settings, **settings})
 
     @property
     def timed_out(self) -> np.ndarray:

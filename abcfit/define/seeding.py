@@ -21,15 +21,11 @@ def seeded(seed: int | None, compiled: bool) -> Iterator[np.random.Generator]:
         if seed is not None and "numba" in sys.modules:
             _seed_numba(restoring, *seeds[:2])
         if seed is not None and not compiled:
-            _seed_interpreter(restoring, *seeds[2:])
+            restoring.callback(random.setstate, random.getstate())
+            restoring.callback(np.random.set_state, np.random.get_state())  # noqa: NPY002
+            random.seed(seeds[2])
+            np.random.seed(seeds[3])  # noqa: NPY002
         yield rng
-
-
-def _seed_interpreter(restoring: ExitStack, of_python: int, of_numpy: int) -> None:
-    restoring.callback(random.setstate, random.getstate())
-    restoring.callback(np.random.set_state, np.random.get_state())  # noqa: NPY002
-    random.seed(of_python)
-    np.random.seed(of_numpy)  # noqa: NPY002
 
 
 def _seed_numba(restoring: ExitStack, of_python: int, of_numpy: int) -> None:

@@ -14,7 +14,8 @@ from scipy import stats
 from abcfit.core.errors import FitError
 from abcfit.core.problem import Problem
 from abcfit.core.trials import Trials
-from abcfit.summaries.stretches import BLOCKS, FEWEST_CLUSTERS, blocks, sessions_or_blocks
+
+FEWEST_CLUSTERS, BLOCKS = 5, 12
 
 Levels = Mapping[str, np.ndarray]
 """For names such as `beta[late]`, the scored trials that they apply to."""
@@ -41,7 +42,15 @@ class Clusters:
     def of(cls, trials: Trials, resample: str, fewest: int = 0) -> Self:
         if resample == "trials":
             return cls("trials", np.arange(trials.scored.sum()))
-        return cls(*sessions_or_blocks(np.cumsum(trials.session_start)[trials.scored], fewest))
+        session = np.cumsum(trials.session_start)[trials.scored]
+        starts = np.unique(session, return_index=True)[1]
+        if len(starts) >= max(FEWEST_CLUSTERS, fewest):
+            return cls("sessions", starts)
+        return cls.blocks(len(session), max(BLOCKS, fewest))
+
+    @classmethod
+    def blocks(cls, trials: int, count: int) -> Self:
+        return cls("contiguous blocks", np.unique(np.arange(count) * trials // count))
 
     @classmethod
     def for_bootstrap(cls, problem: Problem, resample: str) -> Self:
@@ -50,7 +59,7 @@ class Clusters:
         scored = int(problem.trials.scored.sum())
         wanted = min(FEWEST_CLUSTERS, scored, *(inside.sum() for inside in levels.values()))
         while clusters.fewest_in(levels) < wanted:
-            clusters, count = cls(*blocks(scored, count)), 2 * count
+            clusters, count = cls.blocks(scored, count), 2 * count
         return clusters
 
     def __len__(self) -> int:

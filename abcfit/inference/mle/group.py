@@ -6,9 +6,8 @@ import numpy as np
 
 from abcfit.core.errors import FitError
 from abcfit.core.problem import Free, Problem
-from abcfit.inference.resampling import Clusters, varying_levels
+from abcfit.inference.resampling import FEWEST_CLUSTERS, Clusters, varying_levels
 from abcfit.messages import option
-from abcfit.summaries.stretches import FEWEST_CLUSTERS
 
 from .search import Search
 from .surface import Member, Surface, has_closed_form

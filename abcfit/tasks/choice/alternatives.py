@@ -76,7 +76,7 @@ class AlternativesTask(DecisionTask):
             "stimulus": distance * two_sided(correct, distance == 0),
             "feedback": trials.design["feedback"],
         }
-        trials = replace(trials, design=design, settings={**trials.settings, "boundaries": cuts})
+        trials = replace(trials, design=design).with_settings(boundaries=cuts)
         if not trials.responses:
             return CHOICE.prepare(trials)
         settled = CHOICE.prepare(replace(trials, responses=_as_binary(trials, trials.responses)))

@@ -1,7 +1,5 @@
 """The scale on which likelihoods score forecasts: log odds, which are clipped at both ends."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
@@ -44,7 +42,7 @@ class LogOdds(Scale):
     def unbiased(self, trials: Trials) -> Trials:
         if trials.settings["clipping"] == CENSORED or not _clipped(trials).any():
             return trials
-        return replace(trials, settings={**trials.settings, "clipping": CENSORED})
+        return trials.with_settings(clipping=CENSORED)
 
     def about_bias(self, estimates: pd.DataFrame, unbiased: np.ndarray) -> list[Finding]:
         if np.isnan(unbiased).any():

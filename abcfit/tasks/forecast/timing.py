@@ -43,7 +43,7 @@ def table_timing(table: TrialTable, coded: pd.DataFrame) -> pd.Series:
 def settle_timing(trials: Trials) -> Trials:
     stated = trials.settings["timing"]
     if not trials.responses:
-        return _with_timing(trials, "before" if stated == "auto" else stated)
+        return trials.with_settings(timing="before" if stated == "auto" else stated)
     own = evident_timing(
         trials.design["outcome"], trials.responses["estimate"], trials.session_start
     )
@@ -61,7 +61,7 @@ def settle_timing(trials: Trials) -> Trials:
             "The data do not show whether each estimate was given before or after the outcome in "
             f"its row. State it with {before} or {after}."
         )
-    trials = _with_timing(trials, found)
+    trials = trials.with_settings(timing=found)
     if of_table not in ("", found):
         return _with_caution(trials, f"{sentence}, as fitted, but the table says {of_table}.")
     return replace(trials, notes=(*trials.notes, f"{sentence} (timing={found})."))
@@ -101,10 +101,6 @@ def _first_two_coefficients(
     residual = target - predictors @ coefficients
     variance = solver[:2] ** 2 @ residual**2 * len(target) / (len(target) - len(coefficients))
     return coefficients[:2], np.sqrt(variance) + 1e-9  # rounding error is no evidence
-
-
-def _with_timing(trials: Trials, timing: str) -> Trials:
-    return replace(trials, settings={**trials.settings, "timing": timing})
 
 
 def _with_caution(trials: Trials, conflict: str) -> Trials:

@@ -104,7 +104,7 @@ def _favours_log(frame: pd.DataFrame, participant: pd.Series, roles: tuple[str, 
 def settle(trials: Trials, roles: tuple[str, ...], magnitudes: bool = True) -> Trials:
     """Mask the trials that lack one of `roles`, and settle the scale and the resolution."""
     scale = str(trials.design["scale"][0])
-    trials = settle_resolution(replace(trials, settings={**trials.settings, "scale": scale}), roles)
+    trials = settle_resolution(trials.with_settings(scale=scale), roles)
     if not trials.responses:
         return trials
     values = np.array([trials.responses[role] for role in roles])
@@ -120,7 +120,7 @@ def settle_resolution(trials: Trials, roles: tuple[str, ...]) -> Trials:
     if trials.settings["resolution"] != "auto":
         return trials
     found = resolution_of(np.array([trials.responses.get(role, []) for role in roles]))
-    return replace(trials, settings={**trials.settings, "resolution": found})
+    return trials.with_settings(resolution=found)
 
 
 def require_enough(trials: Trials, role: str) -> None:
