@@ -5,31 +5,14 @@ import gc
 
 import click
 
-from .compare import compare
-from .demo import demo
-from .differences import differences
-from .fit import fit
-from .models import models
-from .recover import recover
-from .replicate import replicate
-from .report import report
-from .simulate import simulate
-from .summarise import summarise
+from .analyses import compare, demo, differences, fit, recover, replicate
+from .tools import models, report, simulate, summarise
+
+_COMMANDS = demo, models, simulate, summarise, fit, compare, recover, differences, replicate, report
 
 
 @click.group(
-    commands=[
-        demo,
-        models,
-        simulate,
-        summarise,
-        fit,
-        compare,
-        recover,
-        differences,
-        replicate,
-        report,
-    ],
+    commands=_COMMANDS,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="abcfit")

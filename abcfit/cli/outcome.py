@@ -1,26 +1,22 @@
-"""Where a command saves what it made, and its exit status."""
+"""What a command shows of its data and its result, and its exit status."""
 
 from __future__ import annotations
 
-import os
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from abcfit.core.errors import UsageError
 from abcfit.messages import printable
 from abcfit.results import PAGE_FILE
 
+from .given import Given
+
 if TYPE_CHECKING:
     from abcfit.results.result import Result
-
-
-def check_folder(folder: Path, resuming: bool = False) -> None:
-    """Refuse before any work a folder that would be refused after it."""
-    from abcfit.results.folder import check_available
-
-    check_available(folder, resuming)
 
 
 def save_and_summarise(result: Result, folder: Path) -> None:
@@ -45,29 +41,26 @@ def fail_if_any(failures: dict[str, str], verb: str) -> None:
         )
 
 
-def check_new_file(path: Path) -> None:
-    from abcfit.results.folder import check_writable
+class _FirstOverview(logging.Handler):
+    """A comparison codes the same table once for each model."""
 
-    if os.path.lexists(path):
-        raise _exists(path)
-    check_writable(path)
+    shown = False
 
-
-def write_new_file(path: Path, content: bytes) -> None:
-    from abcfit.results.folder import explaining_write_errors
-
-    with explaining_write_errors(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            path.touch(exist_ok=False)
-        except FileExistsError:
-            raise _exists(path) from None
-        try:
-            path.write_bytes(content)
-        except BaseException:
-            path.unlink()
-            raise
+    def emit(self, record: logging.LogRecord) -> None:
+        if not self.shown:
+            click.echo("\n".join(map(printable, record.getMessage().split("\n"))), err=True)
+        self.shown = True
 
 
-def _exists(path: Path) -> UsageError:
-    return UsageError(f"{path} exists, and files are never overwritten. Name a new file.")
+@contextmanager
+def showing_what_was_read(given: Given) -> Iterator[None]:
+    """On standard error, as soon as the data are coded, and so before any long work."""
+    log, handler = logging.getLogger("abcfit.tasks.study"), _FirstOverview()
+    level = log.level
+    log.setLevel(logging.WARNING if given["quiet"] else logging.INFO)
+    log.addHandler(handler)
+    try:
+        yield
+    finally:
+        log.removeHandler(handler)
+        log.setLevel(level)

@@ -9,8 +9,6 @@ from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from abcfit.core.errors import UsageError
 
 LOCK, UNFINISHED = ".abcfit-lock", ".abcfit-unfinished"
@@ -87,16 +85,26 @@ def check_available(folder: Path, resuming: bool = False) -> None:
         pass
 
 
-def check_writable(path: Path) -> None:
+def check_new_file(path: Path) -> None:
     """Try a real write, since permissions say nothing of a read-only disk."""
+    if os.path.lexists(path):
+        raise _exists(path)
     with explaining_write_errors(path):
-        nearest = next(place for place in (path, *path.parents) if os.path.lexists(place))
-        tempfile.TemporaryFile(dir=nearest).close()
+        tempfile.TemporaryFile(dir=next(filter(os.path.lexists, path.parents))).close()
 
 
-def write_new(folder: Path, files: Mapping[str, bytes]) -> None:
-    with claimed(folder) as claim:
-        claim.publish(files)
+def write_new_file(path: Path, content: bytes) -> None:
+    with explaining_write_errors(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            path.touch(exist_ok=False)
+        except FileExistsError:
+            raise _exists(path) from None
+        try:
+            path.write_bytes(content)
+        except BaseException:
+            path.unlink()
+            raise
 
 
 def replace_files(folder: Path, files: Mapping[str, bytes]) -> None:
@@ -121,6 +129,8 @@ def explaining_write_errors(path: Path) -> Iterator[None]:
 @contextmanager
 def _locked(folder: Path) -> Iterator[None]:
     """The operating system releases this lock when its process dies."""
+    from filelock import FileLock, Timeout  # too slow to import for `abcfit --help`
+
     lock = FileLock(folder / LOCK)
     try:
         lock.acquire(blocking=False)
@@ -167,3 +177,7 @@ def _remove(path: Path) -> None:
 def _remove_if_empty(folder: Path) -> None:
     with suppress(OSError):
         folder.rmdir()
+
+
+def _exists(path: Path) -> UsageError:
+    return UsageError(f"{path} exists, and files are never overwritten. Name a new file.")

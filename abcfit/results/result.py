@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from . import RUN_FILE
-from .folder import write_new
+from .folder import claimed
 from .tables import digest_of, normalised, schema_of, to_csv
 
 FORMAT_VERSION = 2
@@ -64,7 +64,9 @@ class Result(ABC):
             The folder, which `abcfit.load` reads back.
         """
         folder = Path(folder).expanduser()
-        write_new(folder, self.files())
+        files = self.files()
+        with claimed(folder) as claim:
+            claim.publish(files)
         return folder
 
     def files(self) -> dict[str, bytes]:

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 
 import abcfit
 from abcfit.cli import main
-from abcfit.cli.options.models import split_specification
+from abcfit.cli.given import split_specification
 from abcfit.define.files import IN_A_FILE
 
 SOURCE = '''

@@ -5,9 +5,14 @@ from threading import Barrier
 import pytest
 
 from abcfit.core.errors import UsageError
-from abcfit.results.folder import UNFINISHED, check_available, claimed, write_new
+from abcfit.results.folder import UNFINISHED, check_available, claimed
 
 FILES = {"a.csv": b"a", "figures/b.svg": b"b", "run.json": b"c"}
+
+
+def write_new(folder, files):
+    with claimed(folder) as claim:
+        claim.publish(files)
 
 
 def contents(folder):

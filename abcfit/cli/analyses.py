@@ -1,0 +1,170 @@
+"""The commands that save a result."""
+
+import os
+from collections.abc import Callable
+from contextlib import nullcontext
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import click
+
+import abcfit
+from abcfit.core.errors import UsageError
+from abcfit.results.folder import check_available
+
+from . import options
+from .command import Command, DesignCommand
+from .given import Given, build_method, build_models, read_data, read_design, running
+from .outcome import save_and_summarise, showing_what_was_read, summarise_saved
+
+
+@click.command(cls=Command, short_help="Fit a simulated participant whose parameters are known.")
+@options.out(
+    metavar="DIR",
+    help="A new or empty folder. Default: abcfit-demo, or the next free abcfit-demo-N.",
+)
+@options.run_options
+def demo(out: Path | None, **given: Any) -> None:
+    """Simulate a participant, fit them, and show the true values beside the estimates."""
+    check_available(out or _fresh_folder())
+    if not given["quiet"]:
+        click.echo("Simulating a participant with known parameters, and fitting them.", err=True)
+    result = abcfit.demo(**running(given))
+    # Looked up again, since another demo may have taken the name meanwhile.
+    save_and_summarise(result, out or _fresh_folder())
+
+
+@click.command(cls=Command)
+@options.data_argument
+@options.out_folder
+@options.model_options
+@options.data_options
+@options.method_options
+@options.bootstrap_option
+@options.run_options
+@options.scheduler_option
+def fit(out: Path, model: str, scheduler: str | None, **given: Any) -> None:
+    """Fit a model to each participant in DATA.
+
+    DATA is one or more files with a row for each trial, a folder of them, or the name of a public
+    data set.
+    """
+    check_available(out, resuming=True)
+    [built] = build_models([model], given)
+    summarise_saved(_analyse(abcfit.fit, built, given, scheduler=scheduler, out=out), out)
+
+
+@click.command(cls=Command, short_help="Rank models by how well they predict each participant.")
+@options.data_argument
+@options.out_folder
+@options.model(multiple=True, help="A model to compare. Give at least two.")
+@options.model_changes
+@options.data_options
+@options.method_options
+@options.fold_options
+@options.run_options
+@options.scheduler_option
+def compare(out: Path, model: tuple[str, ...], scheduler: str | None, **given: Any) -> None:
+    """Compare models on DATA, by likelihood if all have one, and otherwise by ABC.
+
+    --set, --prior, --vary and --share apply to every model that has the name. To change one model
+    alone, write the changes after it: --model 'log-odds alpha=0 share=beta'.
+    """
+    if len(model) < 2:
+        raise UsageError("Give --model once for each model: --model abs-choice --model ddm.")
+    check_available(out, resuming=True)
+    models = build_models(model, given)
+    summarise_saved(_analyse(abcfit.compare, models, given, scheduler=scheduler, out=out), out)
+
+
+@click.command(cls=DesignCommand, short_help="Test on simulated data whether fits can be trusted.")
+@options.model(
+    multiple=True, help="See `abcfit models`. Give several to test whether they can be told apart."
+)
+@click.option(
+    "--design", metavar="FILE", multiple=True, help="Simulate the trials of this data file."
+)
+@click.option(
+    "--trials",
+    type=int,
+    multiple=True,
+    help="Generate this many trials, or take the design's first. Repeatable.",
+)
+@click.option("--datasets", type=int, default=100, help="For each model. Default: 100.")
+@options.out_folder
+@options.repeatable("--truths", "DIR", "Take true values from this saved fit, not from the priors.")
+@options.repeatable("--measure", "ROLE", "Also record an optional measure, such as confidence.")
+@options.model_changes
+@options.data_options
+@options.method_options
+@options.bootstrap_option
+@options.fold_options
+@options.run_options
+@options.scheduler_option
+def recover(model: tuple[str, ...], design: tuple[str, ...], out: Path, **given: Any) -> None:
+    """Simulate participants with known values, fit them, and report what is recovered.
+
+    With several models, each data set is also compared among them all, as `compare` would.
+    """
+    if not design and not given["trials"]:
+        raise UsageError("Give --design FILE, --trials N, or both.")
+    check_available(out, resuming=True)
+    with showing_what_was_read(given) if design else nullcontext():
+        result = abcfit.recover(
+            build_models(model, given),
+            method=build_method(given),
+            design=read_design(design, given),
+            trials=given["trials"],
+            datasets=given["datasets"],
+            truths=given["truths"] or None,
+            measures=given["measure"],
+            scheduler=given["scheduler"],
+            out=out,
+            **running(given),
+        )
+    summarise_saved(result, out)
+
+
+@click.command(cls=Command)
+@options.data_argument
+@options.out_folder
+@options.model_options
+@options.repeatable("--unbiased", "NAME=VALUE", "Test the cohort against this value.")
+@options.data_options
+@options.method_options
+@options.bootstrap_option
+@options.run_options
+def differences(out: Path, model: str, unbiased: dict[str, str], **given: Any) -> None:
+    """Test how the participants in DATA differ.
+
+    Fits each participant and each of their sessions, then asks whether the differences are stable,
+    whether the cohort is biased, and whether the parameters go with people's timing.
+    """
+    check_available(out)
+    [built] = build_models([model], given)
+    save_and_summarise(_analyse(abcfit.differences, built, given, unbiased=unbiased), out)
+
+
+@click.command(cls=Command)
+@click.argument("paper")
+@options.out_folder
+@options.run_options
+def replicate(paper: str, out: Path, **given: Any) -> None:
+    """Compute a paper's tables and figures again.
+
+    PAPER is khaw2021 or zhu2024. The report sets our results beside the published ones.
+    """
+    check_available(out)
+    save_and_summarise(abcfit.replicate(paper, **running(given)), out)
+
+
+def _analyse(verb: Callable[..., Any], models: Any, given: Given, **keywords: Any) -> Any:
+    method, data = build_method(given), read_data(given["data"], given)
+    with showing_what_was_read(given):
+        return verb(data, models, method, **running(given), **keywords)
+
+
+def _fresh_folder() -> Path:
+    names = ("abcfit-demo" if number == 1 else f"abcfit-demo-{number}" for number in count(1))
+    return Path(next(name for name in names if not os.path.lexists(name)))

@@ -1,0 +1,95 @@
+"""From a command's options to the data, the models and the method that they describe."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import abcfit
+from abcfit.core.errors import UsageError
+
+Given = dict[str, Any]
+"""A command's options, by their names in Python."""
+
+METHOD_OPTIONS = {
+    "abc": ("distance", "particles", "max_simulations", "max_seconds"),
+    "amortized": ("simulations",),
+    "mle": ("bootstrap", "resample", "folds", "random_folds"),
+}
+# These are `abcfit.read`'s own arguments, so it would not see them as roles.
+_OF_READ = "rt_unit", "estimate_unit", "sheet", "where", "mask", "keep_practice", "order"
+# A file's path may hold spaces, so it runs up to `.py:name`, or else to the last `.py`.
+_MODEL_NAME = re.compile(r"(.+?\.py:\w+|.+\.py|\S*)(?:\s(.*))?", re.IGNORECASE | re.DOTALL)
+
+
+def read_data(paths: Sequence[str], given: Given) -> abcfit.TrialTable:
+    if mistaken := sorted(given["column"].keys() & {"source", "labels", *_OF_READ}):
+        raise UsageError(f"{mistaken[0]} is not a role. Write, for example, --column rt=RT.")
+    options = {name: given[name] for name in _OF_READ}
+    data = abcfit.read(paths, labels=given["label"], **options, **given["column"])
+    return data.select(given["participant"]) if given["participant"] else data
+
+
+def read_design(paths: Sequence[str], given: Given) -> abcfit.TrialTable | None:
+    if not paths and any(given[name] for name in ("column", "label", "participant", *_OF_READ)):
+        raise UsageError("Some options describe a file. Drop them, or use --design FILE.")
+    return read_data(paths, given) if paths else None
+
+
+def build_models(specifications: Sequence[str], given: Given) -> list[abcfit.Model]:
+    """Each specification is a name, then any changes of its own: `log-odds alpha=0 share=beta`."""
+    if both := sorted(given["set"].keys() & given["prior"].keys()):
+        raise UsageError(
+            f"{both[0]} is in both --set and --prior. Use --set to fix it or --prior to fit it."
+        )
+    words = [split_specification(specification) for specification in specifications]
+    for name, *_ in words:
+        if "," in name and ".py" not in name.lower():
+            raise UsageError(f"--model takes one name, not {name!r}. Repeat it for each model.")
+    models = [abcfit.model(name) for name, *_ in words]
+
+    def own(model: abcfit.Model, names: Iterable[str]) -> list[str]:
+        # A name that no model has goes to all, and the first explains the mistake.
+        return [name for name in names if model.has(name) or not any(m.has(name) for m in models)]
+
+    built = []
+    for model, (_, *changes) in zip(models, words, strict=True):
+        varied, priors, values = (
+            {name: given[option][name] for name in own(model, given[option])}
+            for option in ("vary", "prior", "set")
+        )
+        model = model.vary(**varied).prior(**priors).set(**values)
+        built.append(_changed(model.share(*own(model, given["share"])), changes))
+    return built
+
+
+def split_specification(specification: str) -> list[str]:
+    match = _MODEL_NAME.fullmatch(specification.strip())
+    assert match is not None
+    return [match[1], *(match[2] or "").split()]
+
+
+def _changed(model: abcfit.Model, changes: Sequence[str]) -> abcfit.Model:
+    for name, _, value in (change.partition("=") for change in changes):
+        model = model.share(value) if name == "share" else model.set(**{name: value})
+    return model
+
+
+def build_method(given: Given) -> Any:
+    """The method that was named, or whose options were given; None leaves it to the model."""
+    from abcfit.inference.registry import METHODS
+
+    options = {
+        method: {name: given[name] for name in names if given.get(name) is not None}
+        for method, names in METHOD_OPTIONS.items()
+    }
+    meant = [method for method in options if options[method] or method == given["method"]]
+    if len(meant) > 1:
+        raise UsageError(f"These options mix {meant[0]} with {meant[1]}. Give those of one method.")
+    return METHODS[meant[0]](**options[meant[0]]) if meant else None
+
+
+def running(given: Given) -> dict[str, Any]:
+    """The keywords that every verb takes."""
+    return {"rng": given["seed"], "workers": given["workers"], "progress": not given["quiet"]}
