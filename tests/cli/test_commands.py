@@ -33,7 +33,7 @@ def api(monkeypatch, tmp_path):
     api.fit.side_effect = lambda *given, out, **others: api.fit.return_value.save(out) and DEFAULT
     api.simulate.return_value = pd.DataFrame({"response": [1, -1], "rt": [0.5, 0.25]})
     api.simulate.return_value.attrs["seed"] = 42
-    for name in ("ABC", "demo", "fit", "model", "models", "read", "simulate"):
+    for name in ("demo", "fit", "model", "models", "read", "simulate"):
         monkeypatch.setitem(vars(abcfit), name, getattr(api, name))
     monkeypatch.setattr(FitResult, "render_report", lambda self: {"report.html": b"page"})
     monkeypatch.chdir(tmp_path)
@@ -89,11 +89,10 @@ def test_fit_passes_on_every_option(api):
     model = call("m").vary(threshold="cue").prior(rate="loguniform(low=5, high=100)")
     changes = [made for made in api.model.mock_calls if not made[0].endswith("has")]
     assert changes == model.set(**{"threshold[a=b]": "3"}).share().call_list()
-    api.ABC.assert_called_once_with(particles=200, max_seconds=1.5)
     api.fit.assert_called_once_with(
         api.read().select(),
         api.model().vary().prior().set().share(),
-        api.ABC(),
+        abcfit.ABC(particles=200, max_seconds=1.5),
         rng=0,
         workers=2,
         progress=False,

@@ -50,7 +50,10 @@ MISHAPS = {mishap.__name__: mishap for mishap in (kill, fill_the_disk, press_ctr
 def main(folder):
     def before_touching_a_file(event, arguments):
         touches = event in ("open", "os.mkdir", "os.rename", "os.remove", "os.rmdir")
-        if touches and not str(arguments[0]).endswith((".py", ".pyc")) and next(steps) == step:
+        # Imports and threadpoolctl read files too, which no full disk can stop.
+        path = str(arguments[0]) if touches else ""
+        saves = touches and not (path.endswith((".py", ".pyc")) or path.startswith("/proc/"))
+        if saves and next(steps) == step:
             mishap(running, left)
 
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it

@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 from abcfit import UsageError
+from abcfit.loading import load
 
+from ..results.test_saved_examples import CURRENT
 from ..support.fits import example_fit
 
 arviz = pytest.importorskip("arviz")
@@ -25,7 +27,6 @@ def test_draws_appear_as_often_as_their_weights_say():
 
 
 def test_a_bootstrap_is_not_passed_off_as_a_posterior():
-    fit = example_fit()
-    fit.run["fits"][0]["log_likelihood"] = -1.0
+    fit = load(CURRENT / "fit-mle")
     with pytest.raises(UsageError, match="no posterior"):
         fit.to_arviz()

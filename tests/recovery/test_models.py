@@ -56,10 +56,12 @@ def test_ties_between_identical_models_are_broken_at_random():
 
 def test_bootstrap_intervals_are_expanded_at_every_level():
     draws = stats.norm.ppf((np.arange(100_000) + 0.5) / 100_000)[:, None]
-    fitted = Fitted(None, None, None, draws, np.full(len(draws), 1e-5), {}, resampled_units=10)
+    fitted = Fitted(None, None, None, draws, np.full(len(draws), 1e-5), {}, resampled_clusters=10)
     for level, student in [(0.5, 0.703), (0.9, 1.833)]:
         assert fitted.interval(level)[1, 0] == pytest.approx(student * np.sqrt(10 / 9), abs=2e-3)
-    assert replace(fitted, resampled_units=0).interval(0.9)[1, 0] == pytest.approx(1.645, abs=2e-3)
+    assert replace(fitted, resampled_clusters=0).interval(0.9)[1, 0] == pytest.approx(
+        1.645, abs=2e-3
+    )
 
 
 def test_truths_can_be_peoples_estimates():

@@ -89,7 +89,8 @@ def test_a_folder_with_a_file_for_each_participant(table, tmp_path):
 
 
 def test_roles_that_are_switched_off_and_no_selection(data):
-    result = abcfit.fit(abcfit.read("data.csv", session=""), DELTA, QUICK, **RUN)
+    with interface(command_line=True):  # a caution names an option
+        result = abcfit.fit(abcfit.read("data.csv", session=""), DELTA, QUICK, **RUN)
     assert assert_repeats(result).startswith("abcfit fit data.csv --column session= --model")
 
 
@@ -106,7 +107,7 @@ def test_units_labels_and_options_of_an_abc_comparison():
     table.assign(rt=1000 * table["rt"], response=keys).to_csv("keys.csv", index=False)
     data = abcfit.read("keys.csv", rt_unit="ms", labels={"f": "lower", "j": "upper"})
     models = [DDM.prior(drift="uniform(0, 3)"), SPRT.set(overshoot=True)]
-    with made_up([[0, -1], [-2, 0]]):
+    with made_up([[0, -1], [-2, 0]]), interface(command_line=True):  # a note names an option
         result = abcfit.compare(data, models, abcfit.ABC("adaptive", 200, 9000, 1.5), **RUN)
         assert_repeats(result)
         assert_repeats(abcfit.compare(data, models, abcfit.Amortized(5000), **RUN))

@@ -58,7 +58,7 @@ def example_fit(
         draws.append(pd.DataFrame(key | {"weight": weights} | columns))
         checks += [key | row for row in _checks(conditions, levels)]
     return FitResult(
-        with_method(_run(participants), method, "fit") | run,
+        with_method(_run(participants, n_draws), method, "fit") | run,
         pd.DataFrame(estimates),
         pd.DataFrame(checks),
         pd.concat(draws),
@@ -93,7 +93,7 @@ def _checks(conditions, levels):
                 }
 
 
-def _run(participants):
+def _run(participants, n_draws):
     return {
         "seed": 2**100 + 1,
         "n_simulations": 50_000 * len(participants),
@@ -122,6 +122,7 @@ def _run(participants):
                 "model": "abs-choice",
                 "trials": 1000,
                 "masked": 12,
+                "n_draws": n_draws,
                 "n_simulations": 50_000,
                 "generations": 7,
                 "epsilon": 0.25,
