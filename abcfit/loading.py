@@ -54,8 +54,15 @@ def load(folder: str | os.PathLike[str]) -> ReportedResult:
     folder = Path(folder).expanduser()
     run_file = folder / RUN_FILE
     with _explaining_damage(run_file):
-        run = _read_run(run_file)
-        version = run.pop("format_version")
+        if not run_file.is_file():
+            remedy = "Name the folder that a result was saved to."
+            raise UsageError(f"No result in {folder}: there is no {RUN_FILE}. {remedy}")
+        run = json.loads(run_file.read_bytes())
+        if (version := run.pop("format_version")) > FORMAT_VERSION or run["kind"] not in KINDS:
+            raise UsageError(
+                f"{folder} was saved by a newer abcfit (format {version}, "
+                f"kind {run.get('kind')!r}). Upgrade abcfit to read it."
+            )
         result_type, schemas = resolve_name(KINDS[run.pop("kind")]), run.pop("tables")
         digests, tables = run.pop("digests") if version > 1 else {}, {}
         for name, schema in schemas.items():
@@ -119,21 +126,6 @@ def _require_known_participants(table: pd.DataFrame, run: dict[str, Any]) -> Non
         known = {record["participant"] for record in records} | run["failures"].keys()
         if unknown := set(table["participant"]) - known:
             raise ValueError(f"the id {min(unknown)!r} was changed after it was saved")
-
-
-def _read_run(path: Path) -> dict[str, Any]:
-    if not path.is_file():
-        raise UsageError(
-            f"No result in {path.parent}: there is no {RUN_FILE}. "
-            "Name the folder that a result was saved to."
-        )
-    run = json.loads(path.read_bytes())
-    if run["format_version"] > FORMAT_VERSION or run["kind"] not in KINDS:
-        raise UsageError(
-            f"{path.parent} was saved by a newer abcfit (format {run['format_version']}, "
-            f"kind {run.get('kind')!r}). Upgrade abcfit to read it."
-        )
-    return run
 
 
 @contextmanager

@@ -14,9 +14,8 @@ from abcfit.core.errors import UsageError
 from abcfit.results.folder import check_available
 
 from . import options
-from .command import Command, DesignCommand
+from .command import Command, DesignCommand, conclude, showing_what_was_read
 from .given import Given, build_method, build_models, read_data, read_design, running
-from .outcome import save_and_summarise, showing_what_was_read, summarise_saved
 
 
 @click.command(cls=Command, short_help="Fit a simulated participant whose parameters are known.")
@@ -32,7 +31,7 @@ def demo(out: Path | None, **given: Any) -> None:
         click.echo("Simulating a participant with known parameters, and fitting them.", err=True)
     result = abcfit.demo(**running(given))
     # Looked up again, since another demo may have taken the name meanwhile.
-    save_and_summarise(result, out or _fresh_folder())
+    conclude(result, out or _fresh_folder())
 
 
 @click.command(cls=Command)
@@ -52,7 +51,7 @@ def fit(out: Path, model: str, scheduler: str | None, **given: Any) -> None:
     """
     check_available(out, resuming=True)
     [built] = build_models([model], given)
-    summarise_saved(_analyse(abcfit.fit, built, given, scheduler=scheduler, out=out), out)
+    conclude(_analyse(abcfit.fit, built, given, scheduler=scheduler, out=out), out, saved=True)
 
 
 @click.command(cls=Command, short_help="Rank models by how well they predict each participant.")
@@ -75,7 +74,7 @@ def compare(out: Path, model: tuple[str, ...], scheduler: str | None, **given: A
         raise UsageError("Give --model once for each model: --model abs-choice --model ddm.")
     check_available(out, resuming=True)
     models = build_models(model, given)
-    summarise_saved(_analyse(abcfit.compare, models, given, scheduler=scheduler, out=out), out)
+    conclude(_analyse(abcfit.compare, models, given, scheduler=scheduler, out=out), out, saved=True)
 
 
 @click.command(cls=DesignCommand, short_help="Test on simulated data whether fits can be trusted.")
@@ -123,7 +122,7 @@ def recover(model: tuple[str, ...], design: tuple[str, ...], out: Path, **given:
             out=out,
             **running(given),
         )
-    summarise_saved(result, out)
+    conclude(result, out, saved=True)
 
 
 @click.command(cls=Command)
@@ -143,7 +142,7 @@ def differences(out: Path, model: str, unbiased: dict[str, str], **given: Any) -
     """
     check_available(out)
     [built] = build_models([model], given)
-    save_and_summarise(_analyse(abcfit.differences, built, given, unbiased=unbiased), out)
+    conclude(_analyse(abcfit.differences, built, given, unbiased=unbiased), out)
 
 
 @click.command(cls=Command)
@@ -156,7 +155,7 @@ def replicate(paper: str, out: Path, **given: Any) -> None:
     PAPER is khaw2021 or zhu2024. The report sets our results beside the published ones.
     """
     check_available(out)
-    save_and_summarise(abcfit.replicate(paper, **running(given)), out)
+    conclude(abcfit.replicate(paper, **running(given)), out)
 
 
 def _analyse(verb: Callable[..., Any], models: Any, given: Given, **keywords: Any) -> Any:

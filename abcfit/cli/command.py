@@ -1,14 +1,26 @@
-"""Turn errors that are not bugs into one message and an exit status."""
+"""What a command shows of its data, its result and its errors, and its exit status."""
 
+from __future__ import annotations
+
+import logging
 import os
 import threading
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
 import abcfit
 from abcfit.core.errors import FitError, UsageError
 from abcfit.messages import interface, printable
+from abcfit.results import PAGE_FILE
+
+from .given import Given
+
+if TYPE_CHECKING:
+    from abcfit.results.result import Result
 
 _INTERRUPTED, _SECONDS_TO_EXIT = 130, 2
 
@@ -60,3 +72,44 @@ def _with_notes(error: BaseException, message: str = "") -> str:
     """A message may quote a file, whose control characters must not reach the terminal."""
     text = " ".join([message or str(error), *getattr(error, "__notes__", [])])
     return "\n".join(map(printable, text.split("\n")))
+
+
+def conclude(result: Result, folder: Path, saved: bool = False) -> None:
+    """Print and save a result. Then exit with status 1 if some participants failed."""
+    # Printed first, so that a full disk does not also cost the user the estimates.
+    click.echo(f"{result!r}\n")
+    click.echo(f"Report: {(folder if saved else result.save(folder)) / PAGE_FILE}")
+    fail_if_any(result.run["failures"], "fitted")
+
+
+def fail_if_any(failures: dict[str, str], verb: str) -> None:
+    if failures:
+        lines = [printable(f"  {who}: {message}") for who, message in failures.items()]
+        raise click.ClickException(
+            "\n".join([f"These participants could not be {verb}; the others are saved.", *lines])
+        )
+
+
+class _FirstOverview(logging.Handler):
+    """A comparison codes the same table once for each model."""
+
+    shown = False
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if not self.shown:
+            click.echo("\n".join(map(printable, record.getMessage().split("\n"))), err=True)
+        self.shown = True
+
+
+@contextmanager
+def showing_what_was_read(given: Given) -> Iterator[None]:
+    """On standard error, as soon as the data are coded, and so before any long work."""
+    log, handler = logging.getLogger("abcfit.tasks.study"), _FirstOverview()
+    level = log.level
+    log.setLevel(logging.WARNING if given["quiet"] else logging.INFO)
+    log.addHandler(handler)
+    try:
+        yield
+    finally:
+        log.removeHandler(handler)
+        log.setLevel(level)

@@ -11,9 +11,8 @@ from abcfit.messages import printable
 from abcfit.results.folder import check_new_file, write_new_file
 
 from . import options
-from .command import Command, DesignCommand
+from .command import Command, DesignCommand, fail_if_any
 from .given import build_models, read_data, read_design
-from .outcome import fail_if_any
 
 
 @click.command(cls=Command)

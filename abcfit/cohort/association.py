@@ -10,7 +10,7 @@ FEWEST_PARTICIPANTS = 3
 
 def correlation(x: pd.Series, y: pd.Series) -> dict[str, float]:
     """Pearson's r over the entries that both have, or NaN where it is undefined."""
-    pairs = _pairs(x, y)
+    pairs = pd.DataFrame({"x": x, "y": y}).dropna()
     if len(pairs) < FEWEST_PARTICIPANTS or (pairs.nunique() < 2).any():
         return {"n": len(pairs), "r": np.nan, "p": np.nan}
     r, p = stats.pearsonr(pairs["x"], pairs["y"])
@@ -22,7 +22,7 @@ def session_correlation(x: pd.Series, y: pd.Series) -> dict[str, float]:
 
     It comes from a jackknife over the participants, whom the index names.
     """
-    pairs, plain = _pairs(x, y), correlation(x, y)
+    pairs, plain = pd.DataFrame({"x": x, "y": y}).dropna(), correlation(x, y)
     people, ids = pd.factorize(pairs.index.get_level_values("participant"))
     rests_on_one = any(pairs["x"][people != person].nunique() < 2 for person in range(len(ids)))
     if np.isnan(plain["r"]) or len(ids) < FEWEST_PARTICIPANTS or rests_on_one:
@@ -48,7 +48,3 @@ def signed_rank(estimates: pd.Series, unbiased: float) -> dict[str, float]:
         p = stats.wilcoxon(differences).pvalue
     median = estimates.median()
     return {"unbiased": unbiased, "n": len(differences), "median": median, "W": w, "p": p}
-
-
-def _pairs(x: pd.Series, y: pd.Series) -> pd.DataFrame:
-    return pd.DataFrame({"x": x, "y": y}).dropna()

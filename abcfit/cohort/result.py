@@ -23,7 +23,7 @@ class CohortResult(ReportedResult):
 
     @classmethod
     def from_format_1(cls, run: dict[str, Any], tables: dict[str, pd.DataFrame]) -> Self:
-        from .reliability import with_intraclass  # it loads scipy, which a report does not need
+        from .stability import with_intraclass  # it loads scipy, which a report does not need
 
         variance = with_intraclass(tables["variance"], tables["sessions"])
         return cls(run, **tables | {"variance": variance})

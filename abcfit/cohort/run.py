@@ -10,7 +10,6 @@ from abcfit.core.model import Model, split_name
 from abcfit.core.rng import Streams, seed_from
 from abcfit.datasets import DataError, TrialTable
 from abcfit.execution.identity import library_versions
-from abcfit.fitting.result import FitResult
 from abcfit.fitting.run import fit
 from abcfit.inference.method import Method
 from abcfit.inference.registry import method_for
@@ -18,9 +17,8 @@ from abcfit.messages import option
 from abcfit.tasks.study import Study
 
 from .association import FEWEST_PARTICIPANTS
-from .behaviour import behaviour_table, trial_measures
 from .result import DifferencesResult
-from .sessions import is_shared, session_model, split_sessions
+from .sessions import behaviour_table, is_shared, session_model, split_sessions, trial_measures
 from .tables import cohort_tables
 
 UNBIASED: dict[str, dict[str, float]] = {
@@ -77,17 +75,17 @@ def differences(
         raise UsageError("Every fitted parameter is shared, so people cannot differ. Share fewer.")
 
     by_session = session_model(model, people, whole.estimates)
-    sessions, record = _fit_sessions(study, list(people), by_session, method, options)
+    sessions, failures, count = _fit_sessions(study, list(people), by_session, method, options)
     behaviour = behaviour_table(trial_measures(study, people))
     names = estimates["parameter"].unique()
     tested = {name: references.get(name, references.get(split_name(name)[0])) for name in names}
     references = {name: value for name, value in tested.items() if value is not None}
     tables = cohort_tables(estimates, sessions, behaviour, references, Streams(seed))
 
-    run = whole.run | record
-    run["n_simulations"] += whole.run["n_simulations"]
+    run: dict[str, Any] = whole.run | {"session_failures": failures}
     run["versions"] = library_versions("statsmodels")
-    run["warnings"] = [*run["warnings"], *_warnings(whole, record, sessions, tables["variance"])]
+    run["n_simulations"] += count
+    run["warnings"] = [*run["warnings"], *_warnings(run, sessions, tables["variance"])]
     return DifferencesResult(run, estimates, sessions, behaviour, **tables)
 
 
@@ -113,40 +111,37 @@ def _require_cohort(count: int, subject: str) -> None:
 
 def _fit_sessions(
     study: Study, people: list[str], model: Model, method: Method, options: dict[str, Any]
-) -> tuple[pd.DataFrame, dict[str, Any]]:
+) -> tuple[pd.DataFrame, dict[str, str], int]:
+    """The estimates, the failures and the number of simulations."""
     data, owners = split_sessions(study, people)
     nothing = pd.DataFrame(columns=_SESSION_COLUMNS)
     if owners.empty:
-        return nothing, {"n_simulations": 0, "session_failures": {}}
+        return nothing, {}, 0
     try:
         fitted = fit(data, model, method.for_point_estimates(), **options)
     except (DataError, FitError) as error:
-        failures = dict.fromkeys(owners.index, f"No session can be fitted alone. {error}")
-        return nothing, {"n_simulations": 0, "session_failures": failures}
+        return nothing, dict.fromkeys(owners.index, f"No session can be fitted alone. {error}"), 0
     estimates = fitted.estimates.set_index("participant")[["parameter", "estimate"]]
-    run = fitted.run
-    record = {"n_simulations": run["n_simulations"], "session_failures": run["failures"]}
-    return owners.join(estimates, how="inner")[_SESSION_COLUMNS], record
+    sessions = owners.join(estimates, how="inner")[_SESSION_COLUMNS]
+    return sessions, fitted.run["failures"], fitted.run["n_simulations"]
 
 
-def _warnings(
-    whole: FitResult, record: dict[str, Any], sessions: pd.DataFrame, variance: pd.DataFrame
-) -> list[str]:
+def _warnings(run: dict[str, Any], sessions: pd.DataFrame, variance: pd.DataFrame) -> list[str]:
     warnings = []
-    if poor := [one["participant"] for one in whole.run["fits"] if one["trust"] == "poor"]:
+    if poor := [one["participant"] for one in run["fits"] if one["trust"] == "poor"]:
         warnings.append(
             f"The model fits participant {', '.join(poor)} poorly, so their estimates may not mean "
             "what the parameters' names say. `abcfit fit` shows the checks."
         )
-    if failures := record["session_failures"]:
+    if failures := run["session_failures"]:
         name, reason = next(iter(failures.items()))
         warnings.append(
             f"Sessions left out because they cannot be fitted alone: {len(failures)}, listed in "
             f"run.json. For example, participant {name}: {reason}"
         )
     counts = sessions.groupby("participant")["position"].nunique()
-    few = [one["participant"] for one in whole.run["fits"] if counts.get(one["participant"], 0) < 2]
-    if len(whole.run["fits"]) - len(few) < FEWEST_PARTICIPANTS:
+    few = [one["participant"] for one in run["fits"] if counts.get(one["participant"], 0) < 2]
+    if len(run["fits"]) - len(few) < FEWEST_PARTICIPANTS:
         warnings.append(
             f"The tests over sessions are left out: they need {FEWEST_PARTICIPANTS} participants "
             "with two fitted sessions each. Name a column of sessions with "

@@ -12,14 +12,10 @@ from abcfit.core.rng import Streams
 
 from . import stability
 from .association import correlation, session_correlation, signed_rank
-from .reliability import session_grid, with_intraclass
 
-_ANOVA = ["F", "df1", "df2", "p"]
+_RATIO, _ANOVA = ["within", "between", "ratio", "lower", "upper"], ["F", "df1", "df2", "p"]
 _COLUMNS = {
-    "variance": [
-        *["parameter", "within", "between", "ratio", "lower", "upper", "t", "t_df", "t_p"],
-        *_ANOVA,
-    ],
+    "variance": ["parameter", *_RATIO, "t", "t_df", "t_p", *_ANOVA],
     "ratios": ["parameter", "probability", "ratio"],
     "groups": ["participant", "parameter", "group", "early", "late"],
     "anova": ["parameter", "group", *_ANOVA],
@@ -44,7 +40,7 @@ def cohort_tables(
     people = estimates.pivot(index="participant", columns="parameter", values="estimate")[names]
     rows: dict[str, Rows] = {name: [] for name in _COLUMNS}
     for name in names:
-        grid = session_grid(sessions, name)
+        grid = stability.session_grid(sessions, name)
         found = _stability(people[name], grid, streams) if stability.is_testable(grid) else {}
         if name in unbiased:
             found["bias"] = [signed_rank(people[name], unbiased[name])]
@@ -52,21 +48,19 @@ def cohort_tables(
             rows[table] += [{"parameter": name, **row} for row in more]
     rows["correlations"] = _correlations(people, sessions, behaviour)
     tables = {name: _with_holm(pd.DataFrame(rows[name], columns=_COLUMNS[name])) for name in rows}
-    return tables | {"variance": with_intraclass(tables["variance"], sessions)}
+    return tables | {"variance": stability.with_intraclass(tables["variance"], sessions)}
 
 
 def _stability(estimates: pd.Series, grid: pd.DataFrame, streams: Streams) -> dict[str, Rows]:
     ratios = stability.bootstrap_ratios(grid, streams.generator("ratio", str(estimates.name)))
     quantiles = np.nanquantile(ratios, _PROBABILITIES, method="inverted_cdf")
+    curve = pd.DataFrame({"probability": _PROBABILITIES, "ratio": quantiles})
     lower, upper = np.nanquantile(ratios, [0.025, 0.975], method="inverted_cdf")
     group = stability.median_split(estimates.dropna()).reindex(grid.index)
     means = stability.halves(grid)
     return {
         "variance": [{**stability.variance_components(grid), "lower": lower, "upper": upper}],
-        "ratios": [
-            {"probability": probability, "ratio": ratio}
-            for probability, ratio in zip(_PROBABILITIES, quantiles, strict=True)
-        ],
+        "ratios": curve.to_dict("records"),
         "groups": group.rename("group").to_frame().join(means).reset_index().to_dict("records"),
         "anova": [
             {"group": half, **stability.one_way_anova(grid[group == half])}

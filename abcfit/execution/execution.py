@@ -1,5 +1,6 @@
 """Where jobs are run, and where they are kept until the result is whole."""
 
+import json
 import os
 import sys
 from collections.abc import Sequence
@@ -11,17 +12,59 @@ from tqdm.auto import tqdm
 
 from abcfit.core.errors import FitError, UsageError
 from abcfit.core.rng import seed_from
-from abcfit.results.folder import claimed
+from abcfit.results.folder import Claim, claimed
 from abcfit.results.result import Result
 
-from .checkpoint import Checkpoint
-from .identity import Identity
+from .identity import Identity, changes
 from .job import Job, Outcome, decode
 from .threads import on_threads
 
+_SEED = "the seed"
 Folder = str | os.PathLike[str]
 R = TypeVar("R", bound=Result)
 _SECONDS_BETWEEN_LOG_LINES = 10
+
+
+class Checkpoint:
+    def __init__(self, claim: Claim) -> None:
+        self.claim = claim
+        self._earlier: Identity = {}
+        self._identity: Identity = {}
+        self.seed: int | None = None
+        """That of the earlier work, if there is any."""
+        if claim.started.exists():
+            try:
+                self._earlier = json.loads(claim.started.read_bytes())
+                self.seed = int(self._earlier[_SEED])
+            except (OSError, KeyError, TypeError, ValueError) as error:
+                raise UsageError(
+                    f"Cannot read {claim.started}. Delete {claim.folder} to start again."
+                ) from error
+
+    def begin(self, identity: Identity, seed: int) -> None:
+        self._identity = identity | {_SEED: str(seed)}
+        if self._earlier and (changed := changes(self._earlier, self._identity)):
+            raise UsageError(
+                f"{self.claim.folder} holds an unfinished run, which cannot go on because this "
+                f"has changed: {'; '.join(changed)}. Undo that, name a new folder, or delete this "
+                "one to start again."
+            )
+
+    def get(self, number: int) -> Outcome | None:
+        """None also for a file that a copy or a disk has damaged, whose job is then redone."""
+        try:
+            return decode(self._path(number).read_bytes())
+        except (OSError, KeyError, TypeError, ValueError):
+            return None
+
+    def put(self, number: int, outcome: bytes) -> None:
+        # Only now is there work to protect; until then, the folder is free for any command.
+        if not self.claim.started.exists():
+            self.claim.keep(self.claim.started, json.dumps(self._identity, indent=2).encode())
+        self.claim.keep(self._path(number), outcome)
+
+    def _path(self, number: int) -> Path:
+        return self.claim.work / f"{number:06}.json"
 
 
 class Execution:
@@ -57,7 +100,7 @@ class Execution:
         checkpoint = self._checkpoint if self._numbered else None
         with self._exits:
             if checkpoint and isinstance(error, FitError):  # everyone failed, and would again
-                checkpoint.discard()
+                checkpoint.claim.started.unlink(missing_ok=True)
         if error and checkpoint and checkpoint.claim.started.exists():
             error.add_note(
                 f"The finished work is kept in {self._out}. Repeat the command to go on from there."

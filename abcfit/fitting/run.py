@@ -75,41 +75,35 @@ def fit(
     require_model(model)
     method = method_for([model], method)
     with Execution(workers, progress, scheduler, out) as execution:
-        return execution.finish(_fit_all(data, model, method, execution.seed(rng), execution))
+        seed, study = execution.seed(rng), Study.of(data, model)
+        problems, failures = runs.bind(study)
+        prepared = {participant: method.prepare(one) for participant, one in problems.items()}
+        if not all(problem.free for problem in prepared.values()):
+            raise UsageError("Every parameter is fixed, so there is nothing to fit.")
 
+        execution.begin(identity_of("fit", data, {model.name: problems.values()}, method))
+        groups = runs.groups(prepared)
+        jobs = [Job(group[0].trials.participant, partial(_fit, method, group)) for group in groups]
+        parts = []
+        outcomes = execution.run(jobs, seed, method.progress_unit)
+        for group, outcome in zip(groups, outcomes, strict=True):
+            if isinstance(outcome, FitError):
+                failures |= {problem.trials.participant: str(outcome) for problem in group}
+            else:
+                parts.append(outcome)
+        if not parts:
+            raise FitError(runs.all_failed(failures))
 
-def _fit_all(
-    data: TrialTable, model: Model, method: Method, seed: int, execution: Execution
-) -> FitResult:
-    study = Study.of(data, model)
-    problems, failures = runs.bind(study)
-    prepared = {participant: method.prepare(one) for participant, one in problems.items()}
-    if not all(problem.free for problem in prepared.values()):
-        raise UsageError("Every parameter is fixed, so there is nothing to fit.")
-
-    execution.begin(identity_of("fit", data, {model.name: problems.values()}, method))
-    groups = runs.groups(prepared)
-    jobs = [Job(group[0].trials.participant, partial(_fit, method, group)) for group in groups]
-    parts = []
-    outcomes = execution.run(jobs, seed, method.progress_unit)
-    for group, outcome in zip(groups, outcomes, strict=True):
-        if isinstance(outcome, FitError):
-            failures |= {problem.trials.participant: str(outcome) for problem in group}
-        else:
-            parts.append(outcome)
-    if not parts:
-        raise FitError(runs.all_failed(failures))
-
-    records = [record for part in parts for record in part.record["fits"]]
-    run = runs.run_record(data, study, seed, failures) | {
-        "n_simulations": sum(record["n_simulations"] for record in records),
-        "settings": runs.model_record(list(problems.values())),
-        "fits": records,
-        **method.pooled(records),
-    }
-    tables = joined(parts)
-    run["cohort"] = judge_cohort(records, tables["checks"]) if len(records) > 1 else None
-    return FitResult(with_method(run, method, "fit"), **tables)
+        records = [record for part in parts for record in part.record["fits"]]
+        run = runs.run_record(data, study, seed, failures) | {
+            "n_simulations": sum(record["n_simulations"] for record in records),
+            "settings": runs.model_record(list(problems.values())),
+            "fits": records,
+            **method.pooled(records),
+        }
+        tables = joined(parts)
+        run["cohort"] = judge_cohort(records, tables["checks"]) if len(records) > 1 else None
+        return execution.finish(FitResult(with_method(run, method, "fit"), **tables))
 
 
 def _fit(method: Method, group: list[Problem], context: Context) -> Part:

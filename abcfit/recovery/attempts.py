@@ -1,5 +1,6 @@
-"""One simulated data set: generate it, fit it, and see which model is chosen."""
+"""The simulated data sets: generate and fit each, and tabulate what became of them all."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -7,17 +8,19 @@ import numpy as np
 import pandas as pd
 
 from abcfit.comparison.ranking import rank
-from abcfit.core.dry_run import require_independence as require_independence
 from abcfit.core.errors import FitError
 from abcfit.core.problem import Free, Problem
 from abcfit.execution import Part
+from abcfit.execution.job import Outcome
 from abcfit.inference.method import Context, CrossValidating, Fitted, Method
-from abcfit.summaries.summary import Responses
 
+from . import scores
 from .designs import Templates
-from .report.data import LEVELS
+from .result import LEVELS
 
 _PRIOR_QUANTILES = (np.arange(1000) + 0.5) / 1000
+_OF_PARAMETERS = ["model", "trials", "parameter", "prior", "prior_sd", "scale", "nuisance"]
+_LIMITS = [f"{side}_{level}" for level in LEVELS for side in ("lower", "upper")]
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,10 @@ class Dataset:
 def attempt(method: Method, dataset: Dataset, context: Context) -> Part:
     context = replace(context, check=False)
     rng = context.streams.generator(dataset.name, "recover")
-    responses = _simulated(dataset.template, dataset.truth, rng)
+    batch = dataset.template.simulate(dataset.truth[None], rng)
+    responses = {role: batch[role][0] for role in dataset.template.trials.responses}
+    if all(np.isnan(values).all() for values in responses.values()):
+        raise FitError("The simulation gave no response at all.")
     problems = {k: t.with_responses(dataset.name, responses) for k, t in dataset.templates.items()}
     own, labels = problems[dataset.label], list(problems)
 
@@ -69,30 +75,10 @@ def attempt(method: Method, dataset: Dataset, context: Context) -> Part:
     return Part(record, {"estimates": _against(fitted, dataset.truth, rng)})
 
 
-def is_on_log_scale(free: Free) -> bool:
-    return free.prior.scale == "log" or free.prior.text.startswith("logintegers")
-
-
-def prior_sd(free: Free) -> float:
-    return float(_on_scale(free, free.prior.quantile(_PRIOR_QUANTILES)).std())
-
-
-def _on_scale(free: Free, values: np.ndarray) -> np.ndarray:
-    return np.log(values) if is_on_log_scale(free) else values
-
-
-def _simulated(template: Problem, truth: np.ndarray, rng: np.random.Generator) -> Responses:
-    batch = template.simulate(truth[None], rng)
-    responses = {role: batch[role][0] for role in template.trials.responses}
-    if all(np.isnan(values).all() for values in responses.values()):
-        raise FitError("The simulation gave no response at all.")
-    return responses
-
-
 def _cross_validated(problems: Templates, method: CrossValidating, context: Context) -> list[str]:
     """The models that `compare` ranks first."""
-    scores = {k: method.cross_validate([one], context)[0] for k, one in problems.items()}
-    table, order, _ = rank(scores)
+    found = {k: method.cross_validate([one], context)[0] for k, one in problems.items()}
+    table, order, _ = rank(found)
     first = table[(table["criterion"] == "log_k") & (table["rank"] == 1)]
     return first["model"].tolist() or order[:1]
 
@@ -111,3 +97,58 @@ def _against(fitted: Fitted, truth: np.ndarray, rng: np.random.Generator) -> pd.
         scaled = np.column_stack([_on_scale(*pair) for pair in pairs])
         columns["sd"] = np.sqrt(weights @ (scaled - weights @ scaled) ** 2)
     return pd.DataFrame(columns)
+
+
+def tabulate(
+    planned: Sequence[Dataset], outcomes: Sequence[Outcome], posterior: bool, from_priors: bool
+) -> dict[str, pd.DataFrame]:
+    estimates, datasets = _rows(planned, outcomes)
+    firsts = (dataset for dataset in planned if dataset.number == 1)
+    rows = [one.keys | _described(free) for one in firsts for free in one.template.free]
+    parameters = pd.DataFrame(rows, columns=_OF_PARAMETERS)
+    recovery = scores.recovery_table(estimates, parameters, posterior, from_priors)
+    return {
+        "recovery": recovery,
+        "estimates": estimates,
+        "datasets": datasets,
+        "trade_offs": scores.trade_offs(estimates, parameters),
+        "trials_needed": scores.trials_needed(recovery),
+        "confusion": scores.confusion_table(datasets),
+    }
+
+
+def _rows(
+    planned: Sequence[Dataset], outcomes: Sequence[Outcome]
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The tables of estimates and of data sets. One that failed keeps its rows and its truths."""
+    estimates, datasets = [], []
+    for dataset, outcome in zip(planned, outcomes, strict=True):
+        if isinstance(outcome, FitError):
+            outcome = Part({"chosen_model": "", "failure": str(outcome)}, {})
+        datasets.append(dataset.keys | {k: outcome.record[k] for k in ("chosen_model", "failure")})
+        found = outcome.tables.get("estimates")
+        rows = [{}] * len(dataset.truth) if found is None else found.to_dict("records")
+        for free, truth, row in zip(dataset.template.free, dataset.truth, rows, strict=True):
+            estimates.append(dataset.keys | {"parameter": free.name, "truth": truth} | row)
+    columns = [*planned[0].keys, "parameter", "truth", "estimate", *_LIMITS, "rank", "sd"]
+    return pd.DataFrame(estimates, columns=columns), pd.DataFrame(datasets)
+
+
+def _described(free: Free) -> dict[str, Any]:
+    quantiles = free.prior.quantile(_PRIOR_QUANTILES)
+    return {
+        "parameter": free.name,
+        "prior": free.prior.text,
+        "prior_sd": float(_on_scale(free, quantiles).std()),
+        "scale": _scale(free),
+        "nuisance": free.parameter.nuisance,
+    }
+
+
+def _scale(free: Free) -> str:
+    logarithmic = free.prior.scale == "log" or free.prior.text.startswith("logintegers")
+    return "log" if logarithmic else "linear"
+
+
+def _on_scale(free: Free, values: np.ndarray) -> np.ndarray:
+    return np.log(values) if _scale(free) == "log" else values

@@ -11,6 +11,8 @@ from abcfit.reports.repeating import Inexpressible, each
 from abcfit.reports.result import ReportedResult
 
 FEWEST_DATASETS = 20
+LEVELS = (50, 90, 95)
+"""Of the intervals that are checked."""
 HIGH, LOW = 0.8, 0.5
 """Correlations, and shares of correct choices, that a confidence limit must pass."""
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from abcfit.comparison.candidates import Models, by_label, labelled, method_for
+from abcfit.core.dry_run import require_independence
 from abcfit.core.errors import FitError, UsageError
 from abcfit.core.model import Model, require_table
 from abcfit.core.rng import Streams
@@ -17,11 +18,10 @@ from abcfit.inference.registry import with_method
 from abcfit.messages import option
 from abcfit.parameters import Range
 
-from .attempts import Dataset, attempt, require_independence
+from .attempts import Dataset, attempt, tabulate
 from .designs import Binder, Templates
 from .result import RecoveryResult
-from .tables import tabulate
-from .truths import People, Saved, from_priors
+from .truths import People, Saved
 
 MOST_DATASETS = 10_000
 
@@ -74,7 +74,9 @@ def recover(
     candidates = _candidates(models)
     method = method_for(candidates, method)
     count = int(Range(2, MOST_DATASETS, integer=True).check("datasets", datasets))
-    counts, people = _counts(trials), None if truths is None else People.of(truths)
+    lengths = [] if trials is None else np.ravel(trials).tolist()
+    counts = sorted({int(Range(2, integer=True).check("trials", one)) for one in lengths})
+    people = None if truths is None else People.of(truths)
     if design is not None:
         require_table(design)
     elif not counts:
@@ -119,7 +121,7 @@ def recover(
         run |= {"simulated": True, "settings": settings}
         run["n_simulations"] = simulations + len(planned)
 
-        tables = tabulate(planned, outcomes, method, people is None)
+        tables = tabulate(planned, outcomes, method.gives_posterior, people is None)
         return execution.finish(RecoveryResult(with_method(run, method, "recover"), **tables))
 
 
@@ -131,11 +133,6 @@ def _candidates(models: Models) -> dict[str, Model]:
             f"Each data set is one participant, who can share nothing. Drop {option('share')}."
         )
     return candidates
-
-
-def _counts(trials: Any) -> list[int]:
-    given = [] if trials is None else np.ravel(trials).tolist()
-    return sorted({int(Range(2, integer=True).check("trials", count)) for count in given})
 
 
 def _as_fitted(templates: Templates, method: Method) -> Templates:
@@ -155,7 +152,7 @@ def _plan(
         if people:
             values = people.values(template, label)
             values = streams.generator("people").permutation(values)[np.arange(count) % len(values)]
-        else:
-            values = from_priors(template, label, count, streams)
+        else:  # every number of trials gets the same participants
+            values = template.from_prior(count, streams.generator(label, "truths"))
         planned += [Dataset(templates, label, *one) for one in enumerate(values, 1)]
     return planned

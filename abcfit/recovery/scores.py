@@ -8,8 +8,7 @@ import pandas as pd
 from scipy import stats
 
 from . import result as terms
-from .report.data import LEVELS
-from .result import FAULTS, FEWEST_DATASETS, HIGH, LOW
+from .result import FAULTS, FEWEST_DATASETS, HIGH, LEVELS, LOW
 
 # The chance of any false finding of one kind, over all the parameters of a study.
 _FALSE_ALARM = 0.02

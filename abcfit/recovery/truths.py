@@ -11,7 +11,6 @@ import pandas as pd
 from abcfit.comparison.result import ComparisonResult
 from abcfit.core.errors import UsageError
 from abcfit.core.problem import Free, Problem
-from abcfit.core.rng import Streams
 from abcfit.fitting.result import FitResult
 from abcfit.loading import load
 from abcfit.messages import option
@@ -19,11 +18,6 @@ from abcfit.messages import option
 from .designs import Templates
 
 Saved = FitResult | ComparisonResult | str | os.PathLike[str]
-
-
-def from_priors(template: Problem, label: str, count: int, streams: Streams) -> np.ndarray:
-    """As (data sets, free). Every number of trials gets the same participants."""
-    return template.from_prior(count, streams.generator(label, "truths"))
 
 
 @dataclass(frozen=True)

@@ -44,29 +44,22 @@ def to_latex(table: Table) -> str:
     lines = []
     for row in table.rows:
         cells = list(enumerate(row))
-        lines.append(
-            _line(body(c.text, i) + styled("textsuperscript", _escaped(c.mark)) for i, c in cells)
-        )
+        marked = (body(c.text, i) + styled("textsuperscript", _escaped(c.mark)) for i, c in cells)
+        lines.append(_line(marked))
         if any(cell.aside for cell in row):
             lines.append(_line(styled("footnotesize", body(c.aside, i)) for i, c in cells))
     sides = "".join("l" if left else "r" for left in worded)
     environment, packages, rule = "tabular", "booktabs", r"\midrule"
     if len(lines) > _MOST_LINES_ON_A_PAGE:
         environment, packages, rule = "longtable", "booktabs,longtable", r"\midrule\endhead"
-    return "\n".join(
-        [
-            rf"% Needs \usepackage{{{packages}}}",
-            *(f"% {_escaped(text)}" for text in (table.title, *table.notes) if text),
-            rf"\begin{{{environment}}}{{{sides}}}",
-            r"\toprule",
-            _line(map(_heading, table.header, sides)),
-            rule,
-            *lines,
-            r"\bottomrule",
-            rf"\end{{{environment}}}",
-            "",
-        ]
-    )
+    head = [
+        rf"% Needs \usepackage{{{packages}}}",
+        *(f"% {_escaped(text)}" for text in (table.title, *table.notes) if text),
+        rf"\begin{{{environment}}}{{{sides}}}",
+        r"\toprule",
+        _line(map(_heading, table.header, sides)),
+    ]
+    return "\n".join([*head, rule, *lines, r"\bottomrule", rf"\end{{{environment}}}", ""])
 
 
 def _heading(text: str, side: str) -> str:

@@ -1,5 +1,6 @@
 """From an outline to a page, its figures and its tables."""
 
+from base64 import b64encode
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,7 +10,7 @@ from abcfit.results.tables import rows_to_csv
 from .canvas import draw_svg
 from .exports import to_latex, to_rows
 from .methods import methods_paragraph
-from .page import render_template
+from .outline import TEMPLATES
 from .references import references_in
 from .repeating import repeat
 from .result import ReportedResult
@@ -20,11 +21,10 @@ def report_files(result: ReportedResult) -> dict[str, bytes]:
     run, outline, methods = result.run, result.outline(), methods_paragraph(result)
     svgs = {name: draw_svg(plot.draw) for name, plot in outline.plots.items()}
     recorded = run["settings"] | {"simulations": run["n_simulations"], "data": run["data"]}
-    page = render_template(
-        "outline.html",
+    page = TEMPLATES.get_template("outline.html").render(
         outline=outline,
         run=run,
-        svgs=svgs,
+        svgs={name: b64encode(svg).decode() for name, svg in svgs.items()},
         methods=methods,
         references=references_in(methods),
         repeat=repeat(result),

@@ -83,10 +83,8 @@ def estimation(run: dict[str, Any], estimates: pd.DataFrame) -> list[str]:
 
 
 def failures(run: dict[str, Any]) -> list[str]:
-    count = len(run["failures"])
-    return (
-        [f"We left out {counted(count, 'participant')} who could not be fitted."] if count else []
-    )
+    people = counted(len(run["failures"]), "participant")
+    return [f"We left out {people} who could not be fitted."] if run["failures"] else []
 
 
 def _quoted(label: str) -> str:

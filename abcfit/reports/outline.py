@@ -8,13 +8,23 @@ from dataclasses import dataclass, replace
 from math import ceil
 from typing import TYPE_CHECKING, Any
 
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
 from abcfit.messages import printable
 
-from .page import render_template
 from .wording import MISSING, aligned, remarks
 
 if TYPE_CHECKING:
     from .canvas import Canvas
+
+TEMPLATES = Environment(
+    loader=PackageLoader("abcfit.reports"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    keep_trailing_newline=True,
+)
 
 
 @dataclass(frozen=True)
@@ -153,7 +163,7 @@ class Outline:
         return "\n".join(map(printable, lines))
 
     def html(self, run: dict[str, Any]) -> str:
-        return render_template("outline_summary.html", outline=self, run=run)
+        return TEMPLATES.get_template("outline_summary.html").render(outline=self, run=run)
 
 
 def _all(sections: Sequence[Section]) -> Iterator[Section]:

@@ -6,8 +6,7 @@ number of workers.
 
 import shlex
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from abcfit.messages import listed
 
@@ -20,8 +19,7 @@ _CHANGES = {"varied": "vary", "given_priors": "prior", "given_values": "set"}
 Words = Iterator[str]
 
 
-@dataclass(frozen=True)
-class Repeat:
+class Repeat(NamedTuple):
     command: str
     """Quoted for a POSIX shell; empty if there is none."""
     notes: list[str]
@@ -80,9 +78,7 @@ def data_words(data: dict[str, Any], option: str = "") -> Words:
     yield from each(option, names) if option else names
     yield from assignments("column", data["columns"])
     yield from assignments("label", data["labels"])
-    yield from _options(
-        {key: data.get(key) for key in ("rt_unit", "estimate_unit", "keep_practice")}
-    )
+    yield from _options({k: data.get(k) for k in ("rt_unit", "estimate_unit", "keep_practice")})
     for key in ("sheet", "where", "mask", "order"):
         yield from each(key, data.get(key, ()))
     yield from each("participant", data.get("participants", ()))
@@ -105,11 +101,8 @@ def _models(models: list[dict[str, Any]]) -> Words:
             if key == "given_priors" and value.startswith("scipy"):
                 raise Inexpressible(f"the prior of {name} is a scipy distribution")
             others = [one for one in models if (key, name, value) not in _changes(one)]
-            if (
-                (others or twice)
-                and key in ("given_values", "shared")
-                and not set(name) & set(" =")
-            ):
+            may_follow = key in ("given_values", "shared") and not set(name) & set(" =")
+            if (others or twice) and may_follow:
                 own.append(f"share={name}" if key == "shared" else f"{name}={_text(value)}")
             elif any(_would_change(one, key, name) for one in others):
                 raise Inexpressible(f"no option gives each model its own treatment of {name}")

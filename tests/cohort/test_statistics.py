@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from abcfit.cohort import association, stability
-from abcfit.cohort.behaviour import adjustment_lags
-from abcfit.cohort.reliability import intraclass, size_of
+from abcfit.cohort.sessions import adjustment_lags
+from abcfit.cohort.stability import intraclass, size_of
 from abcfit.core.trials import Trials
 
 

@@ -23,7 +23,7 @@ from abcfit import FitError, UsageError
 from abcfit.cli import main
 from abcfit.core.priors import Prior
 from abcfit.execution import Execution, Job, identity
-from abcfit.execution.checkpoint import Checkpoint
+from abcfit.execution.execution import Checkpoint
 from abcfit.fitting import run as fitting
 from abcfit.reports.result import ReportedResult
 from abcfit.results.folder import UNFINISHED

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 import abcfit
+from abcfit.core.dry_run import require_independence
 from abcfit.core.rng import Streams
-from abcfit.recovery.attempts import require_independence
 from abcfit.recovery.designs import Binder
 from abcfit.tasks.study import Study
 
@@ -108,7 +108,7 @@ def test_a_simulator_that_reads_the_responses_is_refused():
         (MODEL, {"datasets": 1}, "datasets must be"),
         (MODEL, {"measures": "confidence"}, "no optional measure"),
         (MODEL.set(mean=0, idle=1), {}, "nothing to recover"),
-        (MODEL.share("mean"), {}, "Drop --share"),
+        (MODEL.share("mean"), {}, r"Drop model\.share"),
         (DDM, {"trials": 10}, "a fit needs 30"),
     ],
 )

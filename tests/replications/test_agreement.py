@@ -1,19 +1,18 @@
 import pytest
 
 import abcfit
-from abcfit.replications.agreement import Recomputed, Value, value_table
-from abcfit.replications.agreement_report import agreement_table, tally
+from abcfit.replications.agreement import Value, agreement_table, tally, value_table
 
 
 def value(row, ours, *candidates):
-    return Value("table", row, "x", ours, 1.0, 0.1, candidates, evidence="Known.", decimals=1)
+    return Value("table", row, "x", ours, 1.0, 0.1, dict(candidates), evidence="Known.", decimals=1)
 
 
 VALUES = value_table(
     [
-        value("near", 1.05, Recomputed("Needless.", 1.0)),
-        value("explained", 2.0, Recomputed("Wrong.", 1.5), Recomputed("Right.", 1.02)),
-        value("far", 2.0, Recomputed("Wrong.", 1.5)),
+        value("near", 1.05, ("Needless.", 1.0)),
+        value("explained", 2.0, ("Wrong.", 1.5), ("Right.", 1.02)),
+        value("far", 2.0, ("Wrong.", 1.5)),
         value("undefined", float("nan")),
         Value("table", "extra", "x", 3.0),
     ]

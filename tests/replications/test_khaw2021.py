@@ -7,7 +7,7 @@ from click.testing import CliRunner
 
 import abcfit
 from abcfit.cli import main
-from abcfit.cohort.behaviour import behaviour_table
+from abcfit.cohort.sessions import behaviour_table
 from abcfit.cohort.tables import cohort_tables
 from abcfit.core.rng import Streams
 from abcfit.replications.agreement import value_table

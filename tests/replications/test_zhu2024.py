@@ -12,8 +12,7 @@ import abcfit
 from abcfit.cli import main
 from abcfit.core.rng import Streams
 from abcfit.replications.zhu2024 import choices, setting
-from abcfit.replications.zhu2024.published import EFFECTS
-from abcfit.replications.zhu2024.reruns import REASONS
+from abcfit.replications.zhu2024.published import EFFECTS, REASONS
 from abcfit.replications.zhu2024.run import effect_table, measure_table
 from abcfit.replications.zhu2024.setting import OURS, Lab, average
 from abcfit.replications.zhu2024.verdicts import ALPHA, Measure, judged, overall

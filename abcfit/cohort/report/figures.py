@@ -1,6 +1,5 @@
 """Figures of individual differences."""
 
-from collections.abc import Sequence
 from itertools import product
 
 import numpy as np
@@ -72,7 +71,7 @@ def plot_behaviour(cohort: CohortResult, canvas: Canvas, parameter: str) -> None
     keys = ["participant", "position"]
     levels = {"participants": cohort.estimates.assign(position=0), "sessions": cohort.sessions}
     shown = [level for level, table in levels.items() if (table["parameter"] == parameter).any()]
-    measures: Sequence[str] = cohort.behaviour["measure"].unique()
+    measures = cohort.behaviour["measure"].unique()
     cells = list(product(shown, measures))
     grid = canvas.panels(origin(cohort.run), len(cells), max(len(measures), 2), 2.5)
     for axes, (level, measure) in zip(grid, cells, strict=True):

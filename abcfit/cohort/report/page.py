@@ -137,14 +137,10 @@ def _association_sections(result: DifferencesResult) -> list[Section]:
             "parameters that trade off."
         )
         names = [] if result.behaviour.empty else result.estimates["parameter"].unique()
-        plots = [
-            Plot(
-                f"behaviour-{position}",
-                f"{name} against behaviour.",
-                partial(figures.plot_behaviour, result, parameter=name),
-            )
-            for position, name in enumerate(names, start=1)
-        ]
+        plots = []
+        for position, name in enumerate(names, start=1):
+            draw = partial(figures.plot_behaviour, result, parameter=name)
+            plots.append(Plot(f"behaviour-{position}", f"{name} against behaviour.", draw))
         named = result.correlations.replace({"measure": MEASURES})
         sections.append(Section("Correlations", text, [_table(named, labels=3)], plots))
     return sections

@@ -1,6 +1,6 @@
 """Figures of one fit that hold every participant, however many there are."""
 
-from itertools import takewhile
+from os.path import commonprefix
 from string import digits
 
 import pandas as pd
@@ -46,18 +46,13 @@ def draw_estimates(axes: Axes, estimates: pd.DataFrame) -> dict[str, int]:
 def _short_ids(ids: list[str]) -> list[str]:
     """Long ids lose the start and the end that all share. None, if some would then look alike."""
     if len(ids) > 1 and max(map(len, ids)) > _ID_LENGTH:
-        start = _shared_start(ids)
-        end = _shared_start([one[len(start) :][::-1] for one in ids])
+        # A number stays whole, so that sub_11 and sub_12 do not pass for participants 1 and 2.
+        start = commonprefix(ids).rstrip(digits)  # noqa: RUF071
+        end = commonprefix([one[len(start) :][::-1] for one in ids]).rstrip(digits)  # noqa: RUF071
         before, after = ("…" if shared else "" for shared in (start, end))
         ids = [before + one[len(start) : len(one) - len(end)] + after for one in ids]
     short = [shortened(one, _ID_LENGTH) for one in ids]
     return short if len(set(short)) == len(short) else []
-
-
-def _shared_start(ids: list[str]) -> str:
-    """A number stays whole, so that sub_11 and sub_12 do not pass for participants 1 and 2."""
-    shared = takewhile(lambda column: len(set(column)) == 1, zip(*ids, strict=False))
-    return "".join(column[0] for column in shared).rstrip(digits)
 
 
 def drawn_checks(fit: FitResult) -> pd.DataFrame:

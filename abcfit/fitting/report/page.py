@@ -29,9 +29,8 @@ def fit_outline(result: FitResult) -> Outline:
         sections = participant_sections(fits[0], _file_stem(1, record["participant"]))
         brief = sections[0].tables
         sections[0] = replace(sections[0], text=about_names)
-        return Outline(
-            title, record["verdict"], record["reasons"], sections, record["trust"], brief
-        )
+        lead, points = record["verdict"], record["reasons"]
+        return Outline(title, lead, points, sections, record["trust"], brief)
 
     table = summary.cohort_table(fits)
     pooled = [f"Pooled, the {in_words(run['pooled'])}"] if "pooled" in run else []

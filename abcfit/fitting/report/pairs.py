@@ -5,6 +5,7 @@ one image on one Axes, whose unit square (column, row) belongs to one pair.
 """
 
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -20,6 +21,7 @@ from .posterior import Span, binned_shares, correlation, to_position
 
 TILE_PIXELS = 48
 STRONG_CORRELATION = 0.7
+_CENTRED: dict[str, Any] = {"ha": "center", "va": "center"}
 _SHADES = LinearSegmentedColormap.from_list("density", ["#f5f8fb", "#7fb0d8", "#0b3c75"])
 
 
@@ -38,7 +40,11 @@ def plot_pairs(fit: ParticipantFit, canvas: Canvas) -> None:
         pair = [draws[second], draws[first]], [spans[second], spans[first]]
         image[second, :, first, :] = _tile(*pair, fit.weights)[::-1]
         x, y = (to_position(draws[index], spans[index].scale) for index in (first, second))
-        _write_correlation(axes, second, first, correlation(x, y, fit.weights))
+        r = correlation(x, y, fit.weights)
+        c, weight = (FLAGGED, "bold") if abs(r) >= STRONG_CORRELATION else (MUTED, "normal")
+        axes.text(
+            second + 0.5, first + 0.5, two_decimals(r), size=9, c=c, weight=weight, **_CENTRED
+        )
     tiles, extent = image.reshape(count * TILE_PIXELS, -1), (0, count, count, 0)
     axes.imshow(tiles, _SHADES, vmin=0, vmax=1, extent=extent, origin="upper", interpolation="none")
     axes.hlines(range(count + 1), 0, count, color="white", lw=3)
@@ -46,7 +52,7 @@ def plot_pairs(fit: ParticipantFit, canvas: Canvas) -> None:
     for index, name in enumerate(names):
         label = wrapped(name, 16)
         size = min(9, 9 * tile_inches)
-        axes.text(index + 0.5, index + 0.5, label, size=size, ha="center", va="center", **LITERAL)
+        axes.text(index + 0.5, index + 0.5, label, size=size, **_CENTRED, **LITERAL)
     _set_ticks(axes, spans)
 
 
@@ -64,15 +70,6 @@ def _tile(draws: list[np.ndarray], spans: list[Span], weights: np.ndarray) -> np
         for span in spans
     ]
     return shares[np.ix_(*bins)] / shares.max()
-
-
-def _write_correlation(axes: Axes, column: int, row: int, value: float) -> None:
-    strong = abs(value) >= STRONG_CORRELATION
-    colour, weight = (FLAGGED, "bold") if strong else (MUTED, "normal")
-    place = column + 0.5, row + 0.5
-    axes.text(
-        *place, two_decimals(value), size=9, ha="center", va="center", c=colour, weight=weight
-    )
 
 
 def _set_ticks(axes: Axes, spans: list[Span]) -> None:

@@ -27,12 +27,6 @@ _KEY = [
     "marked (log) is scored by its natural log, so an RMSE of 0.1 is about 10%. A nuisance "
     "parameter only absorbs noise; the others are the main ones.",
 ]
-_FIGURES = {
-    "truths": figures.plot_truths,
-    "ranks": figures.plot_ranks,
-    "trade_offs": figures.plot_trade_offs,
-    "trials": figures.plot_trials,
-}
 _CAPTIONS = {
     "truths": "Estimates against true values. An orange point's 90% interval misses the truth.",
     "ranks": "Where the true value falls among each fit's draws. For an exact posterior and true "
@@ -52,10 +46,6 @@ def recovery_outline(result: RecoveryResult) -> Outline:
     first = [table for section in sections for table in section.tables][:1]
     summary = [_without_asides(table) for table in first]
     return Outline(*words, sections, verdict.tone(result), summary)
-
-
-def _without_asides(table: Table) -> Table:
-    return replace(table, rows=[[replace(c, aside="") for c in row] for row in table.rows])
 
 
 def _model_section(result: RecoveryResult) -> Section:
@@ -81,11 +71,8 @@ def _matrix(rows: pd.DataFrame, down: str, across: str, value: str, title: str) 
         tone = "caution" if (share < HIGH if right else share > 1 - HIGH) else ""
         return Cell(percent(share), tone=tone)
 
-    corner = down.replace("_", " ")
-    body = [
-        [Cell(model), *map(cell, own.itertuples())] for model, own in rows.groupby(down, sort=False)
-    ]
-    return Table([corner, *rows[across].unique()], body, title=title)
+    body = [[k, *map(cell, own.itertuples())] for k, own in rows.groupby(down, sort=False)]
+    return Table.of([down.replace("_", " "), *rows[across].unique()], body, title=title)
 
 
 def _choices_by_trials(result: RecoveryResult) -> Table:
@@ -104,28 +91,27 @@ def _choices_by_trials(result: RecoveryResult) -> Table:
 
 def _parameter_section(result: RecoveryResult, model: str, with_key: bool) -> Section:
     rows, several = result.longest(result.recovery, model), len(result.labels) > 1
-    tables, drawn = [replace(_scores_table(rows), notes=_KEY if with_key else ())], ["truths"]
+    tables = [replace(_scores_table(rows), notes=_KEY if with_key else ())]
+    drawn = {"truths": figures.plot_truths}
     if result.estimates["rank"].notna().any():
-        drawn.append("ranks")
+        drawn["ranks"] = figures.plot_ranks
     if len(result.longest(result.trade_offs, model)):
-        drawn.append("trade_offs")
+        drawn["trade_offs"] = figures.plot_trade_offs
     if len(result.sizes) > 1:
         tables.append(_scores_by_trials(result, model))
-        drawn.append("trials")
+        drawn["trials"] = figures.plot_trials
     # A model's label is the user's text, which has no place in a file's name.
     suffix = f"-{result.labels.index(model) + 1}" if several else ""
     plots = [
-        Plot(name + suffix, _CAPTIONS[name], partial(_FIGURES[name], model, result))
-        for name in drawn
+        Plot(name + suffix, _CAPTIONS[name], partial(draw, model, result))
+        for name, draw in drawn.items()
     ]
     text = f"From {rows['datasets'].max():,} fitted data sets of {result.sizes[-1]:,} trials."
-    if several:
-        text += " These are the fits that the comparison itself makes."
     title = f"Parameters of {model}"
     if not several:
         return Section(title, text, tables, plots)
-    fold = Fold("Figures", "", [Section("", plots=plots)])
-    return Section(title, text, tables, folds=[fold])
+    text += " These are the fits that the comparison itself makes."
+    return Section(title, text, tables, folds=[Fold("Figures", "", [Section("", plots=plots)])])
 
 
 def _scores_table(scores: pd.DataFrame) -> Table:
@@ -136,7 +122,10 @@ def _scores_table(scores: pd.DataFrame) -> Table:
     rows = list(scores.itertuples())
     columns: dict[str, Iterable[Cell | str]] = {
         "parameter": [f"{r.parameter} (log)" if r.scale == "log" else r.parameter for r in rows],
-        "verdict": [Cell(r.verdict, "nuisance" if r.nuisance else "", _tone(r)) for r in rows],
+        "verdict": [
+            Cell(r.verdict, "nuisance" if r.nuisance else "", _TONES.get(r.verdict, ""))
+            for r in rows
+        ],
         "correlation": map(correlation, rows),
         "bias": map(number, scores["bias"]),
         "RMSE": map(number, scores["rmse"]),
@@ -148,16 +137,14 @@ def _scores_table(scores: pd.DataFrame) -> Table:
     return Table.by_column(columns)
 
 
-def _tone(score: Any) -> str:
-    return _TONES.get(score.verdict, "")
-
-
 def _scores_by_trials(result: RecoveryResult, model: str) -> Table:
     scores = result.recovery[result.recovery["model"] == model]
     body = []
     for need in result.trials_needed[result.trials_needed["model"] == model].itertuples():
         cells = {
-            row.trials: Cell(two_decimals(row.correlation), row.verdict, _tone(row))
+            row.trials: Cell(
+                two_decimals(row.correlation), row.verdict, _TONES.get(row.verdict, "")
+            )
             for row in scores[scores["parameter"] == need.parameter].itertuples()
         }
         needed = "not reached" if pd.isna(need.trials) else f"{need.trials:,.0f}"
@@ -169,3 +156,7 @@ def _scores_by_trials(result: RecoveryResult, model: str) -> Table:
 
 def _trial_headings(result: RecoveryResult) -> list[str]:
     return [f"{size:,} trials" for size in result.sizes]
+
+
+def _without_asides(table: Table) -> Table:
+    return replace(table, rows=[[replace(c, aside="") for c in row] for row in table.rows])

@@ -142,7 +142,9 @@ def _findings(result: RecoveryResult, model: str) -> list[str]:
     if alone and len(pairs):
         pairs = pairs.sort_values("correlation", key=abs, ascending=False)
         named = [f"{p.first} with {p.second} (r = {p.correlation:.2f})" for p in pairs.itertuples()]
-        found.append(f"The data partly confuse {_some(named)}, whose errors correlate.")
+        if (rest := len(named) - _MOST_NAMED) > 0:
+            named[_MOST_NAMED:] = [counted(rest, "more pair")]
+        found.append(f"The data partly confuse {listed(named)}, whose errors correlate.")
     if alone and len(result.sizes) > 1:
         for count, own in result.trials_needed.groupby("trials"):
             found.append(f"{count:,.0f} trials are enough for {', '.join(own['parameter'])}.")
@@ -167,11 +169,6 @@ def _named(rows: pd.DataFrame, with_figures: bool) -> str:
     # The lead counts only the main parameters.
     main, nuisance = (names(rows[rows["nuisance"] == flag]) for flag in (False, True))
     return "; ".join(filter(None, [main, nuisance and f"among nuisance parameters, {nuisance}"]))
-
-
-def _some(names: list[str]) -> str:
-    rest = len(names) - _MOST_NAMED
-    return listed([*names[:_MOST_NAMED], counted(rest, "more pair")] if rest > 0 else names)
 
 
 def _failures(result: RecoveryResult) -> list[str]:

@@ -1,6 +1,7 @@
 """Table 5 and Figure 9: the log-odds model against three other accounts."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from abcfit.core.likelihood import NormalRegression
 from abcfit.core.problem import Problem
 from abcfit.tasks.study import Study
 
-from ..agreement import Recomputed, Value
+from ..agreement import Value
 from .published import FIGURE_9, SUBJECTS, TABLE_5, TABLE_5_CORRELATIONS
 from .setting import Fitter, paper_model
 
@@ -31,11 +32,9 @@ def fit_alternatives(fitter: Fitter) -> pd.DataFrame:
             own = result.estimates[result.estimates["participant"] == subject]
             noted = own[own["note"] != ""]
             ours = {key: record[key] for key in ("participant", "model", "log_likelihood", "bic")}
-            rows.append(
-                ours
-                | {"source": "ours", "note": "; ".join(noted["parameter"] + ": " + noted["note"])}
-                | dict(zip(own["parameter"], own["estimate"], strict=True))
-            )
+            note = "; ".join(noted["parameter"] + ": " + noted["note"])
+            estimates = dict(zip(own["parameter"], own["estimate"], strict=True))
+            rows.append(ours | {"source": "ours", "note": note} | estimates)
             if name != BENCHMARK:
                 values = {key: row[SUBJECTS.index(subject)] for key, row in parameters.items()}
                 theirs = _at(study.problem(subject).for_likelihood(), values)
@@ -48,33 +47,21 @@ def fit_alternatives(fitter: Fitter) -> pd.DataFrame:
 def table_5(fits: pd.DataFrame) -> Iterator[Value]:
     fits = fits.set_index(["source", "model", "participant"]).sort_index()
     beta = fits.loc[("ours", BENCHMARK), "beta"]
-    for subject, printed in zip(SUBJECTS, TABLE_5[BENCHMARK]["beta"], strict=True):
-        yield Value("table 5", subject, "beta", beta[subject], printed, _TOLERANCE, decimals=2)
+    for subject, paper in zip(SUBJECTS, TABLE_5[BENCHMARK]["beta"], strict=True):
+        yield Value("table 5", subject, "beta", beta[subject], paper, _TOLERANCE, decimals=2)
     for name in FIGURE_9:
         ours, theirs = fits.loc[("ours", name)], fits.loc[("published", name)]
         gains = ours["log_likelihood"] - theirs["log_likelihood"]
         for parameter in TABLE_5[name]:
+            own, printed = ours[parameter], theirs[parameter]
+            value = partial(Value, "table 5", decimals=0 if parameter == "window" else 3)
             for subject in SUBJECTS:
-                yield Value(
-                    "table 5",
-                    subject,
-                    parameter,
-                    ours.loc[subject, parameter],
-                    theirs.loc[subject, parameter],
-                    _TOLERANCE,
-                    evidence=_evidence(gains[subject], ours.loc[subject, "note"]),
-                    decimals=0 if parameter == "window" else 3,
-                )
-            yield Value(
-                "table 5",
-                "r with beta",
-                parameter,
-                ours[parameter].corr(beta),
-                TABLE_5_CORRELATIONS[parameter],
-                tolerance=0.05,
-                candidates=[Recomputed(_AT_PUBLISHED, theirs[parameter].corr(beta))],
-                decimals=1,
-            )
+                known = _evidence(gains[subject], ours.loc[subject, "note"])
+                pair = own[subject], printed[subject]
+                yield value(subject, parameter, *pair, _TOLERANCE, evidence=known)
+            pair = own.corr(beta), TABLE_5_CORRELATIONS[parameter]
+            candidates = {_AT_PUBLISHED: printed.corr(beta)}
+            yield value("r with beta", parameter, *pair, 0.05, candidates, decimals=1)
         for subject in SUBJECTS:
             yield Value("table 5, gains", subject, name, gains[subject], decimals=1)
 
@@ -90,7 +77,7 @@ def figure_9(fits: pd.DataFrame) -> Iterator[Value]:
     for name, printed in FIGURE_9.items():
         columns = quantities, counts("ours", name), printed, counts("published", name), [0, 0, 1]
         for quantity, ours, value, theirs, tolerance in zip(*columns, strict=True):
-            candidates = [Recomputed(_AT_PUBLISHED, theirs)]
+            candidates = {_AT_PUBLISHED: theirs}
             evidence = "Table 5's published parameters do not give the published value either."
             place = ("figure 9", name, quantity)
             yield Value(*place, ours, value, tolerance, candidates, evidence, decimals=0)

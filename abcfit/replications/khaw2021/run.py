@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from tqdm.auto import tqdm
 
-from abcfit.cohort.behaviour import behaviour_table
+from abcfit.cohort.sessions import behaviour_table
 from abcfit.cohort.tables import cohort_tables
 from abcfit.core.rng import Streams
 from abcfit.datasets import read
@@ -12,7 +12,6 @@ from abcfit.execution.identity import library_versions
 
 from ..agreement import value_table
 from . import alternatives, stability, subjects, variants
-from .distributions import distribution_tables
 from .published import FULL, TABLE_3
 from .result import Khaw2021Result
 from .setting import CONVENTIONS, GRID, HAZARD, QUICK, Fitter, variant
@@ -65,5 +64,5 @@ def replicate(seed: int, workers: int | None, progress: bool) -> Khaw2021Result:
         sessions=sessions,
         behaviour=behaviour,
         **{name: tables[name] for name in ("variance", "ratios", "groups")},
-        **distribution_tables(trials, estimates),
+        **subjects.distribution_tables(trials, estimates),
     )

@@ -1,11 +1,10 @@
 """The data, and the paper's conventions for fitting it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import abcfit.catalogue
-from abcfit.comparison.result import ComparisonResult
-from abcfit.comparison.run import compare
 from abcfit.core.errors import FitError
 from abcfit.core.model import Model
 from abcfit.datasets import TrialTable
@@ -43,18 +42,10 @@ class Fitter:
     workers: int | None
 
     def fit(self, model: Model, method: MLE = QUICK) -> FitResult:
-        result = fit(self.data, model, method, rng=self.seed, workers=self.workers, progress=False)
-        _require_everyone(result.run)
-        return result
+        return self.run(fit, model, method)
 
-    def compare(self, models: dict[str, Model], method: MLE) -> ComparisonResult:
-        result = compare(
-            self.data, models, method, rng=self.seed, workers=self.workers, progress=False
-        )
-        _require_everyone(result.run)
-        return result
-
-
-def _require_everyone(run: dict[str, Any]) -> None:
-    for subject, reason in run["failures"].items():
-        raise FitError(f"The replication needs every subject, but {subject} failed: {reason}")
+    def run(self, verb: Callable[..., Any], models: Any, method: MLE) -> Any:
+        found = verb(self.data, models, method, rng=self.seed, workers=self.workers, progress=False)
+        for subject, reason in found.run["failures"].items():
+            raise FitError(f"The replication needs every subject, but {subject} failed: {reason}")
+        return found

@@ -7,10 +7,9 @@ import pandas as pd
 from scipy import stats
 
 from abcfit.cohort.association import signed_rank
-from abcfit.cohort.reliability import session_grid
-from abcfit.cohort.stability import RESAMPLES, one_way_anova
+from abcfit.cohort.stability import RESAMPLES, one_way_anova, session_grid
 
-from ..agreement import Recomputed, Value
+from ..agreement import Value
 from . import published
 
 # Half a unit of the last printed digit, and as much again for the estimates' own rounding.
@@ -45,17 +44,10 @@ def table_4(tables: Tables, estimates: pd.DataFrame, sessions: pd.DataFrame) -> 
         upper = values >= values.median()
         members = values.index[upper if group == "low" else ~upper]
         swapped = one_way_anova(session_grid(sessions, name).loc[members])
+        row, place = ours.loc[name, group], ("table 4", f"{group} {name}")
         for quantity, printed, decimals in [("F", f, 3), ("df2", df2, 0), ("p", p, 3)]:
-            yield Value(
-                "table 4",
-                f"{group} {name}",
-                quantity,
-                ours.loc[(name, group), quantity],
-                printed,
-                _F_TOLERANCE,
-                [Recomputed(_SWAPPED, swapped[quantity])],
-                decimals=decimals,
-            )
+            pair, candidates = (row[quantity], printed), {_SWAPPED: swapped[quantity]}
+            yield Value(*place, quantity, *pair, _F_TOLERANCE, candidates, decimals=decimals)
 
 
 def variances(tables: Tables, sessions: pd.DataFrame, rng: np.random.Generator) -> Iterator[Value]:
@@ -63,7 +55,9 @@ def variances(tables: Tables, sessions: pd.DataFrame, rng: np.random.Generator) 
         place = ("variances", row.parameter)
         t, p = published.VARIANCE_T[row.parameter]
         yield Value(*place, "t", row.t, t, _TWO_DIGITS * max(1, abs(t)), decimals=2)
-        yield _p_value(place, row.t_p, p, Recomputed(_ONE_SIDED, stats.t.cdf(row.t, row.t_df)))
+        yield Value(
+            *place, "p", row.t_p, p, _TWO_DIGITS, {_ONE_SIDED: stats.t.cdf(row.t, row.t_df)}
+        )
         theirs = _partition_ratios(session_grid(sessions, row.parameter).to_numpy(), rng)
         for quantity, ours, printed, recomputed in zip(
             ["ratio", "2.5%", "97.5%"],
@@ -72,8 +66,7 @@ def variances(tables: Tables, sessions: pd.DataFrame, rng: np.random.Generator) 
             np.quantile(theirs, [0.5, 0.025, 0.975]),
             strict=True,
         ):
-            candidates = [Recomputed(_PARTITIONS, recomputed)]
-            tolerance = _RATIO_TOLERANCE * printed
+            tolerance, candidates = _RATIO_TOLERANCE * printed, {_PARTITIONS: recomputed}
             yield Value(*place, quantity, ours, printed, tolerance, candidates, decimals=2)
 
 
@@ -81,8 +74,9 @@ def signed_ranks(unconditional: pd.DataFrame) -> Iterator[Value]:
     for name, unbiased in [("alpha", 0), ("beta", 1)]:
         values = unconditional.loc[unconditional["parameter"] == name, "estimate"]
         ours, (w, p) = signed_rank(values, unbiased), published.SIGNED_RANK[name]
-        yield Value("signed ranks", f"{name} against {unbiased}", "W", ours["W"], w, decimals=0)
-        yield _p_value(("signed ranks", f"{name} against {unbiased}"), ours["p"], p)
+        place = ("signed ranks", f"{name} against {unbiased}")
+        yield Value(*place, "W", ours["W"], w, decimals=0)
+        yield Value(*place, "p", ours["p"], p, _TWO_DIGITS)
 
 
 def correlations(tables: Tables) -> Iterator[Value]:
@@ -90,7 +84,7 @@ def correlations(tables: Tables) -> Iterator[Value]:
         place = ("correlations", f"early and late {row.parameter}")
         r, p = published.EARLY_LATE[row.parameter]
         yield Value(*place, "r", row.r, r, _TWO_DIGITS, decimals=2)
-        yield _p_value(place, row.p, p, Recomputed(_ONE_SIDED, _p_above(row.r, row.n)))
+        yield Value(*place, "p", row.p, p, _TWO_DIGITS, {_ONE_SIDED: _p_above(row.r, row.n)})
 
     table = tables["correlations"]
     table = table[(table["parameter"] == "beta") | (table["measure"] == "beta")]
@@ -99,15 +93,12 @@ def correlations(tables: Tables) -> Iterator[Value]:
     for (level, measure), (r, p) in published.BETA_CORRELATIONS.items():
         row = with_beta.loc[(level, measure)]
         place = ("correlations", f"beta and {measure.replace('_', ' ')}, by {level}")
-        before = Recomputed(_ADJUSTMENT_RT, with_beta.loc[(level, "adjustment_rt"), "r"])
-        candidates = [before] if measure == "rt" else []
+        before = with_beta.loc[(level, "adjustment_rt"), "r"]
+        candidates = {_ADJUSTMENT_RT: before} if measure == "rt" else {}
         yield Value(*place, "r", row["r"], r, _TWO_DIGITS, candidates, decimals=2)
         change = _ONE_SIDED_SESSIONS if level == "session" else _ONE_SIDED
-        yield _p_value(place, row["p"], p, Recomputed(change, _p_above(abs(row["r"]), row["n"])))
-
-
-def _p_value(place: tuple[str, str], ours: float, p: float | None, *others: Recomputed) -> Value:
-    return Value(*place, "p", ours, p, _TWO_DIGITS, others)
+        one_sided = _p_above(abs(row["r"]), row["n"])
+        yield Value(*place, "p", row["p"], p, _TWO_DIGITS, {change: one_sided})
 
 
 def _p_above(r: float, n: int) -> float:

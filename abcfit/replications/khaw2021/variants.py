@@ -8,15 +8,17 @@ import pandas as pd
 
 from abcfit.comparison.ranking import POOL
 from abcfit.comparison.result import ComparisonResult
+from abcfit.comparison.run import compare
 from abcfit.fitting.result import FitResult
 from abcfit.inference.scores import composite_score
 
-from ..agreement import Recomputed, Value
+from ..agreement import Value
 from .published import FULL, N_SCORED, OWN, PARAMETERS, SHARED, TABLE_1, TABLE_2, VARIANTS
 from .setting import QUICK, Fitter, variant
 
 PARAMETER_TOLERANCE = 0.005
 LIKELIHOOD_TOLERANCE = 2e-4
+_PARTLY = "{} That gives {:,.0f}: nearer, but beyond the spread of the folds."
 _RIVAL = "α, {β}, {σ}"
 
 
@@ -37,10 +39,8 @@ def table_1(fits: dict[tuple[str, str], FitResult]) -> Iterator[Value]:
             if role in (SHARED, OWN):
                 yield Value(section, label, name, means[name], published, PARAMETER_TOLERANCE)
         yield Value(section, label, "k", pooled["n_parameters"], k, decimals=0)
-        for name, ours, published in [
-            ("-LL", -pooled["log_likelihood"], misfit),
-            ("BIC", pooled["bic"], bic),
-        ]:
+        totals = [("-LL", -pooled["log_likelihood"], misfit), ("BIC", pooled["bic"], bic)]
+        for name, ours, published in totals:
             tolerance = LIKELIHOOD_TOLERANCE * published
             yield Value(section, label, name, ours, published, tolerance, decimals=0)
         if label == FULL:
@@ -49,8 +49,8 @@ def table_1(fits: dict[tuple[str, str], FitResult]) -> Iterator[Value]:
 
 def table_2(fitter: Fitter) -> Iterator[Value]:
     models = {label: variant(label) for label in TABLE_2}
-    random = fitter.compare(models, replace(QUICK, resample="trials"))
-    whole = _log_k(_fold_totals(fitter.compare(models, QUICK)))
+    random = fitter.run(compare, models, replace(QUICK, resample="trials"))
+    whole = _log_k(_fold_totals(fitter.run(compare, models, QUICK)))
     folds = _fold_totals(random)
     miscounted = folds.copy()
     miscounted.loc[FULL, "n_parameters"] = folds.loc[_RIVAL, "n_parameters"].to_numpy()
@@ -63,21 +63,11 @@ def table_2(fitter: Fitter) -> Iterator[Value]:
         for quantity, published in zip(ours, row, strict=True):
             by_fold = ours.loc[label, quantity]
             other = recomputed.loc[label, quantity].mean()
-            gap, left = abs(by_fold.mean() - published), abs(other - published)
-            partly = (
-                f"{change} That gives {other:,.0f}: nearer, but beyond the spread of the folds."
-            )
-            yield Value(
-                "table 2",
-                label,
-                quantity,
-                by_fold.mean(),
-                published,
-                tolerance=by_fold.std(),
-                candidates=[Recomputed(change, other)],
-                evidence=partly if left < gap else "",
-                decimals=0,
-            )
+            known = ""
+            if abs(other - published) < abs(by_fold.mean() - published):
+                known = _PARTLY.format(change, other)
+            compared = by_fold.mean(), published, by_fold.std()
+            yield Value("table 2", label, quantity, *compared, {change: other}, known, decimals=0)
         yield Value("table 2", label, "log K, whole sessions", whole[label].mean(), decimals=0)
 
 

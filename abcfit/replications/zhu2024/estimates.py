@@ -98,9 +98,6 @@ def rt_spectrum(lab: Lab) -> list[Measure]:
     slope = _slope(lab, "rt")
     measures = [Measure("spectral slope of log RT", slope, below=-SMALL)]
     if lab.does("estimate"):
-        measures.append(
-            Measure(
-                "slope of log RT less that of estimates", slope - _slope(lab, "estimate"), SMALL
-            )
-        )
+        flatter = slope - _slope(lab, "estimate")
+        measures.append(Measure("slope of log RT less that of estimates", flatter, SMALL))
     return measures

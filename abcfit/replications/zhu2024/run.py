@@ -13,8 +13,7 @@ from abcfit.execution.identity import library_versions
 from abcfit.inference.method import Context
 
 from .curves import curve_table
-from .published import EFFECTS
-from .reruns import REASONS, RERUNS, Rerun
+from .published import EFFECTS, REASONS, RERUNS, Rerun
 from .result import Zhu2024Result
 from .setting import APPENDIX_A, CATALOGUE_NAMES, EXPERIMENTS, OURS, Lab
 from .verdicts import ALPHA, judged, overall

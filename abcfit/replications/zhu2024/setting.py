@@ -12,7 +12,6 @@ from abcfit import catalogue
 from abcfit.core.model import Model
 from abcfit.core.problem import Problem
 from abcfit.core.rng import Streams
-from abcfit.core.trials import Trials
 from abcfit.datasets import read
 from abcfit.summaries.summary import Responses
 from abcfit.tasks.study import Study
@@ -123,15 +122,12 @@ class Lab:
         experiments = []
         for _ in range(EXPERIMENTS):
             order = rng.permutation(len(design))
-            reordered = Problem(model, _in_order(problem.trials, order), {})
+            columns = {role: values[order] for role, values in problem.trials.design.items()}
+            reordered = Problem(model, replace(problem.trials, design=columns), {})
             responses = reordered.simulate(np.tile(defaults, (participants, 1)), rng)
             restored = {role: v.take(order.argsort(), axis=1) for role, v in responses.items()}
             experiments.append(restored | {"order": order[None]})
         return {role: np.stack([one[role] for one in experiments]) for role in experiments[0]}
-
-
-def _in_order(trials: Trials, order: np.ndarray) -> Trials:
-    return replace(trials, design={role: values[order] for role, values in trials.design.items()})
 
 
 def once(experiment: Callable[..., T]) -> Callable[..., T]:

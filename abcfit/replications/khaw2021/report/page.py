@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from abcfit.cohort.report import figures as cohort
-from abcfit.replications.agreement_report import LEGEND, agreement_table, tally
+from abcfit.replications.agreement import LEGEND, agreement_table, tally
 from abcfit.reports.canvas import Canvas
 from abcfit.reports.outline import Outline, Plot, Section, Table
 
@@ -56,16 +56,10 @@ def khaw2021_outline(result: Khaw2021Result) -> Outline:
     def table(section: str, heading: str) -> Table:
         return agreement_table(values[values["section"] == section], heading)
 
-    def plots(*numbers: int) -> list[Plot]:
-        return [
-            Plot(
-                f"figure-{n}",
-                f"Figure {n}. {_FIGURES[n - 1][0]}",
-                partial(_FIGURES[n - 1][1], result),
-            )
-            for n in numbers
-        ]
-
+    plots = {
+        number: Plot(f"figure-{number}", f"Figure {number}. {caption}", partial(draw, result))
+        for number, (caption, draw) in enumerate(_FIGURES, start=1)
+    }
     adjustments = result.sessions["adjustments"]
     sections = [
         Section(
@@ -73,7 +67,7 @@ def khaw2021_outline(result: Khaw2021Result) -> Outline:
             f"{LEGEND} values.csv has each value's tolerance. The paper is Individual differences "
             "in the perception of probability, PLoS Computational Biology 17(4): e1008871.",
         ),
-        Section("The data and the model", plots=plots(1, 2, 3, 4)),
+        Section("The data and the model", plots=[plots[1], plots[2], plots[3], plots[4]]),
         Section(
             "Table 1: variants of the log-odds model",
             "A parameter in braces has a value for each subject, and the table gives their mean. "
@@ -94,20 +88,20 @@ def khaw2021_outline(result: Khaw2021Result) -> Outline:
             "as abcfit does by default. As in the paper, every session is fitted, though the "
             f"smallest has only {adjustments.min()} adjustments.",
             [table("table 3", "subject"), table("signed ranks", "signed ranks, all trials")],
-            plots(5),
+            [plots[5]],
         ),
         Section(
             "Table 4: stability over sessions",
             "ANOVAs over sessions in each half of a median split, then the text's comparison of "
             "variance within and between subjects.",
             [table("table 4", "group"), table("variances", "within against between")],
-            plots(6, 7),
+            [plots[6], plots[7]],
         ),
         Section(
             "Correlations",
             "A p that the paper gives only as a bound is not compared.",
             [table("correlations", "between")],
-            plots(8),
+            [plots[8]],
         ),
         Section(
             "Table 5: other models",
@@ -119,7 +113,7 @@ def khaw2021_outline(result: Khaw2021Result) -> Outline:
                 table("table 5, gains", "gain in log-likelihood"),
                 table("figure 9", "against log-odds"),
             ],
-            plots(9),
+            [plots[9]],
         ),
     ]
     points = [

@@ -57,11 +57,8 @@ _GROUPS = {
 def zhu2024_outline(result: Zhu2024Result) -> Outline:
     effects, settings = result.effects, result.run["settings"]
     reruns = dict(list(result.reruns.groupby("purpose")))
-    changed = reruns["parameters"].merge(
-        result.measures[["effect", "model", "measure", "verdict"]],
-        on=["effect", "model", "measure"],
-        suffixes=("", "_before"),
-    )
+    keys = ["effect", "model", "measure"]
+    changed = reruns["parameters"].merge(result.measures, on=keys, suffixes=("", "_before"))
     changed = changed[changed["verdict"] != changed["verdict_before"]]
     sections = [
         Section(

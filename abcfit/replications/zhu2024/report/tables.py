@@ -73,18 +73,13 @@ def measure_table(result: Zhu2024Result, group: str) -> Table:
 def rerun_table(result: Zhu2024Result, reruns: pd.DataFrame) -> Table:
     """Each measure before and after a change."""
     before = {(one.effect, one.model, one.measure): one for one in result.measures.itertuples()}
-    rows = [
-        [
-            *map(Cell, (f"{MODEL_NAMES[one.model]}, {one.change}", one.effect, one.measure)),
-            _limits(one),
-            _size(before[one.effect, one.model, one.measure]),
-            _size(one),
-        ]
-        for one in reruns.itertuples()
-    ]
-    return Table(
-        ["model and change", "effect", "measure", "needs", "before", "after"], rows, 3, aside="SE"
-    )
+    rows = []
+    for one in reruns.itertuples():
+        names = f"{MODEL_NAMES[one.model]}, {one.change}", one.effect, one.measure
+        sizes = _size(before[one.effect, one.model, one.measure]), _size(one)
+        rows.append([*names, _limits(one), *sizes])
+    header = ["model and change", "effect", "measure", "needs", "before", "after"]
+    return Table.of(header, rows, labels=3, aside="SE")
 
 
 def parameter_table(run: dict[str, Any]) -> Table:
