@@ -7,26 +7,30 @@ import queue
 import time
 import uuid
 import warnings
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, TypeVar
 
 import cloudpickle
 import dask
 from distributed import Client, KilledWorker, Security, connect
 
 from abcfit.core.errors import UsageError
+from abcfit.core.rng import Streams
+from abcfit.inference.method import Context
 from abcfit.messages import interface, on_command_line
 
 from .identity import Identity, changes, versions
 from .job import Job
-from .threads import Shared, on_threads
+from .threads import NUMERICAL_SETTINGS, Shared
+
+T = TypeVar("T")
 
 _SECONDS_BETWEEN_LOOKS = 0.5
-_REMEDY = "Install the same packages on every machine."
+_SAME_PACKAGES = "Install the same packages on every machine."
 _COMMAND_LINE = Shared(partial(interface, command_line=True))
 
 
@@ -75,9 +79,9 @@ class _Batch:
     """So that a failure names options as the caller would type them."""
 
     def __call__(self, number: int) -> bytes:
-        with _COMMAND_LINE if self.command_line else nullcontext():
-            [(_, outcome)] = on_threads({number: self._jobs[number]}, self.seed, 1, lambda _: None)
-        return outcome
+        job = self._jobs[number]
+        with NUMERICAL_SETTINGS, _COMMAND_LINE if self.command_line else nullcontext():
+            return job.attempt(Context(Streams(self.seed), _OneCore(), lambda count: None))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _Batch, (self.pickled, self.seed, self.versions, self.command_line)
@@ -87,12 +91,25 @@ class _Batch:
         if changed := changes(self.versions, versions()):
             raise UsageError(
                 f"A worker differs from the machine that started the run in {'; '.join(changed)}. "
-                f"{_REMEDY}"
+                f"{_SAME_PACKAGES}"
             )
         try:
             return pickle.loads(self.pickled)
         except (ImportError, AttributeError) as error:
-            raise UsageError(f"A worker cannot load the model: {error}. {_REMEDY}") from error
+            raise UsageError(
+                f"A worker cannot load the model: {error}. {_SAME_PACKAGES}"
+            ) from error
+
+
+class _OneCore:
+    def map(self, function: Callable[[Any], T], items: Iterable[Any], /) -> list[T]:
+        return list(map(function, items))
+
+    def start(self, work: Callable[[], T], /) -> Callable[[], T]:
+        return work
+
+    def idle(self) -> AbstractContextManager[None]:
+        return nullcontext()
 
 
 @contextmanager
@@ -157,7 +174,7 @@ def _outcome(future: Any, shared: Any, job: Job) -> bytes:
     except Exception as error:
         if shared.status != "error":
             raise
-        raise UsageError(f"A worker cannot load this abcfit: {error}. {_REMEDY}") from error
+        raise UsageError(f"A worker cannot load this abcfit: {error}. {_SAME_PACKAGES}") from error
 
 
 def _lost() -> UsageError:
