@@ -18,6 +18,10 @@ def models() -> list[Model]:
     Returns
     -------
     list of Model
+
+    Examples
+    --------
+    >>> names = [model.name for model in abcfit.models()]
     """
     return list(_MODELS.values())
 
@@ -38,6 +42,10 @@ def model(name: str) -> Model:
     ------
     UsageError
         If there is no such model.
+
+    Examples
+    --------
+    >>> abcfit.model("ddm").set(drift=2)
     """
     if match := IN_A_FILE.fullmatch(name.strip()):
         return model_in_file(match[1], match[2])

@@ -96,7 +96,7 @@ class ABC(Method):
             f"({fit['failed_simulations']:,} failed) in {counted(fit['generations'], 'generation')}"
             f"{runs}, down to an epsilon of {fit['epsilon']:.3g}. Why it stopped: "
             f"{fit['stop_reason']}. The effective sample size is "
-            f"{fit['effective_sample_size']:,.0f}."
+            f"{fit['effective_sample_size']:,.0f} of {counted(fit['n_draws'], 'draw')}."
         )
 
     def irreproducible(self) -> str:
