@@ -1,9 +1,9 @@
 """One participant's trials as arrays: all that a simulator, summary or likelihood is given."""
 
 from collections.abc import Callable, Hashable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
@@ -40,6 +40,10 @@ class Trials:
     def as_batch(self) -> dict[str, np.ndarray]:
         """The responses as one data set, in the precision of simulated ones."""
         return {role: one[None].astype(np.float32) for role, one in self.responses.items()}
+
+    def with_settings(self, **settings: Any) -> Self:
+        """The same trials, with these settings settled."""
+        return replace(self, settings={**self.settings, **settings})
 
     @property
     def timed_out(self) -> np.ndarray:

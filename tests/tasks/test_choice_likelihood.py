@@ -5,7 +5,7 @@ import pytest
 from scipy import optimize
 
 import abcfit
-from abcfit.cli.options.models import build_models
+from abcfit.cli.given import build_models
 from abcfit.inference.registry import method_for
 from abcfit.tasks.study import Study
 
@@ -95,6 +95,6 @@ def test_ratings_that_the_likelihood_omits_are_named_and_not_checked():
 
 
 def test_one_model_of_a_comparison_can_vary_or_have_a_prior():
-    given = {"values": {}, "priors": {}, "varied": {}, "shared": ()}
+    given = {"set": {}, "prior": {}, "vary": {}, "share": ()}
     models = build_models(["ddm vary=start:cue drift=uniform(0, 3) lapse=0", "ddm"], given)
     assert models == [DDM.vary(start="cue").prior(drift="uniform(0,3)").set(lapse=0), DDM]
