@@ -103,6 +103,9 @@ class Parameter:
         If False, only simulations use it, and maximum likelihood leaves it at its default.
     answers : (str, str), optional
         For a parameter that says no or yes: what 0 and 1 mean.
+    serial : bool
+        Unless it is 0, neighbouring trials' noise is correlated. A bootstrap of whole sessions
+        allows for that without it, and so fits it only if the user gives it a prior.
 
     Examples
     --------
@@ -118,6 +121,7 @@ class Parameter:
     nuisance: bool = False
     in_likelihood: bool = True
     answers: tuple[str, str] | None = None
+    serial: bool = False
 
     def check(self, name: str, given: Any) -> float:
         return self.range.check(name, given)

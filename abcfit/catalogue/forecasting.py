@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from abcfit.core.likelihood import NormalRegression
 from abcfit.core.model import Model
 from abcfit.core.trials import Trials
 from abcfit.parameters import POSITIVE, PROBABILITY, Parameter, Range, ScaledPrior, Setting
@@ -18,8 +17,9 @@ from abcfit.simulators.forecast.reporting import report_estimates
 from abcfit.summaries.forecast.estimates import CLIP, log_odds
 from abcfit.summaries.summary import Responses
 from abcfit.tasks.forecast.clipping import LOG_ODDS
-from abcfit.tasks.forecast.design import OBSERVER_CLIP, answered, design_of
-from abcfit.tasks.forecast.task import FORECAST, RING_TASK_HAZARD, adjustments
+from abcfit.tasks.forecast.design import OBSERVER_CLIP, adjustments, answered, design_of
+from abcfit.tasks.forecast.persistence import PersistentRegression
+from abcfit.tasks.forecast.task import FORECAST, RING_TASK_HAZARD
 
 
 def _hold_rate(trials: Trials) -> float:
@@ -78,6 +78,15 @@ HOLD = _Hold(
     PROBABILITY,
     in_likelihood=False,
 )
+PERSISTENCE = Parameter(
+    "persistence",
+    "the correlation of the noise from one new estimate to the next",
+    0.0,
+    "uniform(0, 0.99)",
+    PROBABILITY,
+    nuisance=True,
+    serial=True,
+)
 GRID = Setting(
     "grid",
     "evenly spaced probabilities for the observer's belief (101 in the paper); auto is accurate",
@@ -124,7 +133,8 @@ class _Forecaster:
 def _report(
     design: ForecastDesign, mean: np.ndarray, arguments: dict[str, Any], rng: np.random.Generator
 ) -> Responses:
-    return {"estimate": report_estimates(design, mean, arguments["sigma"], arguments["hold"], rng)}
+    sigma, hold, persistence = (arguments[name] for name in ("sigma", "hold", "persistence"))
+    return {"estimate": report_estimates(design, mean, sigma, hold, persistence, rng)}
 
 
 def _quasi_bayes(design: ForecastDesign, q: np.ndarray, hazard: np.ndarray, grid: Any) -> Any:
@@ -150,11 +160,12 @@ def _model(
     forecaster: _Forecaster,
     **line: str,
 ) -> Model:
-    likelihood = NormalRegression(("estimate",), LOG_ODDS, forecaster.predictor, "sigma", **line)
-    settings = (GRID, *LOG_ODDS.settings) if "grid" in forecaster.settings else LOG_ODDS.settings
-    return Model(
-        name, description, FORECAST, (*parameters, HOLD), forecaster.simulate, settings, likelihood
+    likelihood = PersistentRegression(
+        ("estimate",), LOG_ODDS, forecaster.predictor, "sigma", **line
     )
+    settings = (GRID, *LOG_ODDS.settings) if "grid" in forecaster.settings else LOG_ODDS.settings
+    parameters += (HOLD, PERSISTENCE)
+    return Model(name, description, FORECAST, parameters, forecaster.simulate, settings, likelihood)
 
 
 _observer = partial(_Forecaster, settings=("grid",), clip=OBSERVER_CLIP)
@@ -190,7 +201,7 @@ MODELS = (
         "ptn:process",
         "ptn with each remembered outcome misread at random",
         FORECAST,
-        (WINDOW, FLIP, SIGMA, HOLD),
+        (WINDOW, FLIP, SIGMA, HOLD, PERSISTENCE),
         _simulate_recall,
     ),
 )

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,9 @@ from abcfit.parameters import Setting
 
 from .findings import Finding
 from .trials import Trials
+
+if TYPE_CHECKING:
+    from .problem import Problem
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,9 @@ class Scale:
         """What a fit on this scale should say of one participant's responses."""
         return []
 
+    def require_new_responses(self, trials: Trials) -> None:
+        """Raise FitError if so many scored responses are copies that they overstate the data."""
+
     def unbiased(self, trials: Trials) -> Trials:
         """The trials without any setting that is known to bias a fit; themselves if none does."""
         return trials
@@ -53,15 +59,22 @@ class Scale:
 class Likelihood(ABC):
     """The pointwise log density of some `responses`, on a `scale`."""
 
-    is_smooth: ClassVar[bool] = False
-    """Whether a search may follow its gradient."""
-
     responses: tuple[str, ...]
     scale: Scale
 
     @abstractmethod
     def __call__(self, trials: Trials, arguments: dict[str, Any]) -> np.ndarray:
         """Take what a simulator takes, and return (rows of parameters, *scored* trials)."""
+
+    def is_smooth(self, problem: "Problem") -> bool:
+        """Whether a search should follow its gradient."""
+        return False
+
+    @staticmethod
+    def per_trial(trials: Trials, parameter: np.ndarray) -> np.ndarray:
+        """The parameter in a shape that broadcasts against (rows, scored trials)."""
+        varies = parameter.shape[1] > 1
+        return parameter[:, trials.condition[trials.scored]] if varies else parameter
 
     @property
     def description(self) -> str:
@@ -77,7 +90,7 @@ class NormalRegression(Likelihood):
     """target = intercept + slope × predictor + normal noise, where the target may be censored.
 
     Maximum likelihood solves `sd`, `intercept` and `slope` in closed form. They name parameters,
-    on which the predictor must not depend.
+    on which the predictor must not depend. That needs independent noise: see `Parameter.serial`.
     """
 
     predictor: Callable[[Trials, dict[str, Any]], np.ndarray]
@@ -88,14 +101,19 @@ class NormalRegression(Likelihood):
     def target(self, trials: Trials) -> np.ndarray:
         return self.scale.values(trials)
 
-    def __call__(self, trials: Trials, arguments: dict[str, Any]) -> np.ndarray:
-        def per_trial(name: str | None, otherwise: float) -> np.ndarray:
-            values = arguments[name] if name else np.full((1, 1), otherwise)
-            return values if values.shape[1] == 1 else values[:, trials.condition[trials.scored]]
+    def standardised(
+        self, trials: Trials, arguments: dict[str, Any]
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The noise in SDs, and the SD."""
+        intercept, slope, sd = (
+            self.per_trial(trials, arguments[name] if name else np.full((1, 1), otherwise))
+            for name, otherwise in [(self.intercept, 0), (self.slope, 1), (self.sd, 1)]
+        )
+        mean = slope * self.predictor(trials, arguments)
+        return (self.target(trials) - intercept - mean) / sd, sd
 
-        mean = per_trial(self.slope, 1) * self.predictor(trials, arguments)
-        sd, target = per_trial(self.sd, 1), self.target(trials)
-        standard = (target - per_trial(self.intercept, 0) - mean) / sd
+    def __call__(self, trials: Trials, arguments: dict[str, Any]) -> np.ndarray:
+        (standard, sd), target = self.standardised(trials, arguments), self.target(trials)
         pointwise = -0.5 * standard**2 - np.log(sd * np.sqrt(2 * np.pi))
         censored = self.scale.censored(trials)
         pointwise[:, censored] = special.log_ndtr(

@@ -64,11 +64,24 @@ class Problem:
             for role in self.trials.responses.keys() - kept.keys()
         )
         trials = replace(self.trials, responses=kept, notes=self.trials.notes + notes)
-        problem = self.with_trials(trials) if notes else copy.copy(self)
-        problem.free = [free for free in self.free if free.parameter.in_likelihood]
-        rest = (free for free in self.free if not free.parameter.in_likelihood)
-        problem.fixed = self.fixed | {f.name: f.parameter.default_value(self.trials) for f in rest}
+        problem = self.with_trials(trials) if notes else self
+        return problem.without([free for free in self.free if not free.parameter.in_likelihood])
+
+    def without(self, rest: Sequence[Free]) -> "Problem":
+        """The same problem, with these parameters fixed at their defaults."""
+        problem, fixed = (
+            copy.copy(self),
+            {f.name: f.parameter.default_value(self.trials) for f in rest},
+        )
+        problem.free = [free for free in self.free if free.name not in fixed]
+        problem.fixed = self.fixed | fixed
         return problem
+
+    @property
+    def is_serial(self) -> bool:
+        """Whether neighbouring trials' noise may be correlated."""
+        names = (n for p in self.model.parameters if p.serial for n in self.columns[p.name])
+        return any(self.fixed.get(name) != 0 for name in names)
 
     def with_trials(self, trials: Trials) -> "Problem":
         """The same parameters and priors, on other trials."""

@@ -216,6 +216,10 @@ class Task:
         """What in one participant's data bears on any model's fit."""
         return []
 
+    def about_dependence(self, checks: pd.DataFrame) -> list[Finding]:
+        """Cautions for intervals that trust the model on how neighbouring trials are related."""
+        return []
+
     def gaps(self, checks: pd.DataFrame) -> list[Gap]:
         """Measure one participant's posterior predictive check, a row for each statistic."""
         # With no theory of what matters in these numbers, only their sampling error gives a scale.

@@ -5,7 +5,6 @@ import numpy as np
 from abcfit.summaries.summary import Measure, Statistic
 
 from .cells import FEWEST_COUNTED, Batch
-from .rules import PERSISTENCE
 
 LAGS = ((1, 1), (2, 2), (3, 4), (5, 8), (9, 16), (17, 32), (33, 64), (65, 128))
 RECENT = 20
@@ -79,8 +78,7 @@ def adjusting(follows: np.ndarray) -> Measure:
 
     statistics = (
         Statistic("share of estimates adjusted", positive=True),
-        # Errors that persist make adjustments smaller than independent noise does.
-        Statistic("mean size of adjustments", positive=True, family=PERSISTENCE),
+        Statistic("mean size of adjustments", positive=True, family="size of adjustments"),
         Statistic("share adjusted just after an adjustment", family="bursts of adjustment"),
     )
     return statistics, compute

@@ -10,7 +10,7 @@ from abcfit.summaries.summary import Measure, Statistic
 
 from .cells import Batch
 
-PERSISTENCE = "persistence of errors"
+LAG_1 = "lag-1 correlation of residuals"
 _SMALLEST_VARIANCE = 1e-6  # below this, float32 sums are rounding error
 
 
@@ -35,7 +35,7 @@ def observer_regression(observer: np.ndarray, follows: np.ndarray) -> Measure:
         Statistic("intercept on the ideal observer's log odds"),
         Statistic("slope on the ideal observer's log odds"),
         Statistic("residual SD about the ideal observer", positive=True),
-        Statistic("lag-1 correlation of residuals", family=PERSISTENCE, negligible=0.003),
+        Statistic(LAG_1, family="persistence of errors", negligible=0.003),
     )
     return statistics, compute
 

@@ -44,7 +44,7 @@ def data():
 def test_a_copy_of_the_delta_rule_gives_every_trial_the_same_density(data, clipping):
     values = np.array([[0.3, 1.5], [0.05, 0.4]])
     ours, theirs = (
-        Study.of(data, model.set(clipping=clipping)).problem("p0").for_likelihood()
+        abcfit.MLE().prepare(Study.of(data, model.set(clipping=clipping)).problem("p0"))
         for model in (DELTA, COPY)
     )
     np.testing.assert_allclose(theirs.log_likelihood(values), ours.log_likelihood(values))

@@ -67,7 +67,7 @@ def test_the_observer_regression_recovers_its_line():
 
 def test_each_data_set_is_summarised_on_its_own_adjustments():
     problem, _ = bound("delta-rule", hold=0.8)
-    values = np.array([[0.1, 0.5, 0.0], [0.2, 0.3, 0.9], [0.1, 0.5, 1.0]])
+    values = np.array([[0.1, 0.5, 0.0, 0], [0.2, 0.3, 0.9, 0.5], [0.1, 0.5, 1.0, 0]])
     batch = problem.simulate(values, np.random.default_rng(2))["estimate"]
     together = problem.summary({"estimate": batch})
     unmasked = replace(problem.trials, scored=np.ones(len(problem.trials), bool))
@@ -84,3 +84,8 @@ def test_persistent_errors_are_measured():
     table["estimate"] = special.expit(special.logit(table["estimate"]) + noise[1:] + noise[:-1])
     found = observed(problem_of(table, abcfit.model("log-odds")))
     assert found["lag-1 correlation of residuals"] == pytest.approx(0.5, abs=4 / 3000**0.5)
+
+
+def test_the_lag_1_correlation_is_the_persistence():
+    problem, _ = bound("log-odds", 5000, beta=0.7, hazard=0.02, hold=0.5, persistence=0.6)
+    assert abs(observed(problem)["lag-1 correlation of residuals"] - 0.6) < 4 / 2500**0.5

@@ -55,6 +55,7 @@ def assess_posterior(
         found += own_checks(drawn, simulated)
     checks["used"] = checks.index.isin(used)
     found = [*verdict.about_checks(problem, checks), *found]
+    found += problem.model.task.about_dependence(checks)
     found += [finding for caveat in caveats for finding in caveat.findings]
     whole = {
         "n_simulations": simulations.count,

@@ -76,6 +76,7 @@ class MCMC(Method):
         )
 
     def _fit(self, problem: Problem, context: Context) -> tuple[Fitted, Chains]:
+        problem.likelihood.scale.require_new_responses(problem.trials)
         simulations, counts = context.simulations(problem), list[int]()
         rng = simulations.streams.generator("chains")
         chains = Chains(_target(problem, context, counts), len(problem.free), self.chains, rng)

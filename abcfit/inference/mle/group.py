@@ -24,7 +24,7 @@ class Group:
         self._shared: list[int] = []
         self._closed: list[int] = []
         places: dict[tuple[int, str], int] = {}
-        for number, problem in enumerate(problem.for_likelihood() for problem in problems):
+        for number, problem in enumerate(problems):
             quantities = []
             for free in problem.free:
                 shared = free.parameter.name in problem.model.shared and len(problems) > 1
@@ -127,6 +127,7 @@ class Group:
         bounds = {q: self._free[q].prior.support for q in solved if self._free[q].chosen}
         surface = Surface(members, weights, base, searched, solved, bounds)
         priors = [self._free[q].prior for q in searched]
-        is_smooth = members[0].problem.likelihood.is_smooth and bool(priors)
+        first = members[0].problem
+        is_smooth = first.likelihood.is_smooth(first) and bool(priors)
         is_smooth &= all(prior.scale != "integer" for prior in priors)
         return (SmoothSearch if is_smooth else Search)(surface, priors)

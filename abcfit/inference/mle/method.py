@@ -64,7 +64,14 @@ class MLE(CrossValidating):
         if self.bootstrap != 0:
             Range(_FEWEST_REPLICATES, 20_000, True).check("bootstrap, unless 0,", self.bootstrap)
 
+    def prepare(self, problem: Problem) -> Problem:
+        problem = super().prepare(problem)
+        if self.resample == "trials":
+            return problem
+        return problem.without([f for f in problem.free if f.parameter.serial and not f.chosen])
+
     def cross_validate(self, problems: Sequence[Problem], context: Context) -> list[Score]:
+        problems = self._prepared(problems)
         return cross_validate(
             problems, self.resample, self.folds, self.random_folds, context.streams
         )
@@ -100,6 +107,7 @@ class MLE(CrossValidating):
         return f"The {in_words(fit)}"
 
     def fit(self, problems: Sequence[Problem], context: Context) -> list[Fitted]:
+        problems = self._prepared(problems)
         group = Group(problems, [Clusters.for_bootstrap(one, self.resample) for one in problems])
         best = draws = unbiased = group.maximise()
         if self.bootstrap:
@@ -113,6 +121,13 @@ class MLE(CrossValidating):
             unbiased = _unbiased(group, best)
         rows = np.vstack([best, unbiased, draws])
         return [self._fitted(group, m, rows[:, m.quantities], context) for m in group.members]
+
+    def _prepared(self, problems: Sequence[Problem]) -> list[Problem]:
+        prepared = [self.prepare(problem) for problem in problems]
+        for problem in prepared:
+            if self.resample == "trials" and problem.is_serial:
+                problem.likelihood.scale.require_new_responses(problem.trials)
+        return prepared
 
     def _fitted(self, group: Group, member: Member, rows: np.ndarray, context: Context) -> Fitted:
         problem, best, unbiased, draws = member.problem, rows[0], rows[1], rows[2:]
@@ -133,6 +148,8 @@ class MLE(CrossValidating):
         findings = verdict.about_checks(problem, checks)
         findings += [finding for caveat in caveats for finding in caveat.findings]
         findings += verdict.about_data(problem)
+        if self.bootstrap and self.resample == "trials":
+            findings += problem.model.task.about_dependence(checks)
         scale = problem.likelihood.scale
         findings += scale.about_bias(estimates, unbiased) + scale.findings(problem.trials)
         if self.bootstrap and member.clusters.kind == "contiguous blocks":

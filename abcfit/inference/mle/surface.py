@@ -27,7 +27,9 @@ class Member:
 
 def has_closed_form(free: Free, problem: Problem) -> bool:
     form = problem.model.log_likelihood
-    solvable = (form.sd, form.intercept, form.slope) if isinstance(form, NormalRegression) else ()
+    if not isinstance(form, NormalRegression) or problem.is_serial:
+        return False
+    solvable = form.sd, form.intercept, form.slope
     return free.parameter.name in solvable and free.prior.scale != "integer"
 
 

@@ -21,7 +21,7 @@ QUICK = MLE(bootstrap=0, check=False)
 
 
 def paper_model(name: str, trials: str = "adjusted") -> Model:
-    model = abcfit.catalogue.model(name).set(**CONVENTIONS, trials=trials)
+    model = abcfit.catalogue.model(name).set(**CONVENTIONS, trials=trials, persistence=0)
     return model.set(hazard=HAZARD, grid=GRID) if "grid" in model.settings else model
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from abcfit.core.likelihood import Likelihood
+from abcfit.core.problem import Problem
 from abcfit.core.trials import Trials
 from abcfit.simulators.choice.observations import UNANSWERED, UNSCORED, Observations
 from abcfit.simulators.choice.observed_density import observed_log_density
@@ -21,10 +22,11 @@ class DecisionLikelihood(Likelihood):
     That takes responses, decision times and stimuli, and then its `parameters` by name.
     """
 
-    is_smooth = True
-
     density: Callable[..., np.ndarray]
     parameters: tuple[str, ...]
+
+    def is_smooth(self, problem: Problem) -> bool:
+        return True
 
     def __call__(self, trials: Trials, arguments: dict[str, Any]) -> np.ndarray:
         varies = any(arguments[name].shape[1] > 1 for name in self.parameters + _RESPONDING)

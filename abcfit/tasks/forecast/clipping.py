@@ -3,12 +3,15 @@
 import numpy as np
 import pandas as pd
 
+from abcfit.core.errors import FitError
 from abcfit.core.findings import CAUTION, GOOD, POOR, Finding
 from abcfit.core.likelihood import Scale
 from abcfit.core.trials import Trials
 from abcfit.messages import option
 from abcfit.parameters import Setting
 from abcfit.summaries.forecast.estimates import CLIP, is_clipped, log_odds
+
+from .design import adjustments
 
 CENSORED, FACE_VALUE = "censored", "face-value"
 CLIPPING = Setting(
@@ -20,6 +23,8 @@ CLIPPING = Setting(
 )
 # As a share of a 95% interval's width, which is about four standard errors.
 _NOTABLE_MOVE = 0.25
+# So many repeats narrow an interval by about as much, and a coarse scale gives some by chance.
+_MOST_HELD = 0.05
 
 
 class LogOdds(Scale):
@@ -38,6 +43,16 @@ class LogOdds(Scale):
             f"likelihood takes them {'as censored' if clipping == CENSORED else 'at face value'}."
         )
         return [Finding("clipped", GOOD, template, clipping, {"share": share})]
+
+    def require_new_responses(self, trials: Trials) -> None:
+        rows, adjusted = adjustments(trials)
+        if (share := np.mean(~adjusted[trials.scored[rows]])) > _MOST_HELD:
+            raise FitError(
+                f"{share:.0%} of the scored estimates only repeat the one before. Taken as new, "
+                "they would make the intervals too narrow. Score the others alone, with "
+                f"{option('set', {'trials': 'adjusted'})}, or use {option('method', 'mle')} and "
+                "resample whole sessions."
+            )
 
     def unbiased(self, trials: Trials) -> Trials:
         if trials.settings["clipping"] == CENSORED or not _clipped(trials).any():

@@ -4,6 +4,7 @@ import numpy as np
 
 from abcfit.core.trials import Trials
 from abcfit.simulators.design import ForecastDesign
+from abcfit.summaries.forecast.estimates import successive
 
 # The paper does not clip the observer's forecasts. This only keeps their log odds finite.
 OBSERVER_CLIP = 1e-6
@@ -22,3 +23,10 @@ def answered(trials: Trials) -> np.ndarray:
     if not trials.responses:
         return np.ones(len(trials), bool)
     return ~np.isnan(trials.responses["estimate"])
+
+
+def adjustments(trials: Trials) -> tuple[np.ndarray, np.ndarray]:
+    """The trials on which the participant could have adjusted, and whether they did."""
+    estimate = trials.responses["estimate"]
+    rows, previous = successive(~np.isnan(estimate), trials.session_start)
+    return rows, estimate[rows] != estimate[previous]

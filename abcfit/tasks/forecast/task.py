@@ -8,16 +8,18 @@ import numpy as np
 import pandas as pd
 
 from abcfit.core.errors import FitError
+from abcfit.core.findings import Finding
 from abcfit.core.task import Coding, Gap, Task
 from abcfit.core.trials import Trials
 from abcfit.datasets import TrialTable, code_forecasts, ring_design
 from abcfit.messages import option
 from abcfit.parameters import PROBABILITY, Range, Setting
-from abcfit.summaries.forecast.estimates import successive
 from abcfit.summaries.forecast.history import MEAN_ESTIMATE
 from abcfit.summaries.summary import Responses, Summary
 
 from .clipping import LOG_ODDS
+from .design import adjustments
+from .persistence import about_persistence
 from .summary import forecast_summary
 from .timing import settle_timing, table_timing
 
@@ -103,17 +105,13 @@ class ForecastTask(Task):
     def statistics(self, trials: Trials) -> Summary:
         return forecast_summary(trials)
 
+    def about_dependence(self, checks: pd.DataFrame) -> list[Finding]:
+        return about_persistence(checks)
+
     def gaps(self, checks: pd.DataFrame) -> list[Gap]:
         curve = checks[checks["measure"] == MEAN_ESTIMATE]
         measure = "the mean estimate, given the recent outcomes"
         return [Gap.largest(measure, curve, ESTIMATE_TOLERANCE, format=".3f")]
-
-
-def adjustments(trials: Trials) -> tuple[np.ndarray, np.ndarray]:
-    """The trials on which the participant could have adjusted, and whether they did."""
-    estimate = trials.responses["estimate"]
-    rows, previous = successive(~np.isnan(estimate), trials.session_start)
-    return rows, estimate[rows] != estimate[previous]
 
 
 def _scored(trials: Trials) -> np.ndarray:

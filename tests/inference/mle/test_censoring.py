@@ -84,7 +84,7 @@ def test_a_group_that_shares_a_value_maximises_the_joint_likelihood(data, shared
 def test_bounds_on_every_parameter_give_the_best_point_inside_them(data, model):
     one, box = data.select("p0"), [(0.5, 2), (0, 6), (0.1, 0.5)]
     priors = {name: f"uniform{limits}" for name, limits in zip(NAMES, box, strict=True)}
-    problem = Study.of(one, model).problem("p0").for_likelihood()
+    problem = abcfit.MLE().prepare(Study.of(one, model).problem("p0"))
     best, _ = climbed(lambda v: problem.log_likelihood(v[None]).sum(), [1, 1, 0.3], box)
     result = fitted(one, model.prior(**priors))
     np.testing.assert_allclose(by_name(result)["p0"][NAMES], best, rtol=1e-5)
@@ -100,7 +100,7 @@ def test_a_prior_that_does_not_bind_changes_nothing(data):
 
 
 def resampled(data, model, size):
-    problem = Study.of(data, model).problem("p0").for_likelihood()
+    problem = abcfit.MLE().prepare(Study.of(data, model).problem("p0"))
     clusters = Clusters.of(problem.trials, "sessions")
     weights = clusters.bootstrap(size, {}, np.random.default_rng(1))
     by_trial = weights[:, clusters.containing(np.arange(problem.trials.scored.sum()))]

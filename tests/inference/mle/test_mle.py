@@ -113,7 +113,7 @@ def profile(problem, points):
 
 def test_no_point_of_a_dense_grid_beats_the_search_over_an_integer():
     data = cohort(DELTA, [{"learning_rate": 0.06, "sigma": 0.8}])
-    problem = Study.of(data, PTN).problem("p0").for_likelihood()
+    problem = abcfit.MLE().prepare(Study.of(data, PTN).problem("p0"))
     grid = np.stack(np.meshgrid(np.arange(1, 81), np.linspace(0, 0.3, 61)), axis=-1).reshape(-1, 2)
     heights, result = profile(problem, grid), fitted(data, PTN)
     assert result.run["pooled"]["log_likelihood"] >= heights.max() - 1e-6
@@ -134,7 +134,7 @@ def test_individual_searches_alternate_with_a_shared_value():
 @pytest.mark.parametrize("resample", ["sessions", "trials"])
 def test_the_bootstrap_agrees_with_robust_standard_errors(data, resample):
     one = data.select("p0")
-    draws = fitted(one, LOG_ODDS, abcfit.MLE(4000, resample, check=False)).draws
+    draws = fitted(one, LOG_ODDS.set(persistence=0), abcfit.MLE(4000, resample, check=False)).draws
     rows = regression_data(one)
     groups = rows["session"] if resample == "sessions" else rows.index
     robust = sm.OLS(rows["y"], sm.add_constant(rows["x"])).fit(
@@ -147,7 +147,7 @@ def test_the_bootstrap_agrees_with_robust_standard_errors(data, resample):
 
 def test_shared_candidates_place_each_replicate_at_its_own_optimum():
     data = cohort(DELTA, [{"learning_rate": 0.1, "sigma": 0.6}])
-    problem = Study.of(data, DELTA).problem("p0").for_likelihood()
+    problem = abcfit.MLE().prepare(Study.of(data, DELTA).problem("p0"))
     group = Group([problem], [Clusters.of(problem.trials, "sessions")])
     clusters = group.members[0].clusters
     weights = clusters.bootstrap(300, {}, np.random.default_rng(1))
@@ -163,7 +163,7 @@ def test_shared_candidates_place_each_replicate_at_its_own_optimum():
 def test_replicates_stay_apart_under_a_sharp_likelihood():
     model = abcfit.model("quasi-bayes").set(timing="before", clipping="face-value")
     data = cohort(model, [{"q": 0.7, "hazard": 0.02, "sigma": 0.02}])
-    problem = Study.of(data, model).problem("p0")
+    problem = abcfit.MLE().prepare(Study.of(data, model).problem("p0"))
     clusters = Clusters.of(problem.trials, "sessions")
     group, weights = (
         Group([problem], [clusters]),
@@ -183,7 +183,8 @@ def test_intervals_cover_the_truth_although_sessions_differ(people):
     table["estimate"] = stats.logistic.cdf(stats.logistic.ppf(table["estimate"]) + shift)
 
     def coverage(resample):
-        result = fitted(abcfit.read(table), LOG_ODDS, abcfit.MLE(400, resample, check=False))
+        method = abcfit.MLE(400, resample, check=False)
+        result = fitted(abcfit.read(table), LOG_ODDS.set(persistence=0), method)
         return result.estimates.query("parameter == 'alpha'").eval("lower < 0 < upper").mean()
 
     lowest = 0.95 - 3 * np.sqrt(0.95 * 0.05 / people)
