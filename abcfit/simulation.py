@@ -60,7 +60,7 @@ def simulate(
 
     parts, parameters = [], {}
     for participant in design.participants:
-        problem = study.problem(participant)
+        problem = study.problem(participant).without_serial()
         model.dry_run([problem])
         generator = streams.generator(participant, model.name, "simulate")
         values = _values(problem, generator)

@@ -65,14 +65,15 @@ class Problem:
         )
         trials = replace(self.trials, responses=kept, notes=self.trials.notes + notes)
         problem = self.with_trials(trials) if notes else self
-        return problem.without([free for free in self.free if not free.parameter.in_likelihood])
+        return problem._without([free for free in self.free if not free.parameter.in_likelihood])
 
-    def without(self, rest: Sequence[Free]) -> "Problem":
-        """The same problem, with these parameters fixed at their defaults."""
-        problem, fixed = (
-            copy.copy(self),
-            {f.name: f.parameter.default_value(self.trials) for f in rest},
-        )
+    def without_serial(self) -> "Problem":
+        """The same problem with independent noise, unless the user chose otherwise."""
+        return self._without([f for f in self.free if f.parameter.serial and not f.chosen])
+
+    def _without(self, rest: Sequence[Free]) -> "Problem":
+        fixed = {free.name: free.parameter.default_value(self.trials) for free in rest}
+        problem = copy.copy(self)
         problem.free = [free for free in self.free if free.name not in fixed]
         problem.fixed = self.fixed | fixed
         return problem

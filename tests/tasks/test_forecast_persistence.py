@@ -97,6 +97,13 @@ def test_a_trace_of_persistence_is_nearly_none():
     np.testing.assert_allclose(*simulated, rtol=1e-5)
 
 
+def test_a_seed_gives_the_same_person_with_and_without_the_parameter_set():
+    models = DELTA, DELTA.set(persistence=0)
+    assert abcfit.simulate(models[0], trials=50, rng=1).equals(
+        abcfit.simulate(models[1], trials=50, rng=1)
+    )
+
+
 @pytest.fixture(scope="module")
 def data():
     return cohort(DELTA, [{"persistence": 0.7}], sessions=4, trials=100)

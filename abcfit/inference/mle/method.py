@@ -66,9 +66,7 @@ class MLE(CrossValidating):
 
     def prepare(self, problem: Problem) -> Problem:
         problem = super().prepare(problem)
-        if self.resample == "trials":
-            return problem
-        return problem.without([f for f in problem.free if f.parameter.serial and not f.chosen])
+        return problem if self.resample == "trials" else problem.without_serial()
 
     def cross_validate(self, problems: Sequence[Problem], context: Context) -> list[Score]:
         problems = self._prepared(problems)
