@@ -25,8 +25,12 @@ def widths():
     data, model = abcfit.read("khaw2017"), MODEL.set(hazard=0.005)
 
     def fit(model, method):
-        table = abcfit.fit(data, model, method, **OPTIONS).estimates
-        return table.set_index(["parameter", "participant"]).eval("width = upper - lower")
+        result = abcfit.fit(data, model, method, **OPTIONS)
+        codes = [one["code"] for fit in result.run["fits"] for one in fit["findings"]]
+        print(f"{model.label}, {method}: sessions differ for {codes.count('sessions_differ')}")
+        return result.estimates.set_index(["parameter", "participant"]).eval(
+            "width = upper - lower"
+        )
 
     sessions, fitted = fit(model, "mle")["width"], fit(model, "mcmc")
     widths = {"fitted": fitted["width"], "0": fit(model.set(persistence=0), "mcmc")["width"]}

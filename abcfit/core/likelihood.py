@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -25,6 +25,9 @@ class Scale:
 
     Densities on two scales differ by a Jacobian, so their likelihoods cannot be compared.
     """
+
+    checks_sessions: ClassVar[bool] = False
+    """Whether a posterior is cautioned if sessions disagree more than it allows."""
 
     name: str = "recorded"
     settings: tuple[Setting, ...] = ()

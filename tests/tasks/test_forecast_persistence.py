@@ -125,7 +125,8 @@ def codes(result):
 def test_it_is_fitted_wherever_sessions_are_not_resampled(data, model, method, is_fitted):
     result = abcfit.fit(data, model, method, **QUIET)
     estimates = result.estimates.set_index("parameter")["estimate"]
-    assert ("persistence" in estimates) == is_fitted and "persistent_errors" not in codes(result)
+    assert ("persistence" in estimates) == is_fitted
+    assert not {"persistent_errors", "sessions_differ"} & set(codes(result))
     if is_fitted:
         assert estimates["persistence"] == pytest.approx(0.7, abs=4 * np.sqrt(0.51 / 400))
 
@@ -149,3 +150,15 @@ def test_held_estimates_are_not_taken_for_new_ones(method):
     data = abcfit.read(abcfit.simulate(DELTA.set(hold=0.8), trials=300, rng=1))
     with pytest.raises(abcfit.FitError, match="only repeat the one before"):
         abcfit.fit(data, DELTA.set(trials="all"), method, **QUIET)
+
+
+def test_a_posterior_is_cautioned_by_as_much_as_its_sessions_disagree():
+    table = cohort(DELTA, [{"sigma": 0.3}], sessions=10, trials=100).original
+    loud = cohort(DELTA, [{"sigma": 0.6}], sessions=10, trials=100).original
+    data = abcfit.read(table.where(table["session"].astype(int) % 2 == 0, loud))
+    result = abcfit.fit(data, DELTA, "mcmc", **QUIET)
+    [found] = (one for one in result.run["fits"][0]["findings"] if one["code"] == "sessions_differ")
+    resampled = abcfit.fit(data, DELTA, abcfit.MLE(check=False), **QUIET).draws["sigma"].std()
+    expected = resampled * np.sqrt(10 / 9) / result.draws["sigma"].std()
+    assert "sigma" in found["subject"]
+    assert found["numbers"]["ratio"] == pytest.approx(expected, rel=0.2)

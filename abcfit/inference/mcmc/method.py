@@ -12,6 +12,7 @@ from abcfit.parameters import Range
 
 from .chains import Chains
 from .proposals import LogLikelihood
+from .sessions import about_sessions
 
 _ROWS_AT_ONCE, _VALUES_AT_ONCE = 32, 2**19
 # A run gives up once its chains have made this many steps for each effective draw.
@@ -93,6 +94,7 @@ class MCMC(Method):
         findings = [
             *state.findings([free.name for free in problem.free], self.effective_draws),
             *problem.likelihood.scale.findings(problem.trials),
+            *(about_sessions(problem, latent) if context.check else ()),
         ]
         weights = np.full(len(latent), 1 / len(latent))
         fitted = assess_posterior(

@@ -28,6 +28,8 @@ _MOST_HELD = 0.05
 
 
 class LogOdds(Scale):
+    checks_sessions = True
+
     def values(self, trials: Trials) -> np.ndarray:
         return log_odds(super().values(trials).astype(np.float64))
 
