@@ -9,7 +9,8 @@ import pandas as pd
 from abcfit.core.model import Model, split_name
 from abcfit.core.trials import Trials
 from abcfit.datasets import TrialTable
-from abcfit.tasks.forecast.task import FORECAST, adjustments
+from abcfit.tasks.forecast.design import adjustments
+from abcfit.tasks.forecast.task import FORECAST
 from abcfit.tasks.study import Study
 
 
