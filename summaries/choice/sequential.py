@@ -46,6 +46,7 @@ def _statistics(cell: Cell) -> tuple[Statistic, ...]:
         history("share of repeated responses"),
         pace("lag-1 correlation of log RT"),
         *(pace(f"SD of log RT between runs of {n} trials", positive=True) for n in RUN_LENGTHS),
+        pace(f"SD of relative speed between runs of {RUN_LENGTHS[0]} trials", positive=True),
     )
 
 
@@ -76,6 +77,8 @@ def _of_condition(
     variance = squared.mean(axis=1)
     lag_1 = (log_rt[:, 1:] * log_rt[:, :-1]) @ adjacent / adjacent.sum() / variance
     runs = [_between_runs(log_rt, length) for length in RUN_LENGTHS]
+    # Decisions' own noise is mostly in the slow tail, so pace shows more clearly in 1 / RT.
+    runs.append(_between_runs(np.exp(-log_rt), RUN_LENGTHS[0]))
     return np.column_stack([*columns, repeats / pairs, lag_1, *runs])
 
 
@@ -90,9 +93,9 @@ def _centred_log(rt: np.ndarray, answered: np.ndarray) -> np.ndarray:
     return log_rt
 
 
-def _between_runs(log_rt: np.ndarray, length: int) -> np.ndarray:
-    n_runs = log_rt.shape[1] // length
+def _between_runs(values: np.ndarray, length: int) -> np.ndarray:
+    n_runs = values.shape[1] // length
     if n_runs < 3:
-        return np.full(len(log_rt), np.nan)
-    runs = log_rt[:, : n_runs * length].reshape(len(log_rt), n_runs, length)
+        return np.full(len(values), np.nan)
+    runs = values[:, : n_runs * length].reshape(len(values), n_runs, length)
     return (runs @ np.full(length, 1 / length, np.float32)).std(axis=1)

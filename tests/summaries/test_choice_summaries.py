@@ -5,9 +5,11 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import stats
 
 from abcfit.summaries.choice.cells import MOST_LEVELS, ChoiceLayout, difficulty_bins
 from abcfit.summaries.choice.confidence import confidence_ranks
+from abcfit.summaries.choice.mean_times import mean_times
 from abcfit.summaries.choice.sequential import sequential_effects
 from abcfit.summaries.choices import accuracy_and_rt, bias_and_tails
 from abcfit.summaries.quantiles import row_quantiles
@@ -69,6 +71,32 @@ def test_bias_tails_and_timeouts(trials):
     np.testing.assert_allclose(found.filter(like="[b]"), expected, rtol=1e-5)
 
 
+def test_mean_times(trials):
+    found = computed(mean_times(layout_of(trials)), trials)
+    rows = trials[trials["scored"] & (trials["condition"] == "b")].dropna()
+    rt = rows["rt"].clip(*rows["rt"].quantile([0.03, 0.97]))
+    upper, strength = rows["response"] > 0, rows["stimulus"].abs()
+    means = {"mean": np.mean, "geometric mean": stats.gmean, "harmonic mean": stats.hmean}
+    expected = {"harmonic mean RT [b]": stats.hmean(rt)}
+    for kind, mean in means.items():
+        expected[f"{kind} RT, upper over lower responses [b]"] = mean(rt[upper]) / mean(rt[~upper])
+    for kind in ("mean", "geometric mean"):
+        for name, chosen in {
+            "correct [b, strength 2]": rows["correct"] & (strength == 2),
+            "error [b, strength 1]": ~rows["correct"] & (strength == 1),
+            "lower [b, neutral]": ~upper & (strength == 0),
+        }.items():
+            expected[f"{kind} RT, {name}"] = means[kind](rt[chosen])
+    assert found[list(expected)].to_dict() == pytest.approx(expected, rel=1e-4)
+
+
+def test_an_answer_that_is_hardly_given_has_no_mean_time(trials):
+    trials["response"] = (trials["response"].abs()).where(trials.index > 5, -1)
+    found = computed(mean_times(layout_of(trials)), trials.assign(rt=trials["rt"].fillna(1)))
+    assert found.filter(like="upper over lower").isna().all()
+    assert found.filter(like="RT, correct").notna().all()
+
+
 def test_sequential_effects(trials):
     found = computed(sequential_effects(layout_of(trials)), trials)
     before = trials.shift()
@@ -86,6 +114,10 @@ def test_sequential_effects(trials):
             np.testing.assert_allclose(ours, expected, atol=1e-5)
     repeats = (trials["response"] == before["response"])[paired & (change != 0)].mean()
     assert found["share of repeated responses [a]"] == pytest.approx(repeats)
+    speed = np.exp(-log_rt[inside].fillna(0))
+    runs = speed.groupby(np.arange(len(speed)) // 8).mean()[: len(speed) // 8]
+    between = found["SD of relative speed between runs of 8 trials [a]"]
+    assert between == pytest.approx(runs.std(ddof=0), rel=1e-4)
 
 
 def test_lag_1_correlation_of_a_known_process():

@@ -14,6 +14,7 @@ from abcfit.datasets import TrialTable
 from abcfit.datasets.coding.alternatives import code_alternatives, parse_boundaries, region_of
 from abcfit.parameters import Setting
 from abcfit.summaries.choice.alternatives import ACCURACY, by_alternative, two_sided
+from abcfit.summaries.choice.mean_times import BY_SIDE
 from abcfit.summaries.summary import Responses, Summary, combine
 
 from .by_distance import by_distance, gaps_in_decisions
@@ -21,7 +22,7 @@ from .chance import about_chance
 from .decision import DecisionTask
 from .task import CHOICE, layout_of
 
-_ONLY_FOR_TWO = ("overall share of upper responses", "share of repeated responses")
+_ONLY_FOR_TWO = ("overall share of upper responses", "share of repeated responses", *BY_SIDE)
 
 
 class Boundaries(Setting):

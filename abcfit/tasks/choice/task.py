@@ -15,6 +15,7 @@ from abcfit.datasets import TrialTable, choice_design, code_choices
 from abcfit.parameters import POSITIVE, Range, Setting
 from abcfit.summaries.choice.cells import ChoiceLayout
 from abcfit.summaries.choice.confidence import confidence_ranks
+from abcfit.summaries.choice.mean_times import mean_times
 from abcfit.summaries.choice.sequential import sequential_effects
 from abcfit.summaries.choices import accuracy_and_rt, bias_and_tails, qq_lines
 from abcfit.summaries.metacognition import metacognition
@@ -77,7 +78,7 @@ class ChoiceTask(DecisionTask):
         layout = layout_of(trials)
         timeouts = bool(np.isnan(trials.responses["rt"][trials.scored]).any())
         parts = [accuracy_and_rt(layout), bias_and_tails(layout, timeouts)]
-        parts.append(sequential_effects(layout))
+        parts += [sequential_effects(layout), mean_times(layout)]
         if "confidence" in trials.responses:
             parts.append(confidence_ranks(layout, trials.responses))
         return combine(*parts)
