@@ -73,6 +73,10 @@ _DDM = (
     *(replace(p, prior=None) if p.name == "confidence_noise" else p for p in RESPONDING),
 )
 
+_DISTANCE = ScaledPrior(
+    "uniform(0, 4), doubled with the median RT past 0.75 s",
+    lambda trials: f"uniform(0, {4 * slowness(trials, 0.5, 0.75):g})",
+)
 _LBA = (
     Parameter(
         "drift",
@@ -86,11 +90,8 @@ _LBA = (
         "threshold",
         "the distance from the highest start to the boundary",
         0.7,
-        ScaledPrior(
-            "loguniform(0.05, 5), its upper limit doubled with the median RT past 1.5 s",
-            lambda trials: f"loguniform(0.05, {5 * slowness(trials, 0.5, 1.5):g})",
-        ),
-        POSITIVE,
+        _DISTANCE,  # under pressure for speed it nears 0, where a log scale would have no end
+        NON_NEGATIVE,
     ),
     Parameter(
         "start",
@@ -103,10 +104,7 @@ _LBA = (
         "start_range",
         "the width of each start's uniform spread",
         0.8,
-        ScaledPrior(
-            "uniform(0, 4), doubled with the median RT past 1.5 s",
-            lambda trials: f"uniform(0, {4 * slowness(trials, 0.5, 1.5):g})",
-        ),
+        _DISTANCE,
         NON_NEGATIVE,
     ),
     # Something must set the scale of the rest.
