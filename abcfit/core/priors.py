@@ -58,8 +58,12 @@ class Prior:
         return float(low), float(high)
 
     def quantile(self, probability: np.ndarray) -> np.ndarray:
-        if self.distribution.dist.name == "uniform":  # scipy's checks would cost 50 times as much
-            return self.support[0] + probability * (self.support[1] - self.support[0])
+        # scipy's checks would cost 50 times as much as these.
+        (low, high), family = self.support, self.distribution.dist.name
+        if family == "uniform":
+            return low + probability * (high - low)
+        if self.text.startswith("loguniform"):  # one from scipy may be shifted
+            return np.clip(low * (high / low) ** probability, low, high)
         return self.distribution.ppf(probability)
 
     def rank(self, value: np.ndarray) -> np.ndarray:

@@ -3,8 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import asdict, replace
 from functools import cache
-from importlib import import_module
-from importlib.metadata import version
+from importlib import import_module, metadata
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +22,7 @@ _PRIOR_QUANTILES = np.arange(1, 200) / 200
 _BOUND = "the trials and priors that the models are given"
 _OUTPUT = "what your own functions return, perhaps through a constant, a file or a library"
 _DIGEST = "digest:"
+version = cache(metadata.version)  # each look-up parses a file, and a fit makes fifteen
 
 
 def library_versions(*others: str) -> dict[str, str]:

@@ -61,6 +61,6 @@ def _terms(scores: np.ndarray) -> np.ndarray:
     scores = 4 * np.tanh(scores / 4)
     parts = [scores[:, :0]]
     for n in range(scores.shape[1]):
-        own = scores[:, [n]]
-        parts += [own, own**3, own * scores[:, : n + 1]]
+        own = scores[:, n : n + 1]
+        parts += [own, own * own * own, own * scores[:, : n + 1]]
     return np.hstack(parts)

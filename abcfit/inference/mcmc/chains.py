@@ -12,6 +12,7 @@ from scipy import special
 from abcfit.inference import weighted
 from abcfit.inference.diagnostics.convergence import POOR_R_HAT, Convergence
 
+from .angles import Angles
 from .bend import Bend
 from .proposals import LogLikelihood, Mixture, Student, accepted, adapted, log_prior
 from .warm_up import warm_up
@@ -43,7 +44,6 @@ class Chains:
         self._log_ratios: list[np.ndarray] = []
         self._warm = 0
         self._samples = [_Sample(start.visited, np.ones(len(start.visited)), len(start.latent) / 2)]
-        self._aim()
 
     def run(self, effective_draws: float, most: int) -> tuple[np.ndarray, Convergence]:
         """Draws, as (chains, draws, parameters), once they have converged or number `most`.
@@ -77,6 +77,7 @@ class Chains:
         return float(special.logsumexp(ratios) - np.log(len(ratios))), float(error)
 
     def _window(self, length: int) -> np.ndarray:
+        self._aim()
         draws: list[np.ndarray] = []
         local, independent, first = [], [], len(self._proposed)
         while len(draws) < length:
@@ -92,14 +93,18 @@ class Chains:
     def _block(self) -> tuple[list[np.ndarray], np.ndarray]:
         """One local step and then the independent ones; and which of them were taken."""
         rng, count = self._rng, len(self._latent)
-        here = self._bend.straighten(self._latent)
+        here = self._bend.straighten(self._angles.from_latent(self._latent))
         near = self._local.step(here, self._step_size, rng)
         straight = np.vstack([near, self._mixture.sample(count * self._independent, rng)])
-        points = self._bend.restore(straight)
-        heights = self._target(points) + log_prior(points)
-        before = self._height - self._local.log_density(here)
+        points, inside = self._angles.to_latent(self._bend.restore(straight))
+        heights = np.full(len(points), -np.inf)
+        if inside.any():
+            heights[inside] = self._target(points[inside]) + log_prior(points[inside])
+        heights -= self._angles.log_jacobian(points)
+        height = self._height - self._angles.log_jacobian(self._latent)
+        before = height - self._local.log_density(here)
         taken = [accepted(before, heights[:count] - self._local.log_density(near), rng)]
-        for new, old in (points, self._latent), (straight, here), (heights, self._height):
+        for new, old in (points, self._latent), (straight, here), (heights, height):
             new[:count][~taken[0]] = old[~taken[0]]
 
         ratios = heights - self._mixture.log_density(straight)
@@ -111,13 +116,14 @@ class Chains:
             taken.append(accepted(ratios[at], ratios[candidate], rng))
             at = np.where(taken[-1], candidate, at)
             draws.append(points[at])
-        self._latent, self._height = points[at], heights[at]
+        self._latent = points[at]
+        self._height = heights[at] + self._angles.log_jacobian(self._latent)
         return draws, np.array(taken)
 
     def _tune(self, draws: np.ndarray, local: float, independent: float) -> None:
         moved = local * self._step_size / (1 + self._independent)
         self._step_size = adapted(self._step_size, local)
-        self._independent = int(np.clip(50 * independent, 1, 15))
+        self._independent = int(np.clip(60 * independent, 1, 31))
         # Rejected proposals tell of the posterior too, by their importance weights.
         weights = special.softmax(self._log_ratios[-1]).clip(max=len(self._proposed[-1]) ** -0.5)
         worth = weighted.effective_sample_size(weights / weights.sum())
@@ -125,7 +131,6 @@ class Chains:
             _Sample(draws, np.ones(len(draws)), moved * len(draws) / 2),
             _Sample(self._proposed[-1], weights, worth),
         ]
-        self._aim()
 
     def _aim(self) -> None:
         """Fit the proposals to all but the earliest samples, each by its worth."""
@@ -133,6 +138,8 @@ class Chains:
         worth = sum(one.worth for one in samples)
         points = np.vstack([one.points for one in samples])
         weights = np.concatenate([s.weights * (s.worth / s.weights.sum() / worth) for s in samples])
+        self._angles = Angles.of(points, weights)
+        points = self._angles.from_latent(points)
         self._bend = Bend.of(points, weights, worth)
         straight = self._bend.straighten(points)
         self._local = Student.around(straight, weights)

@@ -14,7 +14,7 @@ from .chains import Chains
 from .proposals import LogLikelihood
 from .sessions import about_sessions
 
-_ROWS_AT_ONCE, _VALUES_AT_ONCE = 32, 2**19
+_ROWS_AT_ONCE, _VALUES_AT_ONCE = 64, 2**19
 # A run gives up once its chains have made this many steps for each effective draw.
 _PATIENCE = 250
 

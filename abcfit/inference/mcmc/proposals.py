@@ -15,7 +15,7 @@ LogLikelihood = Callable[[np.ndarray], np.ndarray]
 """From latent values, as (points, parameters), to the log-likelihood of all the data."""
 
 _DEGREES = 8
-_MOST_COMPONENTS, _DRAWS_FOR_A_DIMENSION = 6, 12
+_MOST_COMPONENTS, _DRAWS_FOR_A_DIMENSION = 6, 40
 # One much wider component bounds the importance ratios, so that no chain sticks in a tail.
 _DEFENSIVE_SHARE, _DEFENSIVE_WIDENING = 0.08, 2.0
 
@@ -81,7 +81,10 @@ class Mixture:
         components, shares = [whole], np.ones(1)
         if count > 1:
             drawn = points[weighted.resample(weights, min(int(3 * worth), 4000), rng)]
-            found = GaussianMixture(count, reg_covar=0.02, tol=0.01, random_state=0)
+            # The default start is k-means, whose threads escape the limit that a run sets.
+            found = GaussianMixture(
+                count, reg_covar=0.02, tol=0.01, init_params="k-means++", random_state=0
+            )
             found.fit((drawn - whole.mean) @ whole.whitening)
             means, roots = (
                 whole.mean + found.means_ @ whole.root.T,

@@ -1,0 +1,109 @@
+"""Fits by the DDM's likelihood: against PyDDM, against ABC in version 0.1.0, and as trials grow.
+
+Needs the `benchmark` extra and a git clone. Name `pyddm`, `abc` or `growth` to run only that part.
+Times are CPU-seconds with one worker, after a first fit. A missed target exits with status 1.
+"""
+
+import io
+import os
+import subprocess
+import sys
+import tarfile
+import tempfile
+import time
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pyddm
+from diffusers import DDM, RUNNING, people
+from timing import timed
+
+import abcfit
+
+HERE = Path(__file__).parent
+FIRST_RELEASE = "08c780f"
+PLAIN = DDM.set(start=0.5, drift_sd=0, start_range=0, nondecision_range=0, pace_sd=0, lapse=0.02)
+POINT = abcfit.MLE(bootstrap=0, check=False)
+cpu_seconds = partial(timed, clock=time.process_time)
+
+# Run by each version in a process of its own. The first file only warms it up.
+DEFAULT_FITS = """
+import sys, time, abcfit
+for path in sys.argv[1:]:
+    data, start = abcfit.read(path), time.process_time()
+    abcfit.fit(data, abcfit.model("ddm"), rng=1, workers=1, progress=False)
+    print(time.process_time() - start)
+"""
+
+
+def by_pyddm(table):
+    """Coded by accuracy, so that it solves for one drift only. Its bound is half a threshold."""
+    pyddm.set_log_level("ERROR")
+    correct = table["response"] == table["stimulus"]
+    sample = pyddm.Sample.from_numpy_array(np.column_stack([table["rt"], correct]))
+    limits = {"v": (0, 8), "a": (0.15, 2.5), "t0": (0, 0.8)}
+    longest = np.ceil(table["rt"].max())
+    model = pyddm.gddm(drift="v", bound="a", nondecision="t0", parameters=limits, T_dur=longest)
+    model.fit(sample, verbose=False)
+    drift, bound, nondecision = map(float, model.get_model_parameters())
+    return np.array([drift, 2 * bound, nondecision])
+
+
+def against_pyddm():
+    ratios, fit = [], partial(abcfit.fit, model=PLAIN, method=POINT, rng=1, **RUNNING)
+    for seed, drift, threshold in (1, 1.5, 1.5), (2, 2.5, 1.0), (3, 1.0, 1.2):
+        truth = PLAIN.set(drift=drift, threshold=threshold)
+        table = abcfit.simulate(truth, trials=1000, rng=seed).drop(columns="confidence")
+        fit(data := abcfit.read(table))
+        (ours, result), (theirs, values) = cpu_seconds(fit, data), cpu_seconds(by_pyddm, table)
+        estimates = result.estimates["estimate"].to_numpy()
+        print(
+            f"  {ours:.3f} s for {estimates.round(3)}; PyDDM {theirs:.2f} s for {values.round(3)}"
+        )
+        ratios.append(theirs / ours)
+    print(f"Maximum likelihood is {np.median(ratios):.0f} times as fast as PyDDM (target: 20).")
+    return np.median(ratios) >= 20
+
+
+def default_fits(tree, paths):
+    command = [sys.executable, "-c", DEFAULT_FITS, *paths]
+    environment = os.environ | {"PYTHONPATH": str(tree)}
+    return np.array(subprocess.check_output(command, cwd=tree, env=environment).split()[1:], float)
+
+
+def against_abc():
+    archive = subprocess.check_output(["git", "archive", FIRST_RELEASE], cwd=HERE.parent)
+    with tempfile.TemporaryDirectory() as folder, tarfile.open(fileobj=io.BytesIO(archive)) as tar:
+        tar.extractall(folder, filter="data")
+        paths = []
+        # A first person of another length, so that no timed fit is handed its simulations.
+        for number, table in enumerate([next(people(100)), *people()]):
+            paths.append(Path(folder, f"{number}.csv"))
+            table.to_csv(paths[-1], index=False)
+        ours, theirs = (default_fits(tree, paths) for tree in (HERE.parent, folder))
+    print(f"  MCMC {ours.round(2)} s; ABC in 0.1.0 {theirs.round(2)} s")
+    share = ours.sum() / theirs.sum()
+    print(f"The default posterior takes {share:.2f} of the time that it did (target: 0.33).")
+    return share <= 1 / 3
+
+
+def growth():
+    ratios = []
+    for title, method in {"MCMC": None, "maximum likelihood": POINT}.items():
+        fit = partial(abcfit.fit, model=DDM, method=method, rng=1, **RUNNING)
+        fit(abcfit.read(next(people(100))))
+        short, long = (
+            np.mean([cpu_seconds(fit, abcfit.read(table))[0] for table in list(people(trials))[:3]])
+            for trials in (1000, 10_000)
+        )
+        print(f"  {title}: {short:.2f} s for 1,000 trials, and {long:.2f} s for 10,000")
+        ratios.append(long / short)
+    print(f"Ten times the trials take at most {max(ratios):.1f} times as long (target: 12).")
+    return max(ratios) <= 12
+
+
+if __name__ == "__main__":
+    parts = {"pyddm": against_pyddm, "abc": against_abc, "growth": growth}
+    met = [parts[name]() for name in sys.argv[1:] or parts]
+    sys.exit(int(not all(met)))
