@@ -1,17 +1,12 @@
-"""Finding data files, and splitting their text into rows of cells."""
+"""Finding data files, and reading their bytes."""
 
 import bz2
-import csv
 import gzip
-import io
 import lzma
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import islice
 from pathlib import Path
 from typing import Any
-
-import charset_normalizer
 
 from abcfit.datasets.errors import DataError
 from abcfit.datasets.parse.cells import counting_key
@@ -19,16 +14,25 @@ from abcfit.messages import counted
 
 from .limits import LIMITS, require_within
 
-_TEXT_SUFFIXES = (".csv", ".tsv")
 _FORMATS = {
     **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), "workbook"),
     **dict.fromkeys((".sav", ".zsav"), "SPSS"),
     **dict.fromkeys((".rds", ".rda", ".rdata"), "R"),
     ".parquet": "Parquet",
+    ".mat": "MATLAB",
 }
+# A folder gives the first of these kinds that it holds. Beside text files, a workbook is usually
+# a copy of one, or a list of participants; and beside either, the last kinds hold settings.
+_FOLDER_KINDS = (
+    {".csv", ".tsv"},
+    _FORMATS.keys() - {".mat"},
+    {".mat"},
+    {".dat"},
+    {".json", ".jsonl"},
+)
 _OTHER_FORMATS = (
-    *(".numbers", ".dta", ".jasp", ".omv", ".mat", ".feather", ".pkl", ".psydat", ".edat2"),
-    *(".edat3", ".json", ".jsonl", ".zip"),
+    *(".numbers", ".dta", ".jasp", ".omv", ".feather", ".pkl", ".psydat", ".edat2"),
+    *(".edat3", ".zip"),
 )
 # By a file's first bytes, since R compresses without saying so in the name.
 _UNPACKERS: dict[bytes, Callable[..., Any]] = {
@@ -36,10 +40,7 @@ _UNPACKERS: dict[bytes, Callable[..., Any]] = {
     b"BZh": bz2.open,
     b"\xfd7z": lzma.open,
 }
-# A table has too few words to tell one legacy code page from another, so only one is offered.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
-_DELIMITERS = ",;\t|"
-_SAVE_AS_CSV = "Save the table as CSV in UTF-8, with one row a trial."
+SAVE_AS_CSV = "Save the table as CSV in UTF-8, with one row a trial."
 
 
 def list_files(paths: Sequence[Path]) -> tuple[list[Path], list[str]]:
@@ -55,9 +56,8 @@ def list_files(paths: Sequence[Path]) -> tuple[list[Path], list[str]]:
             )
         # Hidden files and Excel's lock files are not the user's.
         entries = [e for e in path.iterdir() if not e.name.startswith((".", "~$"))]
-        tables = [e for e in entries if _unzipped(e).suffix.lower() in _TEXT_SUFFIXES]
-        # Beside text files, a workbook is usually a copy of one, or a list of participants.
-        tables = tables or [e for e in entries if e.suffix.lower() in _FORMATS]
+        kinds = ([e for e in entries if file_suffix(e) in kind] for kind in _FOLDER_KINDS)
+        tables: list[Path] = next(filter(None, kinds), [])
         if not tables:
             raise DataError(
                 f"The folder {path} holds no .csv or .tsv file, nor any of a format that abcfit "
@@ -88,12 +88,16 @@ def file_stem(path: Path) -> str:
     return _unzipped(Path(file_name(path))).stem
 
 
+def file_suffix(path: Path) -> str:
+    return _unzipped(path).suffix.lower()
+
+
 def file_format(path: Path) -> str:
     """Refuses a file that is absent, too large or of a format that is not read."""
-    suffix = _unzipped(path).suffix.lower()
+    suffix = file_suffix(path)
     if suffix in _OTHER_FORMATS or (suffix in _FORMATS and path != _unzipped(path)):
         ending = suffix if path == _unzipped(path) else f"{suffix}.gz"
-        raise DataError(f"{path.name}: abcfit does not read {ending} files. {_SAVE_AS_CSV}")
+        raise DataError(f"{path.name}: abcfit does not read {ending} files. {SAVE_AS_CSV}")
     with explaining_read_errors(path):
         require_within("bytes", path.stat().st_size, path.name)
     return _FORMATS.get(suffix, "text")
@@ -124,56 +128,5 @@ def read_bytes(path: Path) -> bytes:
     return content
 
 
-def read_rows(path: Path) -> list[list[str]]:
-    """Every row that a spreadsheet would show, empty ones included."""
-    text = _read_text(path)
-    delimiter = _delimiter(text, path)
-    require_within("cells", text.count(delimiter), path.name)
-    rows: list[list[str]] = []
-    # One cell of an online study can hold a whole mouse trajectory.
-    usual_limit = csv.field_size_limit(len(text))
-    try:
-        reader = csv.reader(
-            io.StringIO(text, newline=None),
-            delimiter=delimiter,
-            skipinitialspace=True,
-            strict=True,
-        )
-        rows.extend(reader)
-    except csv.Error as error:
-        raise DataError(
-            f"{path.name}, row {len(rows) + 1}: the row cannot be split into cells ({error}). "
-            "Look for a stray quotation mark."
-        ) from error
-    finally:
-        csv.field_size_limit(usual_limit)
-    return rows
-
-
 def _unzipped(path: Path) -> Path:
     return path.with_suffix("") if path.suffix.lower() == ".gz" else path
-
-
-def _read_text(path: Path) -> str:
-    content = read_bytes(path)
-    require_within("rows", max(map(content.count, (b"\n", b"\r"))) - 1, path.name)
-    decoded = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS).best()
-    if decoded is None or "\0" in str(decoded):
-        raise DataError(f"{path.name} is not text in a known encoding. {_SAVE_AS_CSV}")
-    return str(decoded)
-
-
-def _delimiter(text: str, path: Path) -> str:
-    # Titles and empty lines say nothing about the delimiter.
-    first = islice(io.StringIO(text, newline=None), 200)
-    filled = (line.rstrip("\n") for line in first if line.strip(f'{_DELIMITERS}" \n'))
-    lines = [line for line in filled if set(line) & set(_DELIMITERS)]
-    if not lines:
-        return ","  # A table of one column.
-    try:
-        return csv.Sniffer().sniff("\n".join(lines), _DELIMITERS).delimiter
-    except csv.Error as error:
-        raise DataError(
-            f"{path.name}: no comma, semicolon or tab splits its rows into equally many cells. "
-            f"{_SAVE_AS_CSV}"
-        ) from error

@@ -1,73 +1,88 @@
 """From a file of any known format to its sheets of trials."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from abcfit.datasets.errors import DataError
-from abcfit.datasets.parse.cells import cell_text
-from abcfit.datasets.parse.roles import NUMERIC_ROLES, wanted_columns
+from abcfit.datasets.parse.roles import wanted_columns
 from abcfit.messages import option, quoted
 
-from .files import file_format, file_name, file_stem, read_rows
-from .frames import read_parquet, read_r, read_spss
-from .sheets import Sheet, roles_in_header, sheet_from_frame, sheet_from_rows
-from .workbooks import read_workbook
+from .files import file_format, file_name, file_stem, file_suffix
+from .frames import Frame, read_parquet, read_spss
+from .nested import read_json, read_matlab
+from .r import read_r
+from .sheets import Sheet, sheet_from_rows
+from .text import read_text, split_rows
+from .workbooks import Worksheet, read_workbook
+
+_Parts = Mapping[str, Frame | Worksheet]
+_READERS: dict[str, tuple[str, Callable[[Path], _Parts]]] = {
+    "workbook": ("sheet", read_workbook),
+    "R": ("data frame", read_r),
+    "MATLAB": ("table", read_matlab),
+    "Parquet": ("table", read_parquet),
+    "SPSS": ("table", read_spss),
+}
+# Servers of online studies save JSON under any ending.
+_JSON_START = re.compile(r'[\s\[]*\{\s*"')
 
 
 def sheets_from_file(path: Path, columns: Mapping[str, str], chosen: Sequence[str]) -> list[Sheet]:
-    """`columns` are the user's roles, and `chosen` the workbook's sheets or R's objects to read."""
+    """`columns` are the user's roles, and `chosen` the parts to read of a file that has several."""
     kind, name, stem = file_format(path), file_name(path), file_stem(path)
-    wanted = wanted_columns(columns)
-    if kind == "text":
-        return [sheet_from_rows(read_rows(path), wanted, name, stem)]
-    if kind == "Parquet":
-        return [sheet_from_frame(read_parquet(path), wanted, name, stem)]
-    if kind == "SPSS":
-        stimulus = cell_text(columns.get("stimulus", "stimulus")).casefold()
-        frame, notes = read_spss(path, wanted_columns(columns, NUMERIC_ROLES), stimulus)
-        return [replace(sheet_from_frame(frame, wanted, name, stem), notes=tuple(notes))]
-
-    if kind == "workbook":
-        noun, tables = "sheet", read_workbook(path)
-        roles = {part: roles_in_header(rows, wanted) for part, rows in tables.items()}
+    if kind in _READERS:
+        noun, reader = _READERS[kind]
+        parts = reader(path)
+    elif _JSON_START.match(text := read_text(path)) or file_suffix(path) in (".json", ".jsonl"):
+        noun, parts = "table", read_json(text, path)
     else:
-        noun, tables = "data frame", read_r(path)
-        roles = {part: roles_in_header([list(frame)], wanted) for part, frame in tables.items()}
-    parts = _parts_to_read(roles, chosen, noun, name)
-    build = sheet_from_rows if kind == "workbook" else sheet_from_frame
+        wanted = wanted_columns(columns)
+        return [sheet_from_rows(split_rows(text, wanted, name), wanted, name, stem)]
+
+    if kind in ("Parquet", "SPSS"):
+        chosen = ()
+    names = _parts_to_read(parts, columns, chosen, noun, name)
     sheets = [
-        build(
-            tables[part],
-            wanted,
-            f"{name}, {noun} '{part}'" if len(tables) > 1 else name,
-            part if len(parts) > 1 else stem,
+        parts[part].sheet(
+            columns,
+            f"{name}, {noun} '{part}'" if len(parts) > 1 else name,
+            part if len(names) > 1 else stem,
         )
-        for part in parts
+        for part in names
     ]
-    if not chosen and (others := [part for part in tables if part not in parts]):
-        note = f"{name}: read the {noun} '{parts[0]}', and passed over {quoted(others)}."
+    if not chosen and (others := [part for part in parts if part not in names]):
+        note = f"{name}: read the {noun} '{names[0]}', and passed over {quoted(others)}."
+        note += _hidden_among(parts)
         return [replace(sheets[0], notes=(note, *sheets[0].notes))]
     return sheets
 
 
 def _parts_to_read(
-    roles: Mapping[str, int], chosen: Sequence[str], noun: str, source: str
+    parts: _Parts, columns: Mapping[str, str], chosen: Sequence[str], noun: str, source: str
 ) -> list[str]:
-    """`roles` counts the columns of each part that have a role."""
-    if not roles:
+    if not parts:
         raise DataError(f"{source} holds no {noun} with data. It needs one, with a row a trial.")
-    if unknown := [part for part in chosen if part not in roles]:
+    if unknown := [part for part in chosen if part not in parts]:
         raise DataError(
             f"{source} has no {noun} {quoted(unknown)} with data. "
-            f"Use {option('sheet', 'NAME')} with one of {quoted(roles, most=20)}."
+            f"Use {option('sheet', 'NAME')} with one of {quoted(parts, most=20)}."
         )
     # A list of participants or a codebook names at most one role in a row.
-    likely = [part for part, count in roles.items() if count > 1] or list(roles)
+    likely = [name for name, part in parts.items() if part.roles(columns) > 1] or list(parts)
+    # A hidden sheet is often an old version, and the visible one may only lack its roles.
+    if len(likely) == 1 and parts[likely[0]].hidden:
+        likely = list(parts)
     if not chosen and len(likely) > 1:
         raise DataError(
-            f"In {source}, the trials could be in any {noun} of {quoted(likely, most=20)}. "
-            f"Choose with {option('sheet', 'NAME')}, or join several with "
+            f"In {source}, the trials could be in any {noun} of {quoted(likely, most=20)}."
+            f"{_hidden_among(parts)} Choose with {option('sheet', 'NAME')}, or join several with "
             f"{option('sheet', *likely[:2])}."
         )
     return list(chosen) or likely
+
+
+def _hidden_among(parts: _Parts) -> str:
+    hidden = [name for name, part in parts.items() if part.hidden]
+    return f" The workbook hides {quoted(hidden)}." if hidden else ""

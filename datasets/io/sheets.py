@@ -1,5 +1,6 @@
 """One source of trials, a file or a DataFrame, as named columns whose rows know their place."""
 
+import math
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -7,7 +8,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from abcfit.datasets.errors import DataError
-from abcfit.datasets.parse.cells import cell_text, is_missing
+from abcfit.datasets.parse.cells import cell_text, is_missing, to_number
 from abcfit.messages import counted
 
 from .limits import require_readable_shape
@@ -38,8 +39,13 @@ def sheet_from_rows(
     if not rows:
         raise DataError(f"{name} is empty. It needs a header row, then one row a trial.")
     header_number = _header_number(rows, wanted)
-    header = rows[header_number]
     body = {number: row for number, row in rows.items() if number > header_number}
+    header = _without_comment_sign(rows[header_number], body.values(), wanted)
+    if not roles_in_header([header], wanted) and _holds_values(header):
+        raise DataError(
+            f"{name}, row {header_number}: the table starts with values, not with a header. "
+            "Put a row above it that names every column, such as stimulus, response and rt."
+        )
     notes = []
     if skipped := len(rows) - len(body) - 1:
         notes.append(f"{name}: skipped {counted(skipped, 'row')} above the header.")
@@ -82,6 +88,11 @@ def sheet_from_frame(
     if not filled.any():
         raise DataError(f"{file or 'The DataFrame'} is empty. It needs one row a trial.")
     cells = cells[filled].set_axis(_column_names(list(cells.columns), wanted, name), axis=1)
+    for column, kind in cells.dtypes.items():
+        # Widened as it is, a single-precision 0.1 would be above 0.1.
+        if pd.api.types.is_float_dtype(kind) and getattr(kind, "itemsize", 8) < 8:
+            narrow = cells[column].to_numpy(f"f{kind.itemsize}", na_value=math.nan)
+            cells[column] = narrow.astype(str).astype(float)
     if file:
         places = [f"{file}, row {position + 1}" for position in filled.nonzero()[0]]
     else:
@@ -106,6 +117,28 @@ def _header_number(rows: dict[int, list[str]], wanted: Collection[str]) -> int:
     return max(list(rows)[:_HEADER_SEARCH_ROWS], key=likeness)
 
 
+def _without_comment_sign(
+    header: list[str], body: Collection[list[str]], wanted: Collection[str]
+) -> list[str]:
+    """NumPy and fast-dm have the header in a comment. A column may also be named # or # trials."""
+    first, *others = header
+    if first == "#" and all(len(row) < len(header) for row in body):
+        names = others
+    elif first.startswith("#") and first.casefold() not in wanted:
+        bare = first.lstrip("# ")
+        names = [bare if bare.casefold() in wanted else first, *others]
+    else:
+        return header
+    if "RESPONSE" in names and "time" not in wanted and "rt" not in map(str.casefold, names):
+        return ["rt" if name == "TIME" else name for name in names]  # as fast-dm names them
+    return names
+
+
+def _holds_values(row: list[str]) -> bool:
+    numbers = pd.Series([to_number(cell.strip()) for cell in row if cell.strip()])
+    return numbers.notna().all() or (numbers % 1 > 0).any()
+
+
 def _width(row: list[str]) -> int:
     """The number of cells, without empty ones at the end."""
     return max(position for position, cell in enumerate(row, start=1) if cell.strip())
@@ -115,7 +148,8 @@ def _row_fault(row: list[str], header: list[str], width: int) -> str | None:
     if len(row) < width or "".join(row[width:]).strip():
         return (
             f"the row has {counted(len(row), 'cell')} and the header {width}, so values may be "
-            "in the wrong columns. Correct the row, or delete it if it is no trial."
+            "in the wrong columns. Correct the row, with NA for an empty cell, or delete it if it "
+            "is no trial."
         )
     if row[:width] == header[:width]:
         return "the header appears again. Delete this row, or give the joined files one by one."

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from abcfit.datasets.errors import DataError
-from abcfit.datasets.io.frames import read_r
+from abcfit.datasets.io.r import read_r
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class PublicData:
 
 def _from_r(files: Sequence[Path]) -> pd.DataFrame:
     (frame,) = read_r(files[0]).values()
-    return frame.rename(columns=str)
+    return frame.cells
 
 
 def _from_ring_matrices(files: Sequence[Path]) -> pd.DataFrame:

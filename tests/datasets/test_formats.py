@@ -3,19 +3,28 @@
 import bz2
 import datetime
 import gzip
+import json
 import lzma
 import os
+import re
 import sys
+from contextlib import contextmanager
+from pathlib import Path
+from zipfile import ZipFile
 
+import numpy as np
+import openpyxl
 import pandas as pd
 import pyreadstat
 import pytest
 import rdata
 import xlwt
+from scipy.io import savemat
 
 from abcfit.datasets import DataError, code_choices, code_forecasts, read
 from abcfit.datasets.io.limits import LIMITS
 
+SAVED_BY_R = Path(__file__).parent / "saved_by_r"
 CHOICES = pd.DataFrame(
     {
         "participant": ["007", "007", "7", "7"],
@@ -61,7 +70,38 @@ def old_excel(frame, path):
     book.save(path)
 
 
+def for_matlab(frame):
+    """Column vectors of numbers, and cell arrays of texts."""
+    return {
+        name: (column if column.dtype.kind in "if" else column.fillna("")).to_numpy()[:, None]
+        for name, column in frame.items()
+    }
+
+
+def struct_array(frame, path):
+    cells = frame.astype(object).map(lambda cell: np.empty((0, 0)) if pd.isna(cell) else cell)
+    savemat(path, {"results": {"trials": cells.to_records(index=False), "version": "2"}})
+
+
+def jspsych(frame, path):
+    trials = [
+        {key: cell for key, cell in row.items() if pd.notna(cell)}
+        for row in frame.to_dict("records")
+    ]
+    trials[0]["mouse"] = [{"x": 1, "y": 2}]
+    path.write_text(json.dumps(trials))
+
+
 WRITERS = {
+    "spaces.txt": lambda frame, path: frame.to_csv(path, sep=" ", index=False, na_rep="NA"),
+    "vectors.mat": lambda frame, path: savemat(path, {**for_matlab(frame), "keys": [70, 74]}),
+    "struct.mat": lambda frame, path: savemat(path, {"data": for_matlab(frame), "n": 4}),
+    "records.mat": struct_array,
+    "jspsych.json": jspsych,
+    "jatos.txt": jspsych,
+    "lines.jsonl.gz": lambda frame, path: frame.to_json(path, orient="records", lines=True),
+    "wrapped.json": lambda frame, path: frame.to_json(path, orient="table", index=False),
+    "columns.json": lambda frame, path: path.write_text(json.dumps(frame.to_dict("list"))),
     "title.csv": with_title,
     "unicode.txt": lambda frame, path: frame.to_csv(path, sep="\t", encoding="utf-16"),
     "quoted.csv.gz": lambda frame, path: frame.to_csv(path, quoting=1, encoding="utf-8-sig"),
@@ -96,7 +136,17 @@ def test_every_way_of_saving_gives_the_clean_result(tmp_path, name, frame):
 
 
 @pytest.mark.parametrize(
-    "name", ["plain.xlsx", "plain.xls", "offset.ods", "plain.parquet", "plain.sav", "factors.rds"]
+    "name",
+    [
+        "plain.xlsx",
+        "plain.xls",
+        "offset.ods",
+        "plain.parquet",
+        "plain.sav",
+        "factors.rds",
+        "struct.mat",
+        "jspsych.json",
+    ],
 )
 def test_a_damaged_file_gets_a_message(tmp_path, name):
     WRITERS[name](CHOICES, path := tmp_path / name)
@@ -183,7 +233,9 @@ def test_a_name_that_is_not_unicode(tmp_path):
     assert read(tmp_path).participants == ("m?ller",)
 
 
-@pytest.mark.parametrize("name", ["title.csv", "plain.xlsx", "plain.parquet", "plain.sav"])
+@pytest.mark.parametrize(
+    "name", ["title.csv", "plain.xlsx", "plain.parquet", "plain.sav", "struct.mat", "jspsych.json"]
+)
 @pytest.mark.parametrize("what", LIMITS)
 def test_each_limit_holds_in_each_format(tmp_path, monkeypatch, name, what):
     WRITERS[name](CHOICES, tmp_path / name)
@@ -202,11 +254,113 @@ def test_a_file_is_unpacked_no_further_than_the_limit(tmp_path, monkeypatch, nam
 
 
 def test_a_workbook_that_is_small_only_on_disk(tmp_path, monkeypatch):
-    with pd.ExcelWriter(path := tmp_path / "a.xlsx") as writer:
-        CHOICES.to_excel(writer, sheet_name="trials")
-        writer.sheets["trials"]["ZZ200000"] = "stray"
-    with pytest.raises(DataError, match=r"cells in a\.xlsx.*reach ZZ200000"):
-        read(path)
+    path = workbook(tmp_path / "a.xlsx", trials=CHOICES)
     monkeypatch.setitem(LIMITS, "bytes", path.stat().st_size)
     with pytest.raises(DataError, match=r"bytes in a\.xlsx, unpacked"):
         read(path)
+
+
+@contextmanager
+def editing(path):
+    book = openpyxl.load_workbook(path)
+    yield book
+    book.save(path)
+
+
+@pytest.mark.parametrize("place", ["CA1048576", "Z1048576", "ZZ200000"])
+def test_a_far_cell_is_refused_but_far_formatting_is_not(tmp_path, place):
+    with editing(path := workbook(tmp_path / "a.xlsx", trials=CHOICES)) as book:
+        book.active[place] = " "
+    with pytest.raises(DataError, match=rf"a\.xlsx, sheet 'trials': stray cells.* reach {place}"):
+        read(path)
+    with editing(path) as book:
+        book.active[place] = None
+        book.active[place].number_format = "0.00"
+    assert coded(path) == coded(CHOICES)
+
+
+def test_hidden_rows_are_read_and_named(tmp_path):
+    with editing(path := workbook(tmp_path / "a.xlsx", other=FORECASTS, trials=CHOICES)) as book:
+        for row in (2, 3, 50):
+            book["trials"].row_dimensions[row].hidden = True
+    assert coded(path, sheet="trials") == coded(CHOICES)
+    assert "2 hidden rows" in read(path, sheet="trials").notes[0]
+    assert not read(path, sheet="other").notes
+
+
+@pytest.mark.parametrize("clean", [CHOICES, CHOICES.add_prefix("my_")])
+def test_a_hidden_sheet_is_never_read_unasked(tmp_path, clean):
+    with editing(path := workbook(tmp_path / "a.xlsx", clean=clean, old=CHOICES[:2])) as book:
+        book["old"].sheet_state = "hidden"
+    with pytest.raises(DataError, match=r"hides 'old'.*sheet="):
+        read(path)
+    assert len(read(path, sheet="clean").frame) == 4
+
+
+def test_formulas_with_no_stored_value_are_no_missed_trials(tmp_path):
+    path = workbook(tmp_path / "a.xlsx", trials=CHOICES.assign(rt=["=1/2", 1.25, None, 0.75]))
+    with pytest.raises(DataError, match="formulas in column 'rt' have no stored value"):
+        read(path)
+    assert "formulas in column 'rt'" in read(path, rt="").notes[0]
+
+    # A spreadsheet program stores each result beside its formula.
+    with ZipFile(path) as before, ZipFile(tmp_path / "b.xlsx", "w") as after:
+        for name in before.namelist():
+            after.writestr(
+                name, re.sub(rb"</f><v( ?/|></v)>", b"</f><v>0.5</v>", before.read(name))
+            )
+    assert coded(tmp_path / "b.xlsx") == coded(CHOICES)
+
+
+@pytest.mark.parametrize("kind", ["float32", "Float32", "float16"])
+def test_single_precision_numbers_are_those_that_were_typed(tmp_path, kind):
+    frame = pd.DataFrame({"stimulus": [-0.1, 0.1, 0.3, None], "rt": 0.5}).astype({"stimulus": kind})
+    frame.to_parquet(path := tmp_path / "a.parquet")
+    for source in (path, frame):
+        assert list(read(source, where="stimulus<=0.1").frame["stimulus"]) == [-0.1, 0.1]
+    assert frame["stimulus"].dtype == kind
+
+
+@pytest.mark.parametrize(
+    "name", ["scale.rds", "addNA.rds", "aggregate.RData", "fun.RData", "glm.RData", "table.RData"]
+)
+def test_what_r_saved_beside_the_trials_does_not_matter(name):
+    table = read(SAVED_BY_R / name)
+    assert len(table.frame) == 40
+    assert coded(SAVED_BY_R / name) == coded(SAVED_BY_R / "scale.rds")
+    assert (
+        set(table.frame["stimulus"]) == set(table.frame["response"].dropna()) == {"left", "right"}
+    )
+    assert table.frame["rt"].mean() == pytest.approx(0.88897436)  # as R's scale() recorded it
+
+
+def test_r_classes_that_change_what_a_number_means():
+    assert read(SAVED_BY_R / "int64.rds").participants[0] == "5012345678901"
+    frame = read(SAVED_BY_R / "haven.rds").frame
+    assert set(frame["stimulus"]) == {"left", "right"}
+    assert frame["confidence"].isna().any()
+    assert frame["confidence"].max() < 9
+
+
+def test_a_role_without_one_value_a_trial_is_named(tmp_path):
+    columns = {**for_matlab(CHOICES), "confidence": [1, 2, 3], "participant": "P1"}
+    savemat(path := tmp_path / "a.mat", columns)
+    assert "left out 'participant', 'confidence'" in read(path).notes[0]
+
+
+def test_matlab_files_with_no_named_columns(tmp_path):
+    savemat(tmp_path / "matrix.mat", {"data": np.ones((40, 3))})
+    (tmp_path / "hdf5.mat").write_bytes(b"MATLAB 7.3 MAT-file".ljust(124) + b"\0\2IM")
+    for path in tmp_path.iterdir():
+        with pytest.raises(DataError, match=r"'-v7'.*writetable"):
+            read(path)
+
+
+def test_the_runs_in_one_json_file_are_not_pooled(tmp_path):
+    runs = (CHOICES[start : start + 2].drop(columns="participant") for start in (0, 2))
+    (path := tmp_path / "a.txt").write_text(
+        "\n".join(run.to_json(orient="records") for run in runs)
+    )
+    with pytest.raises(DataError, match="any table of '1', '2'"):
+        read(path)
+    assert list(read(path, sheet=["1", "2"]).frame["participant"]) == ["1", "1", "2", "2"]

@@ -23,6 +23,12 @@ EXPECTED = {
     "rt": [0.5, 1.25, 0.75, None],
 }
 GERMAN = CLEAN.replace(",", ";").replace(".", ",")
+SPACED = CLEAN.replace(",,", ",NA,NA").replace(",", " ")
+
+
+def with_column(cell, delimiter):
+    header, *rows = CLEAN.replace(",", delimiter).splitlines()
+    return f"{header}{delimiter}extra\n" + "".join(f"{row}{delimiter}{cell}\n" for row in rows)
 
 
 def values(frame):
@@ -43,6 +49,18 @@ SPELLINGS = {
     "utf-16": CLEAN.encode("utf-16"),
     "windows": CLEAN.replace("\n", "\r\n").encode("cp1252"),
     "spaces": CLEAN.replace(",", " , "),
+    "delimited by spaces": SPACED,
+    "aligned by spaces": "".join(
+        "".join(f"{cell:^14}" for cell in row.split()) + "\n" for row in SPACED.splitlines()
+    ),
+    "spaces, a title and decimal commas": "Pilot study, day 2\n" + SPACED.replace(".", ","),
+    "padded bars": CLEAN.replace(",", " | "),
+    "numpy's header": "# " + CLEAN,
+    "a header in a comment": "# made today\n# " + SPACED,
+    "lists among tabs": with_column("['f', 'j', 'f']", "\t"),
+    "sentences among tabs": with_column("is it rainy, cold or wet", "\t"),
+    "json among semicolons": with_column('"{""a"":""x"",""b"":""y"",""c"":""z""}"', ";"),
+    "a trajectory among commas": with_column(";".join(map(str, range(50))), ","),
     "header case": CLEAN.replace("rt\n", "RT\n").replace("stimulus", "Stimulus"),
     "label case": CLEAN.replace("left,,", "LEFT,,"),
     "empty rows": CLEAN.replace("\n7,m", "\n\n,,,,\n7,m"),
@@ -72,6 +90,10 @@ def test_every_spelling_gives_the_clean_table(tmp_path, spelling):
     ("content", "message"),
     [
         ("", "is empty"),
+        ("1 1 0.547\n0 0 0.887\n", "row 1: the table starts with values"),
+        ("# dots\nleft,left,0.547\nleft,right,0.887\n", "row 2: the table starts with values"),
+        (SPACED + "7 none left left 1\n" * 40 + "7 none  left 1 \n", "row 46.*4 cells.*NA"),
+        ("*** Header Start ***\nSubject: 1\n\tLevel: 3\n".encode("utf-16"), "E-DataAid"),
         ("stimulus,rt\n", "no rows below"),
         ("Title\n\n" + CLEAN.replace("1.25", "slow"), "study.csv, row 5, column 'rt': 'slow'"),
         (CLEAN.replace("1.25", "inf"), "row 3.*not a plain number"),
@@ -97,6 +119,47 @@ def test_every_spelling_gives_the_clean_table(tmp_path, spelling):
 def test_faulty_files_are_refused_with_their_place(tmp_path, content, message):
     with pytest.raises(DataError, match=message):
         read(save(tmp_path, content))
+
+
+@settings(max_examples=60)
+@given(
+    label=st.text("éàô°€£ßñ“–×½", min_size=1, max_size=3),
+    encoding=st.sampled_from(["cp1252", "utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]),
+    rows_before=st.sampled_from([0, 3, 300]),
+)
+def test_labels_come_back_in_each_encoding(tmp_path_factory, label, encoding, rows_before):
+    text = "extra,rt\n" + "plain,0.5\n" * rows_before + f"9{label}é,0.5\n"
+    path = save(tmp_path_factory.mktemp("labels"), text.encode(encoding))
+    assert read(path).original["extra"].iloc[-1] == f"9{label}é"
+
+
+@pytest.mark.parametrize("label", ["\uf0e0\uf0df", "←→", "左", "Ã©", "🙂"])
+def test_valid_utf8_is_utf8(tmp_path, label):
+    assert set(read(save(tmp_path, with_column(label, ","))).original["extra"]) == {label}
+
+
+@pytest.mark.parametrize(
+    "content", ["query\nA\nnot A\nA and B\n", "The question\nA\nB\n", "query\nnot A\nnot B\n"]
+)
+def test_spaces_do_not_split_a_single_column(tmp_path, content):
+    header, *cells = content.splitlines()
+    assert list(read(save(tmp_path, content)).original[header]) == cells
+
+
+def test_a_column_may_be_named_like_a_comment(tmp_path):
+    path = save(tmp_path, "# stimulus rt\n" + "".join(f"{n} left 0.5\n" for n in range(40)))
+    assert list(read(path).original.iloc[7].items()) == [
+        ("#", "7"),
+        ("stimulus", "left"),
+        ("rt", "0.5"),
+    ]
+
+
+def test_fast_dm_calls_the_response_time_time(tmp_path):
+    path = save(tmp_path, "# STIMULUS RESPONSE TIME\n  1  0  0.547\n  0  0  0.887\n", "7.dat")
+    for table in (read(path), read(path, rt="TIME"), read(tmp_path)):
+        assert values(table.frame[["stimulus", "rt"]]) == {"stimulus": [1, 0], "rt": [0.547, 0.887]}
+    assert "rt" not in read(save(tmp_path, "STIMULUS RESPONSE TIME\n1 0 1700\n")).roles
 
 
 @pytest.mark.parametrize("cell", ["1,050.5", "1.050,5", "1\u00a0050,5", "1'050.5"])
@@ -139,8 +202,8 @@ def test_ids_that_were_saved_as_floats(tmp_path):
 
 
 def test_other_formats_and_absent_files_are_refused(tmp_path):
-    with pytest.raises(DataError, match=r"does not read \.mat"):
-        read(save(tmp_path, CLEAN, "study.mat"))
+    with pytest.raises(DataError, match=r"does not read \.jasp"):
+        read(save(tmp_path, CLEAN, "study.jasp"))
     with pytest.raises(DataError, match=r"Cannot read .*absent\.csv"):
         read(tmp_path / "absent.csv")
     with pytest.raises(DataError, match=r"no \.csv or \.tsv"):
