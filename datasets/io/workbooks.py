@@ -2,9 +2,9 @@
 
 import re
 import zipfile
-from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -23,6 +23,7 @@ _HIDDEN_ROW = re.compile(rb'<(?:\w+:)?row [^<>]*\bhidden="(?:1|true)"[^<>]*(?<!/
 _BARE_FORMULA = re.compile(
     rb'<c r="([A-Z]+)\d+"(?![^<>]*t="str")[^<>]*><f[^<>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>'
 )
+_ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _SMALL_RECTANGLE = 2_000_000
 _SPARSEST = 20
 
@@ -73,7 +74,7 @@ def read_workbook(path: Path) -> dict[str, Worksheet]:
                 if about.typ != calamine.SheetTypeEnum.WorkSheet:
                     continue
                 xml = sources.pop(about.name, b"")
-                _require_no_stray_cell(xml, f"{path.name}, sheet '{about.name}'")
+                _require_no_stray_cell(_filled_in_xlsx(xml), path, about.name)
                 sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)
                 if sheet.end is not None:
                     require_readable_shape(sheet.end[0] + 1, sheet.end[1] + 1, path.name)
@@ -92,6 +93,9 @@ def _xml_of_sheets(path: Path) -> dict[str, bytes]:
         size = sum(part.file_size for part in archive.infolist())
         require_within("bytes", size, f"{path.name}, unpacked")
         parts = {name.lower(): name for name in archive.namelist()}
+        if "content.xml" in parts:  # OpenDocument, which the library loads whole on opening
+            for table in ElementTree.fromstring(archive.read("content.xml")).iter(f"{_ODS}table"):
+                _require_no_stray_cell(_filled_in_ods(table), path, table.get(f"{_ODS}name", ""))
         if "xl/workbook.xml" not in parts:
             return {}
         book, links = (
@@ -110,22 +114,36 @@ def _xml_of_sheets(path: Path) -> dict[str, bytes]:
         }
 
 
-def _require_no_stray_cell(xml: bytes, source: str) -> None:
-    """The library holds a sheet as one rectangle, which a single far cell makes vast."""
-    columns: Counter[bytes] = Counter()
+def _filled_in_xlsx(xml: bytes) -> Iterator[tuple[int, int]]:
+    return ((int(cell[2]), _place(cell[1]) + 1) for cell in _FILLED_CELL.finditer(xml))
+
+
+def _filled_in_ods(table: ElementTree.Element) -> Iterator[tuple[int, int]]:
+    """A run of equal cells is stored once, and gives its last."""
     height = 0
-    for cell in _FILLED_CELL.finditer(xml):
-        columns[cell[1]] += 1
-        height = max(height, int(cell[2]))
-    last = max(columns, key=_place, default=b"A")
-    if height * (_place(last) + 1) > max(_SMALL_RECTANGLE, _SPARSEST * columns.total()):
+    for row in table.iter(f"{_ODS}table-row"):
+        height, width = height + int(row.get(f"{_ODS}number-rows-repeated", 1)), 0
+        for cell in row:
+            width += int(cell.get(f"{_ODS}number-columns-repeated", 1))
+            if len(cell):
+                yield height, width
+
+
+def _require_no_stray_cell(filled: Iterable[tuple[int, int]], path: Path, sheet: str) -> None:
+    """The library holds a sheet as one rectangle, which a single far cell makes vast."""
+    height = width = count = 0
+    for row, column in filled:
+        height, width, count = max(height, row), max(width, column), count + 1
+    if height * width > max(_SMALL_RECTANGLE, _SPARSEST * count):
         raise DataError(
-            f"{source}: stray cells, which may hold only a space, reach {last.decode()}{height}. "
-            "Delete the rows and columns beyond the table, or copy it to a new workbook."
+            f"{path.name}, sheet '{sheet}': stray cells, which may hold only a space, reach row "
+            f"{height} and column {width}. Delete the rows and columns beyond the table, or copy "
+            "it to a new workbook."
         )
-    require_readable_shape(height, _place(last) + 1, source)
+    require_readable_shape(height, width, path.name)
 
 
+@cache
 def _place(letters: bytes) -> int:
     """0 for column A, and 26 for AA."""
     return sum((letter - ord("@")) * 26**power for power, letter in enumerate(letters[::-1])) - 1

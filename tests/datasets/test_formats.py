@@ -19,6 +19,9 @@ import pyreadstat
 import pytest
 import rdata
 import xlwt
+from odf import opendocument
+from odf import table as odf_table
+from odf import text as odf_text
 from scipy.io import savemat
 
 from abcfit.datasets import DataError, code_choices, code_forecasts, read
@@ -271,12 +274,30 @@ def editing(path):
 def test_a_far_cell_is_refused_but_far_formatting_is_not(tmp_path, place):
     with editing(path := workbook(tmp_path / "a.xlsx", trials=CHOICES)) as book:
         book.active[place] = " "
-    with pytest.raises(DataError, match=rf"a\.xlsx, sheet 'trials': stray cells.* reach {place}"):
+    with pytest.raises(
+        DataError, match=rf"a\.xlsx, sheet 'trials': stray cells.* reach row {place.lstrip('ACZ')}"
+    ):
         read(path)
     with editing(path) as book:
         book.active[place] = None
         book.active[place].number_format = "0.00"
     assert coded(path) == coded(CHOICES)
+
+
+def test_a_far_cell_in_an_opendocument_file(tmp_path):
+    CHOICES.to_excel(path := tmp_path / "a.ods", engine="odf", index=False)
+    book = opendocument.load(path)
+    (table,) = book.getElementsByType(odf_table.Table)
+    table.addElement(empty := odf_table.TableRow(numberrowsrepeated=1_000_000))
+    empty.addElement(odf_table.TableCell(numbercolumnsrepeated=1024))
+    book.save(path)
+    assert coded(path) == coded(CHOICES)
+    table.addElement(last := odf_table.TableRow())
+    last.addElement(stray := odf_table.TableCell(valuetype="string"))
+    stray.addElement(odf_text.P(text="x"))
+    book.save(path)
+    with pytest.raises(DataError, match=r"stray cells.* row 1000006 and column 6"):
+        read(path)
 
 
 def test_hidden_rows_are_read_and_named(tmp_path):
