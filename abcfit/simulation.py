@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from abcfit.core.errors import FitError, UsageError
+from abcfit.core.keywords import explaining_keywords
 from abcfit.core.model import Model, require_model, require_table
 from abcfit.core.priors import Prior
 from abcfit.core.problem import Problem
@@ -21,6 +22,7 @@ _BEHAVIOUR = ("response", "rt", "confidence", "estimate", "lower", "upper")
 _KEPT_AS_GIVEN = ("participant", "session", "condition", "intensity", "boundary")
 
 
+@explaining_keywords
 def simulate(
     model: Model, *, design: TrialTable | None = None, trials: int | None = None, rng: Any = None
 ) -> pd.DataFrame:

@@ -89,6 +89,11 @@ def read(
     >>> data.frame["rt"].tolist()
     [0.51, 0.62]
     """
+    if "participants" in columns or pd.api.types.is_list_like(columns.get("participant")):
+        raise DataError(
+            f"To fit only some participants, read them all and use {option('participant', 'ID')}. "
+            f"To name their column, use {option('column', {'participant': 'NAME'})}."
+        )
     require_known_unit("rt-unit", rt_unit, "response time", ("s", "ms"))
     require_known_unit("estimate-unit", estimate_unit, "estimates", ("percent", "probability"))
     options = ReadOptions(

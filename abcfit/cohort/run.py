@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from abcfit.core.errors import FitError, UsageError
+from abcfit.core.keywords import explaining_keywords
 from abcfit.core.model import Model, split_name
 from abcfit.core.rng import Streams, seed_from
 from abcfit.datasets import DataError, TrialTable
@@ -29,6 +30,7 @@ UNBIASED: dict[str, dict[str, float]] = {
 _SESSION_COLUMNS = ["participant", "session", "position", "parameter", "estimate"]
 
 
+@explaining_keywords
 def differences(
     data: TrialTable,
     model: Model,

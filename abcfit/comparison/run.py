@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from abcfit.core.keywords import explaining_keywords
 from abcfit.core.model import Model, require_table
 from abcfit.datasets import DataError, TrialTable
 from abcfit.execution import Execution, Folder, identity_of, joined, runs
@@ -18,6 +19,7 @@ from .ranking import POOL
 from .result import COLUMNS, ComparisonResult
 
 
+@explaining_keywords
 def compare(
     data: TrialTable,
     models: Sequence[Model] | Mapping[str, Model],

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from abcfit.catalogue import model
+from abcfit.core.keywords import explaining_keywords
 from abcfit.core.rng import seed_from
 from abcfit.datasets import read
 from abcfit.simulation import simulate
@@ -25,6 +26,7 @@ TRUTH = {
 }
 
 
+@explaining_keywords
 def demo(*, rng: Any = None, workers: int | None = None, progress: bool = True) -> FitResult:
     """Fit `abs-choice` to one simulated participant's choices and response times.
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from abcfit.core.errors import FitError, UsageError
+from abcfit.core.keywords import explaining_keywords
 from abcfit.core.model import Model, require_model, require_table
 from abcfit.core.problem import Problem
 from abcfit.datasets import TrialTable
@@ -21,6 +22,7 @@ from .result import FitResult
 _PRIOR_QUANTILES = np.arange(1, 200) / 200
 
 
+@explaining_keywords
 def fit(
     data: TrialTable,
     model: Model,

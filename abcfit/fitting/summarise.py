@@ -5,12 +5,14 @@ from dataclasses import replace
 import pandas as pd
 
 from abcfit.core.errors import FitError
+from abcfit.core.keywords import explaining_keywords
 from abcfit.core.model import Model, require_model, require_table
 from abcfit.datasets import DataError, TrialTable
 from abcfit.execution import runs
 from abcfit.tasks.study import Study
 
 
+@explaining_keywords
 def summarise(data: TrialTable, model: Model) -> pd.DataFrame:
     """Compute a task's statistics of each participant's own data, with no fit.
 

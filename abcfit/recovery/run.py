@@ -9,6 +9,7 @@ import numpy as np
 from abcfit.comparison.candidates import Models, by_label, labelled, method_for
 from abcfit.core.dry_run import require_independence
 from abcfit.core.errors import FitError, UsageError
+from abcfit.core.keywords import explaining_keywords
 from abcfit.core.model import Model, require_table
 from abcfit.core.rng import Streams
 from abcfit.datasets import TrialTable
@@ -26,6 +27,7 @@ from .truths import People, Saved
 MOST_DATASETS = 10_000
 
 
+@explaining_keywords
 def recover(
     models: Models,
     *,

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import Any
 
 from abcfit.core.errors import UsageError
+from abcfit.core.keywords import explaining_keywords
 from abcfit.core.rng import seed_from
 from abcfit.reports.result import ReportedResult
 
@@ -11,6 +12,7 @@ REPLICATIONS = ("khaw2021", "zhu2024")
 """Each is a folder here, whose `run.replicate` takes the seed, the workers and the progress."""
 
 
+@explaining_keywords
 def replicate(
     name: str, *, rng: Any = None, workers: int | None = None, progress: bool = True
 ) -> ReportedResult:

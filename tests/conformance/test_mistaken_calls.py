@@ -42,3 +42,34 @@ def test_a_parameter_that_is_fixed_by_default_cannot_quietly_vary(data):
 
     with pytest.raises(abcfit.UsageError, match="does not fit sd here"):
         abcfit.compare(data, [model, model.vary(sd="session")])
+
+
+@pytest.mark.parametrize(
+    ("keyword", "remedy"),
+    [
+        ("seed", "rng="),
+        ("participants", r"data\.select"),
+        ("priors", r"model\.prior"),
+        ("where", r"abcfit\.read\(\.\.\., where="),
+        ("particles", r"method=abcfit\.ABC\(particles="),
+        ("worker", "mean workers"),
+        ("xyz", "It takes .*rng"),
+    ],
+)
+@pytest.mark.parametrize("verb", ["fit", "compare", "recover", "differences"])
+def test_a_wrong_keyword_gets_its_remedy(verb, keyword, remedy):
+    with pytest.raises(TypeError, match=rf"{verb}\(\) takes no '{keyword}'.*{remedy}"):
+        getattr(abcfit, verb)(**{keyword: 1})
+
+
+@pytest.mark.parametrize("verb", ["simulate", "demo", "replicate"])
+def test_every_seeded_verb_names_rng(verb):
+    with pytest.raises(TypeError, match="rng="):
+        getattr(abcfit, verb)(seed=1)
+
+
+@pytest.mark.parametrize("keyword", ["participant", "participants"])
+def test_reading_does_not_select_participants(data, keyword):
+    with pytest.raises(abcfit.DataError, match=r"data\.select"):
+        abcfit.read(data.original, **{keyword: ["p0"]})
+    assert abcfit.read(data.original).select(["p0"]).participants == ("p0",)
