@@ -55,13 +55,16 @@ def to_inference_data(run: dict[str, Any], people: list[ParticipantFit], draws: 
     values = np.stack(
         [one.draws[names].to_numpy(float)[own] for one, own in zip(people, rows, strict=True)], 1
     )
-    return arviz.from_dict(
-        posterior={name: values[None, :, :, column] for column, name in enumerate(names)},
+    posterior = arviz.dict_to_dataset(
+        {name: values[None, :, :, column] for column, name in enumerate(names)},
         coords={"participant": [one.record["participant"] for one in people]},
         dims={name: ["participant"] for name in names},
-        posterior_attrs={
+        attrs={
             "inference_library": "abcfit",
             "inference_library_version": run["versions"]["abcfit"],
             "effective_sample_size": [effective_sample_size(one.weights) for one in people],
         },
     )
+    if arviz.__version__.startswith("0."):  # the newest that Python 3.11 can install
+        return arviz.InferenceData(posterior=posterior)
+    return arviz.convert_to_datatree(posterior)

@@ -22,7 +22,8 @@ def test_draws_appear_as_often_as_their_weights_say():
     counts = np.bincount(data.posterior["rate"].values.astype(int).ravel())
     assert counts == pytest.approx(1000 * np.array(weights), abs=1)
     assert (data.posterior["rate"] == -data.posterior["threshold[a]"]).all()
-    means = arviz.summary(data, kind="stats")["mean"]
+    assert data.posterior.attrs["effective_sample_size"] == pytest.approx([1 / 0.54, 2])
+    means = arviz.summary(data, kind="stats", round_to=3)["mean"]
     assert means[["rate[007]", "rate[8]"]].tolist() == pytest.approx([0.4, 6.5], abs=0.005)
 
 

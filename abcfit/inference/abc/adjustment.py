@@ -45,7 +45,9 @@ def _moved_integer(latent: np.ndarray, deviations: np.ndarray, prior: Prior) -> 
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)
         warnings.filterwarnings("ignore", "The number of unique classes")
-        regression = LogisticRegression(C=3, max_iter=200).fit(predictors[:-1], index)
+        # Weights weaken the penalty, which scikit-learn's versions have no common argument for.
+        weights = np.full(len(index), 3.0)
+        regression = LogisticRegression(max_iter=200).fit(predictors[:-1], index, weights)
     shares = regression.predict_proba(predictors) + 1e-12
     starts, own = np.cumsum(shares, axis=1) - shares, (np.arange(len(index)), index)
     rank = starts[own] + inside * shares[own]

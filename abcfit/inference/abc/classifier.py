@@ -131,7 +131,9 @@ def _at_an_exact_match(deviations: np.ndarray, labels: np.ndarray) -> np.ndarray
     """Log shares, by multinomial regression on the survivors' deviations (Beaumont, 2008)."""
     if np.ptp(labels) == 0:
         return np.zeros(1)
-    regression = LogisticRegression(C=10, max_iter=200).fit(deviations, labels)
+    # Weights weaken the penalty, which scikit-learn's versions have no common argument for.
+    weights = np.full(len(labels), 10.0)
+    regression = LogisticRegression(max_iter=200).fit(deviations, labels, weights)
     return regression.predict_log_proba(0 * deviations[:1])[0]
 
 
