@@ -20,8 +20,9 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     # numba watches only the kernel's own file, so a changed helper must change the cache's name.
     function.__qualname__ += f"_{_SOURCE_DIGEST}"
     compiled = numba.njit(**_OPTIONS)(function)
-    with contextlib.suppress(RuntimeError):
-        compiled.enable_caching()
+    if not numba.config.DISABLE_JIT:
+        with contextlib.suppress(RuntimeError):
+            compiled.enable_caching()
     return compiled
 
 

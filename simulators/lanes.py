@@ -9,7 +9,7 @@ ones reach 6.6 standard deviations.
 from typing import Any
 
 import numpy as np
-from numba import types
+from numba import config, types
 from numba.extending import intrinsic
 from numpy import float32, int32, uint32
 
@@ -53,6 +53,14 @@ def use_widest_vectors(context: Any) -> Any:
         set.add(builder.function.attributes, '"prefer-vector-width"="512"')
 
     return types.void(), generate
+
+
+if config.DISABLE_JIT:  # as for debugging; an intrinsic exists only in compiled code
+    _bits_of, _float_of = (
+        (lambda value: float32(value).view(int32)),
+        (lambda bits: int32(bits).view(float32)),
+    )
+    use_widest_vectors = lambda: None  # noqa: E731
 
 
 @helper

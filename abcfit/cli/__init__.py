@@ -2,10 +2,13 @@
 
 import atexit
 import gc
+import io
+import sys
 
 import click
 
 from .analyses import compare, demo, differences, fit, recover, replicate
+from .command import SPELLING_OUT
 from .tools import models, report, simulate, summarise
 
 _COMMANDS = demo, models, simulate, summarise, fit, compare, recover, differences, replicate, report
@@ -18,6 +21,10 @@ _COMMANDS = demo, models, simulate, summarise, fit, compare, recover, difference
 @click.version_option(package_name="abcfit")
 def main() -> None:
     """Fit cognitive models to people's data. Start with `abcfit demo`."""
+    # On Windows, redirected output is in a code page that lacks many of our signs.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors=SPELLING_OUT)
     # Full collections, while libraries load and again at exit, scan all their objects for nothing.
     gc.set_threshold(*gc.get_threshold()[:2], 200)
     atexit.register(gc.freeze)

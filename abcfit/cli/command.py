@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import logging
 import os
 import threading
@@ -23,6 +24,18 @@ if TYPE_CHECKING:
     from abcfit.results.result import Result
 
 _INTERRUPTED, _SECONDS_TO_EXIT = 130, 2
+_TOLD = "abcfit.told"
+SPELLING_OUT = "abcfit.spelling_out"
+_SPELLINGS = {"≤": "<=", "≥": ">=", "√": "sqrt ", "α": "alpha", "β": "beta", "Δ": "Delta "}
+
+
+def _spell_out(error: Any) -> tuple[str, int]:
+    """What an encoding lacks is escaped and not dropped, so that labels stay distinct."""
+    sign = error.object[error.start]
+    return _SPELLINGS.get(sign, sign.encode("unicode_escape").decode()), error.start + 1
+
+
+codecs.register_error(SPELLING_OUT, _spell_out)
 
 
 class Refusal(click.ClickException):
@@ -76,8 +89,10 @@ def _with_notes(error: BaseException, message: str = "") -> str:
 
 def conclude(result: Result, folder: Path, saved: bool = False) -> None:
     """Print and save a result. Then exit with status 1 if some participants failed."""
+    told = click.get_current_context().meta.get(_TOLD, ())
+    lines = [line for line in repr(result).split("\n") if line.removeprefix("Note: ") not in told]
     # Printed first, so that a full disk does not also cost the user the estimates.
-    click.echo(f"{result!r}\n")
+    click.echo("\n".join(lines).rstrip() + "\n")
     click.echo(f"Report: {(folder if saved else result.save(folder)) / PAGE_FILE}")
     fail_if_any(result.run["failures"], "fitted")
 
@@ -93,12 +108,15 @@ def fail_if_any(failures: dict[str, str], verb: str) -> None:
 class _FirstOverview(logging.Handler):
     """A comparison codes the same table once for each model."""
 
-    shown = False
+    def __init__(self) -> None:
+        super().__init__()
+        self._told = click.get_current_context().meta.setdefault(_TOLD, set())
 
     def emit(self, record: logging.LogRecord) -> None:
-        if not self.shown:
-            click.echo("\n".join(map(printable, record.getMessage().split("\n"))), err=True)
-        self.shown = True
+        if not self._told:
+            lines = [printable(line) for line in record.getMessage().split("\n")]
+            self._told.update(map(str.strip, lines))  # so that the summary does not repeat them
+            click.echo("\n".join(lines), err=True)
 
 
 @contextmanager

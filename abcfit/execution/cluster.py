@@ -25,11 +25,10 @@ from abcfit.messages import interface, on_command_line
 
 from .identity import Identity, changes, versions
 from .job import Job
-from .threads import NUMERICAL_SETTINGS, Shared
+from .threads import NUMERICAL_SETTINGS, SECONDS_BETWEEN_LOOKS, Shared, as_finished
 
 T = TypeVar("T")
 
-_SECONDS_BETWEEN_LOOKS = 0.5
 _SAME_PACKAGES = "Install the same packages on every machine."
 _COMMAND_LINE = Shared(partial(interface, command_line=True))
 
@@ -120,8 +119,10 @@ def _connected(scheduler: Any) -> Iterator[Any]:
     if not (isinstance(scheduler, str) and scheduler):
         raise UsageError(f"The scheduler must be an address or a Dask client, not {scheduler!r}.")
     try:
-        with ThreadPoolExecutor(1) as thread:  # a notebook's own thread already runs a loop
-            thread.submit(asyncio.run, _greet(scheduler)).result()
+        thread = ThreadPoolExecutor(1)  # a notebook's own thread already runs a loop
+        greeting = thread.submit(asyncio.run, _greet(scheduler))
+        thread.shutdown(wait=False)
+        next(as_finished([greeting])).result()
         client = Client(scheduler, set_as_default=False)
     except (OSError, ValueError) as error:
         raise UsageError(
@@ -147,7 +148,7 @@ def _next(finished: queue.SimpleQueue[Any], client: Any) -> Any:
     patience, last_seen = _patience(), time.monotonic()
     while time.monotonic() - last_seen < patience:
         try:
-            return finished.get(timeout=_SECONDS_BETWEEN_LOOKS)
+            return finished.get(timeout=SECONDS_BETWEEN_LOOKS)
         except queue.Empty:
             pass
         try:

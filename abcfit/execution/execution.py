@@ -8,8 +8,6 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from tqdm.auto import tqdm
-
 from abcfit.core.errors import FitError, UsageError
 from abcfit.core.rng import seed_from
 from abcfit.results.folder import Claim, claimed
@@ -17,12 +15,12 @@ from abcfit.results.result import Result
 
 from .identity import Identity, changes
 from .job import Job, Outcome, decode
+from .progress import progress_bar
 from .threads import on_threads
 
 _SEED = "the seed"
 Folder = str | os.PathLike[str]
 R = TypeVar("R", bound=Result)
-_SECONDS_BETWEEN_LOG_LINES = 10
 
 
 class Checkpoint:
@@ -135,12 +133,11 @@ class Execution:
         self, left: dict[int, Job], outcomes: dict[int, Outcome], seed: int, counting: str
     ) -> None:
         total, local = len(left) + len(outcomes), self._scheduler is None
-        with tqdm(
+        with progress_bar(
+            self._progress,
             desc=f"{len(outcomes)} of {total} done",
             unit=f" {counting}",
             bar_format=None if local else "{desc} [{elapsed}]",
-            disable=not self._progress,
-            mininterval=0.1 if sys.stderr.isatty() else _SECONDS_BETWEEN_LOG_LINES,
         ) as bar:
             if local:
                 finishing = on_threads(left, seed, self._workers, bar.update)
@@ -153,4 +150,7 @@ class Execution:
                     if self._checkpoint:
                         self._checkpoint.put(number, outcome)
                     outcomes[number] = decode(outcome)
-                    bar.set_description_str(f"{len(outcomes)} of {total} done")
+                    bar.set_description_str(done := f"{len(outcomes)} of {total} done")
+                    # A log gets a plain line for each tenth of the jobs.
+                    if self._progress and bar.disable and 10 * len(outcomes) % total < 10:
+                        print(done, file=sys.stderr)

@@ -1,5 +1,6 @@
 """Everything that a run's jobs follow from, named so that a change can be told to the user."""
 
+import sys
 from collections.abc import Collection, Mapping
 from dataclasses import asdict, replace
 from functools import cache
@@ -32,7 +33,8 @@ def library_versions(*others: str) -> dict[str, str]:
 
 def versions() -> Identity:
     numbers = {f"the version of {name}": version(name) for name in LIBRARIES}
-    return numbers | {"the code of abcfit": _own_code()}
+    python = "{}.{}".format(*sys.version_info)
+    return numbers | {"the version of Python": python, "the code of abcfit": _own_code()}
 
 
 @cache

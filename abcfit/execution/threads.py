@@ -1,10 +1,11 @@
 """Working off jobs on this machine's cores."""
 
+import queue
 import threading
 import warnings
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
-from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Mapping
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from operator import call
 from typing import Any, TypeVar
 
@@ -18,6 +19,7 @@ from abcfit.inference.method import Context
 from .job import Job
 
 T = TypeVar("T")
+SECONDS_BETWEEN_LOOKS = 0.5
 
 
 def on_threads(
@@ -27,8 +29,19 @@ def on_threads(
     with NUMERICAL_SETTINGS, _Threads(workers or cpu_count(), on_progress) as threads:
         context = Context(Streams(seed), threads, threads.advance)
         numbers = {threads.submit(job, context): number for number, job in jobs.items()}
-        for future in as_completed(numbers):
+        for future in as_finished(numbers):
             yield numbers.pop(future), future.result()
+
+
+def as_finished(futures: Collection[Future[T]]) -> Iterator[Future[T]]:
+    """Like `as_completed`, but on Windows Ctrl-C cannot interrupt a wait that has no timeout."""
+    finished, left = queue.SimpleQueue[Future[T]](), len(futures)
+    for future in futures:
+        future.add_done_callback(finished.put)
+    while left:
+        with suppress(queue.Empty):
+            yield finished.get(timeout=SECONDS_BETWEEN_LOOKS)
+            left -= 1
 
 
 class Shared:

@@ -8,10 +8,13 @@ import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from abcfit.core.errors import UsageError
 
-LOCK, UNFINISHED = ".abcfit-lock", ".abcfit-unfinished"
+LOCK, LEASE, UNFINISHED = ".abcfit-lock", ".abcfit-lease", ".abcfit-unfinished"
+_NO_FLOCK = (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP)
+_LEASE_SECONDS = 30.0
 
 
 class Claim:
@@ -128,12 +131,10 @@ def explaining_write_errors(path: Path) -> Iterator[None]:
 
 @contextmanager
 def _locked(folder: Path) -> Iterator[None]:
-    """The operating system releases this lock when its process dies."""
-    from filelock import FileLock, Timeout  # too slow to import for `abcfit --help`
+    from filelock import Timeout  # too slow to import for `abcfit --help`
 
-    lock = FileLock(folder / LOCK)
     try:
-        lock.acquire(blocking=False)
+        lock = _acquired(folder / LOCK)
     except Timeout:
         raise UsageError(
             f"Another run is using {folder}. Let it finish, or name a new or empty folder."
@@ -147,10 +148,26 @@ def _locked(folder: Path) -> Iterator[None]:
         lock.release()
 
 
+def _acquired(path: Path) -> Any:
+    """A lock that ends with its process, even one that is killed on another machine."""
+    from filelock import BaseFileLock, FileLock, SoftFileLease
+
+    lock: BaseFileLock = FileLock(path, fallback_to_soft=False)
+    try:
+        lock.acquire(blocking=False)
+    except OSError as error:
+        if error.errno not in _NO_FLOCK:
+            raise
+        # As on some clusters' file systems. Only a wait shows that nobody renews the lease.
+        lock = SoftFileLease(path.with_name(LEASE), lease_duration=_LEASE_SECONDS)
+        lock.acquire(timeout=_LEASE_SECONDS + 3)
+    return lock
+
+
 def _require_empty(folder: Path) -> None:
     if folder.is_file():
         raise UsageError(f"{folder} is a file. Name a new or empty folder for the result.")
-    entries = {path.name for path in folder.iterdir()} - {LOCK} if folder.exists() else set()
+    entries = {path.name for path in folder.iterdir()} - {LOCK, LEASE} if folder.exists() else set()
     if entries:
         raise UsageError(
             f"{folder} is not empty (it holds {min(entries)}), and results are never overwritten. "

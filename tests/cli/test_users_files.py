@@ -51,6 +51,7 @@ def test_odd_text_stays_text_and_the_run_can_be_repeated(tmp_path, monkeypatch):
     )
     for told in ("448 trials", "2 participants", "Left out 32 rows", "Masked 10 trials by"):
         assert told in done.stderr
+    assert done.output.count("Left out 32 rows") == 1
 
     folder = Path("results/first")
     result = abcfit.load(folder)
@@ -80,7 +81,10 @@ def test_a_model_in_a_file_can_be_repeated_and_its_folder_is_not_told(tmp_path, 
     Path("my model.py").write_text("import abcfit\nmine = abcfit.model('delta-rule')\n")
     model = str(tmp_path / "my model.py")
     done = run(["fit", "a.csv", "--model", model, "--bootstrap", "0", "--out", "first"])
-    assert "Note: Missed, with no estimate" in done.stdout and "Warning" not in done.stdout
+    assert done.output.count("Missed, with no estimate") == 1 and "Warning" not in done.output
+    assert "1 of 1 done\n" in done.stderr and "\r" not in done.stderr
+    quiet = run(["fit", "a.csv", "--model", model, "--bootstrap", "0", "--out", "b", "--quiet"])
+    assert "Note: Missed, with no estimate" in quiet.stdout and not quiet.stderr
     assert tmp_path.name not in Path("first/run.json").read_text()
     result = abcfit.load("first")
     run(shlex.split(repeat(result).command)[1:])

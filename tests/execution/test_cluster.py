@@ -1,12 +1,15 @@
 """A real Dask scheduler and worker processes, all on loopback."""
 
 import os
+import re
 import socket
 import subprocess
 import sys
 import threading
 from functools import partial
 from importlib.metadata import version
+from pathlib import Path
+from types import SimpleNamespace
 
 import cloudpickle
 import dask
@@ -27,7 +30,7 @@ QUICK = abcfit.MLE(bootstrap=100)
 IMPATIENT = {"distributed.comm.timeouts.connect": "1s"}
 LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
 OWN_MODEL = """
-import os, pathlib, signal
+import os, pathlib
 import abcfit
 
 def density(y, x, slope):
@@ -37,7 +40,7 @@ def density(y, x, slope):
 def line(x, slope, rng):
     if x[0] == 2 and os.getpid() != {here} and not os.path.exists({killed!r}):
         pathlib.Path({killed!r}).touch()
-        os.kill(os.getpid(), signal.SIGKILL)
+        os._exit(1)
     return rng.normal(slope * x)
 """
 
@@ -124,6 +127,17 @@ def test_a_worker_with_another_version_is_refused(client, monkeypatch):
     monkeypatch.setattr(identity, "version", lambda n: "9.9" if n == "abcfit" else version(n))
     with pytest.raises(UsageError, match=r"A worker differs .* version of abcfit"):
         run(print, client)
+
+
+def test_a_worker_with_another_python_is_refused(client, monkeypatch):
+    monkeypatch.setattr(identity, "sys", SimpleNamespace(version_info=(3, 99, 0)))
+    with pytest.raises(UsageError, match=r"A worker differs .* version of Python \(was 3\.99"):
+        run(print, client)
+
+
+def test_dask_can_read_the_documented_timeout():
+    page = (Path(__file__).parents[2] / "docs/long-runs.md").read_text("utf-8")
+    assert dask.utils.parse_timedelta(re.search(r"TIMEOUTS__CONNECT=(\w+)", page)[1]) == 1800
 
 
 def test_a_model_that_cannot_travel_is_explained(client, tmp_path, monkeypatch):

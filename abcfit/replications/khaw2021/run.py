@@ -2,13 +2,12 @@
 
 from dataclasses import replace
 
-from tqdm.auto import tqdm
-
 from abcfit.cohort.sessions import behaviour_table
 from abcfit.cohort.tables import cohort_tables
 from abcfit.core.rng import Streams
 from abcfit.datasets import read
 from abcfit.execution.identity import library_versions
+from abcfit.execution.progress import progress_bar
 
 from ..agreement import value_table
 from . import alternatives, stability, subjects, variants
@@ -22,7 +21,7 @@ _MEASURES = ["participant", "position", "rt", "adjustment_rt", "adjustment_lag"]
 
 def replicate(seed: int, workers: int | None, progress: bool) -> Khaw2021Result:
     fitter, streams = Fitter(read("khaw2017"), seed, workers), Streams(seed)
-    with tqdm(desc="khaw2021", total=5, unit=" tables", disable=not progress) as bar:
+    with progress_bar(progress, desc="khaw2021", total=5, unit=" tables") as bar:
         fits = variants.fit_variants(fitter)
         values = list(variants.table_1(fits))
         bar.update()
