@@ -6,7 +6,16 @@ import shlex
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
-_OF_READ = ("rt-unit", "estimate-unit", "where", "mask", "keep-practice", "order", "sheet")
+_OF_READ = (
+    "rt-unit",
+    "estimate-unit",
+    "where",
+    "mask",
+    "missing",
+    "keep-practice",
+    "order",
+    "sheet",
+)
 _OF_MODEL = ("set", "prior", "vary", "share")
 
 # Not a context variable: the threads that a command starts must see it too.

@@ -18,7 +18,7 @@ from abcfit.parameters import Range
 from abcfit.tasks.study import Study
 
 MOST_TRIALS = 5_000_000
-_BEHAVIOUR = ("response", "rt", "confidence", "estimate", "lower", "upper")
+_BEHAVIOUR = ("response", "accuracy", "rt", "confidence", "estimate", "lower", "upper")
 _KEPT_AS_GIVEN = ("participant", "session", "condition", "intensity", "boundary")
 
 
@@ -125,6 +125,8 @@ def _with_design(study: Study, responses: pd.DataFrame) -> pd.DataFrame:
     factors = study.factors.drop(columns=[*table.columns, *responses], errors="ignore")
     for role, labels in study.coding.labels.items():
         responses[role] = responses[role].map(labels)
+    if "accuracy" in study.table.roles and "stimulus" not in table:
+        responses = responses.rename(columns={"response": "accuracy"})
     return pd.concat([table.loc[responses.index], factors, responses], axis=1).assign(
         simulated=True
     )

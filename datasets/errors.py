@@ -17,6 +17,11 @@ class DataError(ValueError):
     True
     """
 
+    def __init__(self, message: str, fix: str = "") -> None:
+        super().__init__(message)
+        self.fix = fix
+        """The further options that most likely mend it, as `option` words them, or nothing."""
+
 
 def another_column(role: str) -> str:
     """The usual remedy for a column that cannot play its role."""

@@ -20,6 +20,7 @@ class ReadOptions:
     sheet: tuple[str, ...] = ()
     where: tuple[str, ...] = ()
     mask: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()
     keep_practice: bool = False
     order: tuple[str, ...] = ()
     participants: tuple[str, ...] = ()

@@ -9,8 +9,9 @@ import pandas as pd
 
 from abcfit.messages import counted, option
 
+from .checks.missing import refuse_undeclared_codes, with_codes_emptied
 from .checks.order import in_presentation_order
-from .checks.participants import require_distinct_trials, with_joined_files_noted
+from .checks.participants import require_distinct_trials, require_one_run_each, with_ids_noted
 from .checks.practice import with_practice_checked
 from .checks.totals import refuse_totals
 from .errors import DataError, another_column
@@ -19,10 +20,10 @@ from .io.formats import sheets_from_file
 from .io.limits import require_within
 from .io.sheets import Sheet, sheet_from_frame
 from .options import ReadOptions, require_known_unit, several, tidy_labels
-from .parse.estimates import estimate_unit_of
+from .parse.estimates import estimate_unit_of, stray_fractions
 from .parse.joining import joined_table
 from .parse.response_times import in_seconds
-from .parse.roles import ROLES, wanted_columns
+from .parse.roles import CHOICE_ROLES, ROLES, wanted_columns
 from .parse.selection import with_masks, with_selected_rows
 from .public.downloads import sheet_from_public
 from .public.sources import public_data_named
@@ -40,6 +41,7 @@ def read(
     sheet: str | Iterable[str] = (),
     where: str | Iterable[str] = (),
     mask: str | Iterable[str] = (),
+    missing: object = (),
     keep_practice: bool = False,
     order: str | Iterable[str] = (),
     **columns: str,
@@ -50,7 +52,7 @@ def read(
     ----------
     source : path, iterable of paths or DataFrame
         Files or folders, a DataFrame, or the name of a public data set, which has default roles:
-        "khaw2017", "rr98", "zhu2020" or "zhu2022".
+        "cavanagh2011", "forstmann", "khaw2017", "rr98", "zhu2020" or "zhu2022".
     rt_unit : {"s", "ms"}, optional
         The unit of response times. If it is not given, they must look like seconds.
     estimate_unit : {"percent", "probability"}, optional
@@ -64,6 +66,9 @@ def read(
         Only rows that meet every such rule, like "block!=practice", are read.
     mask : str or iterable of str, optional
         A trial that meets any such rule, like "rt>4", stays in the sequence but is not scored.
+    missing : number, str or iterable of them, optional
+        Codes for a missing value: 999 among RTs, ratings and estimates, or "rt=-1" in one column.
+        "rt=" says that the column has none.
     keep_practice : bool, default False
         Keep trials that are marked as practice, which are otherwise refused.
     order : str or iterable of str, optional
@@ -104,6 +109,7 @@ def read(
         sheet=several(sheet),
         where=several(where),
         mask=several(mask),
+        missing=several(missing),
         keep_practice=keep_practice,
         order=several(order),
     )
@@ -123,11 +129,14 @@ def read(
         sources, sheets = tuple(file.name for file in files), _sheets_of(files, options)
 
     table = joined_table(sheets, columns, options, sources)
-    table = with_masks(with_selected_rows(table.noting(*notes).informing(*information)))
+    table = with_selected_rows(table.noting(*notes).informing(*information))
+    table = with_masks(with_codes_emptied(table))
     refuse_totals(table)
     table = _parsed(with_practice_checked(table))
+    refuse_undeclared_codes(table)
     require_distinct_trials(table)
-    table = in_presentation_order(with_joined_files_noted(table))
+    require_one_run_each(table)
+    table = in_presentation_order(with_ids_noted(table))
     table = _with_times_in_seconds(_without_anonymous_rows(table), rt_unit)
     return _with_percent_as_probability(table, estimate_unit)
 
@@ -160,6 +169,9 @@ def _parsed(table: TrialTable) -> TrialTable:
     frame = table.frame.copy()
     for role, name in table.roles.items():
         frame[role] = ROLES[role](table.column(role))
+        if role in CHOICE_ROLES and name == table.roles.get("rt"):  # the RT's sign gives it
+            rt = ROLES["rt"](table.column(role))
+            frame[role] = (rt > 0).map({True: "1", False: "-1"}).where(rt.abs() > 0)
         if role in ("participant", "session", "condition", "query"):
             remedy = f"If that is not the {role}, {another_column(role)}."
             what = "participants" if role == "participant" else "levels"
@@ -185,7 +197,7 @@ def _without_anonymous_rows(table: TrialTable) -> TrialTable:
 def _with_times_in_seconds(table: TrialTable, unit: str | None) -> TrialTable:
     if "rt" not in table.roles:
         return table
-    frame = table.frame.assign(rt=in_seconds(table.frame, table.column("rt"), unit))
+    frame = in_seconds(table, unit)
     notes = ["Converted response times from milliseconds to seconds."] if unit == "ms" else []
     return replace(table, frame=frame).informing(*notes)
 
@@ -197,6 +209,8 @@ def _with_percent_as_probability(table: TrialTable, stated_unit: str | None) -> 
     if table.estimate_unit != "percent":
         return table
     frame = table.frame.assign(estimate=table.frame["estimate"] / 100)
-    return replace(table, frame=frame).informing(
-        "Converted estimates from percent to probabilities."
-    )
+    table = replace(table, frame=frame)
+    if (stray := stray_fractions(table)).any():
+        doubt = "{cell} is taken as percent, though it looks like a probability among the others."
+        table = table.noting(str(table.column("estimate").error(stray, doubt)))
+    return table.informing("Converted estimates from percent to probabilities.")

@@ -13,7 +13,8 @@ from .errors import DataError
 from .options import ReadOptions, several
 from .parse.cells import cell_text, is_missing
 from .parse.columns import Column, parse_labels
-from .parse.roles import ID_ROLES, RESPONSE_ROLES, find_column
+from .parse.guesses import guessed_roles
+from .parse.roles import CHOICE_ROLES, ID_ROLES, RESPONSE_ROLES, find_column
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,6 +85,11 @@ class TrialTable:
         """Whether each row meets a mask."""
         rows = [row for mask in self.masks for row in mask.rows]
         return pd.Series(self.frame.index.isin(rows), self.frame.index)
+
+    @property
+    def answered(self) -> pd.Series:
+        """Whether each row has a choice, if the table has a column of them."""
+        return self.frame.filter(CHOICE_ROLES).notna().all(axis=1)
 
     @cached_property
     def participants(self) -> tuple[str, ...]:
@@ -163,7 +169,7 @@ class TrialTable:
 
     def trial_rows(self) -> pd.Series:
         """Whether a row holds any part of a trial, as instructions and breaks do not."""
-        parts = [role for role in self.roles if role not in (*ID_ROLES, "condition")]
+        parts = [role for role in self.roles if role not in (*ID_ROLES, "condition", "deadline")]
         filled = pd.Series(not parts, self.frame.index)  # a user's model may read no role at all
         for role in parts:
             if not filled.all():
@@ -172,14 +178,34 @@ class TrialTable:
                 filled[rest.texts(is_missing).index] = True
         return filled
 
-    def require(self, *roles: str) -> None:
-        """Raise `DataError` unless a column plays each of these `roles`."""
-        if missing := [role for role in roles if role not in self.frame]:
-            options = option("column", dict.fromkeys(missing, "NAME"))
-            raise DataError(
-                f"No column of {self.origin} is the {' or the '.join(missing)}. "
-                f"Use {options}. The columns are {self._column_names}."
+    def require(self, *roles: str, or_accuracy: bool = False) -> None:
+        """Raise `DataError` unless a column plays each of these `roles`.
+
+        With `or_accuracy`, the message offers the accuracy in place of the response.
+        """
+        if not (missing := [role for role in roles if role not in self.frame]):
+            return
+        used = {name: role for role, name in self.roles.items()}
+        spare = [name for name in self.original if used.get(name, "response") == "response"]
+        columns = {used.get(name, name): self.source_column(name, exactly=True) for name in spare}
+        guesses = guessed_roles(missing, columns, or_accuracy)
+        named = {role: guesses.get(role, "NAME") for role in missing}
+        usual = option("column", named)
+        remedy = f"Use {usual}."
+        if "accuracy" in guesses:
+            named = {r: n for r, n in named.items() if r not in ("stimulus", "response")} | guesses
+            remedy = (
+                f"If '{guesses['accuracy']}' tells correct from error, use "
+                f"{option('column', named)}. Otherwise use {usual}."
             )
+        elif or_accuracy and "NAME" in named.values():
+            accuracy = option("column", {"accuracy": "NAME"})
+            remedy += f" Data that only tell correct from error need just the rt and {accuracy}."
+        raise DataError(
+            f"No column of {self.origin} is the {' or the '.join(missing)}. {remedy} "
+            f"The columns are {self._column_names}.",
+            "" if "NAME" in named.values() else option("column", named),
+        )
 
     def levels(self, column: str) -> pd.Series:
         """A column as text labels, with NaN for its empty cells.

@@ -9,6 +9,7 @@ from abcfit.core.trials import Trials
 from abcfit.parameters import NON_NEGATIVE, Parameter, ScaledPrior, doubled_to, nuisance, prior_if
 from abcfit.summaries.summary import Responses
 from abcfit.tasks.choice.decision import LAPSE, PACE_SD, design_of
+from abcfit.tasks.choice.withholding import withhold
 
 
 def is_wanted(trials: Trials, role: str) -> bool:
@@ -23,8 +24,11 @@ def simulate_choice(
     rng: np.random.Generator,
 ) -> Responses:
     del arguments["boundary"]  # the coded stimulus is already measured from it
+    del arguments["withheld"]
     wanted = is_wanted(trials, "confidence")
-    return kernel(design_of(trials), rng, with_confidence=wanted, **arguments)
+    batch = dict(kernel(design_of(trials), rng, with_confidence=wanted, **arguments))
+    withhold(batch, trials)
+    return batch
 
 
 def if_rated(prior: str) -> ScaledPrior:

@@ -44,6 +44,7 @@ class Refusal(click.ClickException):
 
 class Command(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        ctx.meta["abcfit.args"] = tuple(args)
         try:
             with interface(command_line=True):
                 return super().parse_args(ctx, args)
@@ -62,7 +63,7 @@ class Command(click.Command):
             deadline.start()
             ctx.exit(_INTERRUPTED)
         except (UsageError, abcfit.DataError) as error:  # looked up only now: it loads scipy
-            raise Refusal(_with_notes(error)) from error
+            raise Refusal(_with_notes(error, _all_faults(error, ctx))) from error
         except FitError as error:
             raise click.ClickException(_with_notes(error)) from error
 
@@ -79,6 +80,15 @@ class DesignCommand(Command):
                 "model as --model NAME."
             )
         return extra
+
+
+def _all_faults(error: Exception, ctx: click.Context) -> str:
+    if not (isinstance(error, abcfit.DataError) and error.fix and "column" in ctx.params):
+        return str(error)
+    from .correction import with_further_faults
+
+    with interface(command_line=True):
+        return with_further_faults(error, ctx, ctx.meta["abcfit.args"])
 
 
 def _with_notes(error: BaseException, message: str = "") -> str:

@@ -18,7 +18,7 @@ METHOD_OPTIONS = {
     "mle": ("bootstrap", "resample", "folds", "random_folds"),
 }
 # These are `abcfit.read`'s own arguments, so it would not see them as roles.
-_OF_READ = "rt_unit", "estimate_unit", "sheet", "where", "mask", "keep_practice", "order"
+_OF_READ = "rt_unit", "estimate_unit", "sheet", "where", "mask", "missing", "keep_practice", "order"
 # A file's path may hold spaces, so it runs up to `.py:name`, or else to the last `.py`.
 _MODEL_NAME = re.compile(r"(.+?\.py:\w+|.+\.py|\S*)(?:\s(.*))?", re.IGNORECASE | re.DOTALL)
 

@@ -133,7 +133,8 @@ class Binder:
     def _settled(self, table: TrialTable, model: Model) -> Model:
         """What chance suggests in a stand-in's data, such as a deadline, is not in the design."""
         trials = self._study(table, model).problem(table.participants[0]).trials
-        without_data = {**trials.settings, "deadline": "none"}
+        deadline = "auto" if "deadline" in table.roles else "none"
+        without_data = {**trials.settings, "deadline": deadline, "withheld": "none"}
         automatic = [name for name, value in model.settings.items() if value == "auto"]
         return model.set(**{name: without_data.get(name, "none") for name in automatic})
 

@@ -69,6 +69,8 @@ OF_MODELS = {
 """By the name of a built-in model, without its variant."""
 
 OF_DATA = {
+    "cavanagh2011": "Cavanagh et al., 2011",
+    "forstmann": "Forstmann et al., 2008",
     "khaw2017": "Khaw et al., 2017",
     "rr98": "Ratcliff & Rouder, 1998",
     "zhu2020": "Zhu et al., 2020",

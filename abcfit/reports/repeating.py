@@ -79,7 +79,7 @@ def data_words(data: dict[str, Any], option: str = "") -> Words:
     yield from assignments("column", data["columns"])
     yield from assignments("label", data["labels"])
     yield from _options({k: data.get(k) for k in ("rt_unit", "estimate_unit", "keep_practice")})
-    for key in ("sheet", "where", "mask", "order"):
+    for key in ("sheet", "where", "mask", "missing", "order"):
         yield from each(key, data.get(key, ()))
     yield from each("participant", data.get("participants", ()))
 

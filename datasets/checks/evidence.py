@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from statistics import NormalDist
 
+import numpy as np
 import pandas as pd
 
 _MAJORITY_ALPHA = 0.05
 # Strict, because a false alarm costs a participant, and reversed keys are seldom subtle.
-_ALONE_ALPHA = 0.001
+BEYOND_CHANCE = 0.001
 # Where most others plainly do the task, reversed keys are likelier than bad luck.
 _COHORT_ALPHA = 0.05
 
@@ -49,7 +50,7 @@ def reversed_participants(
     able = sum(follows(own, 1, _COHORT_ALPHA) for own in people.values())
     if able and 2 * (able + len(suspects) - 1) >= len(people) - 1:
         return suspects
-    return {name: own for name, own in suspects.items() if follows(own, -1, _ALONE_ALPHA)}
+    return {name: own for name, own in suspects.items() if follows(own, -1, BEYOND_CHANCE)}
 
 
 def choices_track(responses: pd.Series, sides: pd.Series, alpha: float) -> bool:
@@ -63,7 +64,14 @@ def choices_track(responses: pd.Series, sides: pd.Series, alpha: float) -> bool:
     return bool(stats.fisher_exact(counts, alternative="greater").pvalue < alpha)
 
 
-def estimates_track(estimates: pd.Series, outcomes: pd.Series, alpha: float = _ALONE_ALPHA) -> bool:
+def mirrored(count: int) -> np.ndarray:
+    """Signs that give every other trial the lower side, so that a test of sides suits accuracy."""
+    return np.resize([1, -1], count)
+
+
+def estimates_track(
+    estimates: pd.Series, outcomes: pd.Series, alpha: float = BEYOND_CHANCE
+) -> bool:
     """Whether estimates clearly rise with 0/1 outcomes, and forecast them better than 0.5 does.
 
     Either alone is too weak: slow drifts correlate by chance, and a constant guess can be lucky.

@@ -31,14 +31,19 @@ def with_practice_checked(table: TrialTable) -> TrialTable:
     names = table.files[scored].unique()
     if 0 < len(practice := list(filter(_PRACTICE.search, names))) < len(names):
         raise DataError(f"By its name, {practice[0]} holds practice trials. Leave it out. {keep}")
+    person = table.frame["participant"]
+    if "participant" in table.roles:
+        person = table.column("participant").converted(str)
+    last = person[scored].drop_duplicates(keep="last").index
     for name in table.original:
         column = table.source_column(name, exactly=True)
-        for marked, rule in _practice_in(column, scored):
+        for marked, rule in _practice_in(column, scored, last):
             if (rows := marked & scored).any():
                 raise column.error(
                     rows,
                     f"{{cell}} here seems to mark practice, on {counted(rows.sum(), 'trial')}. "
                     f"Leave them out with {option('where', *table.options.where, rule)}. {keep}",
+                    option("where", rule),
                 )
         # Training is as often the experiment itself.
         marked, rule = _labelled(column, _TRAINING)
@@ -50,7 +55,7 @@ def with_practice_checked(table: TrialTable) -> TrialTable:
     return table
 
 
-def _practice_in(column: Column, scored: pd.Series) -> Iterator[Marked]:
+def _practice_in(column: Column, scored: pd.Series, last: pd.Index) -> Iterator[Marked]:
     yield _labelled(column, _PRACTICE)
     if not _PRACTICE.search(column.name):
         return
@@ -58,8 +63,10 @@ def _practice_in(column: Column, scored: pd.Series) -> Iterator[Marked]:
     if _PRACTICE_FLAG.fullmatch(column.name):
         rows = texts.map(label_key).isin(_YES)
         yield rows, f"{column.name}!={'|'.join(texts[rows].unique())}"
-    # PsychoPy and E-Prime fill a loop's columns only on the trials of that loop.
-    if column.name.endswith(".thisN") or texts[scored].notna().mean() < 0.5:
+    # PsychoPy and E-Prime fill a loop's columns only on the trials of that loop. OpenSesame keeps
+    # a variable's value to the end, so one that lasts to someone's last trial marks nothing.
+    is_sparse = texts[scored].notna().mean() < 0.5 and texts[last].isna().all()
+    if column.name.endswith(".thisN") or is_sparse:
         rows = texts.notna() & ~texts.map(label_key).isin(["false", "no"])
         yield rows, f"{column.name}="
 

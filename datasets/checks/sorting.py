@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from abcfit.datasets.coding.responses import ACCURACY_NAME
+from abcfit.datasets.parse.guesses import ACCURACY_NAME
 from abcfit.datasets.table import TrialTable
 
 from .counters import sequences

@@ -20,7 +20,7 @@ from abcfit.messages import counted, option, quoted
 
 from .choices import choice_measures, choice_trials, fit_apart, unvarying_choices
 from .feedback import feedback_remedy
-from .trials import CodedTrials, problems_of, stated_codes
+from .trials import CodedTrials, problems_of, require_roles, stated_codes
 
 MOST_ALTERNATIVES = 12
 # In standard errors: enough to order two responses, and enough to doubt a stated order.
@@ -58,6 +58,7 @@ def region_of(stimulus: np.ndarray, boundaries: Sequence[float]) -> np.ndarray:
 def code_alternatives(
     table: TrialTable, *, boundaries: Sequence[float] | None, need_responses: bool = True
 ) -> AlternativesCoding:
+    require_roles(table, ["stimulus"], ["response", "rt"], need_responses)
     trials, notes = choice_trials(table, need_responses)
     stimulus = trials["stimulus"]
     if not pd.api.types.is_float_dtype(stimulus) or {"intensity", "boundary"} & set(trials):
@@ -77,13 +78,15 @@ def code_alternatives(
     frame = pd.DataFrame({"stimulus": stimulus, "feedback": region.mask(stimulus.isin(cuts), 0)})
 
     meanings = _numbers(len(cuts) + 1) | _stated(table, len(cuts) + 1)
+    lost: dict[str, str] = {}
     if need_responses:
         meanings = _meanings(table, trials, region, len(cuts) + 1, notes)
-        measures, missed = choice_measures(table, trials, meanings)
-        frame, notes = frame.join(measures), notes + missed
+        response = label_keys(trials["response"]).map(meanings)
+        measures, lost = choice_measures(table, response, region, notes)
+        frame = frame.join(measures)
     if "feedback" in trials:
         frame["feedback"] = _feedback(table, trials["feedback"], meanings, region)
-    problems = _problems(table, frame, region)
+    problems = _problems(table, frame, region) | lost
     return AlternativesCoding(frame, tuple(notes), problems, cuts)
 
 

@@ -32,7 +32,7 @@ def code_anchors(
     if boundary is None and not stimulus.min() < 0 < stimulus.max():
         table.require("boundary")
     trials, _ = trials_of(table, ["stimulus"], ["response", "estimate"])
-    coded = code_choices(table, boundary=boundary, need_responses=need_responses)
+    coded = code_choices(table, boundary=boundary, need_responses=need_responses, withheld=0)
     frame = coded.frame.drop(columns="confidence", errors="ignore")
     frame["boundary"] = trials.get("boundary", boundary or 0.0)
     if "estimate" in trials and (need_responses or trials["estimate"].notna().any()):

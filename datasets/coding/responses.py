@@ -1,14 +1,19 @@
 """Which response means which side of the stimulus."""
 
 import math
-import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from abcfit.datasets.checks.evidence import clear_majorities, prevails_on_both_sides
+from abcfit.datasets.checks.evidence import (
+    BEYOND_CHANCE,
+    choices_track,
+    clear_majorities,
+    prevails_on_both_sides,
+)
 from abcfit.datasets.errors import DataError
 from abcfit.datasets.parse.columns import Column, label_keys
+from abcfit.datasets.parse.guesses import ACCURACY_CODES, ACCURACY_NAME
 from abcfit.datasets.table import TrialTable
 from abcfit.messages import option, quoted
 
@@ -18,11 +23,10 @@ from .trials import stated_codes
 SIGNS = {"-1": -1, "1": 1}
 _SIDE_NAMES = {"lower": -1, "upper": 1}
 _ACCURACY_WORDS = frozenset({"correct", "incorrect", "error", "wrong", "hit", "miss"})
-_ACCURACY_CODES = ({"0", "1"}, {"1", "2"}, {"false", "true"})
-ACCURACY_NAME = re.compile(
-    r"(.*\.)?((is|was|resp|response)[_ ]?)?(acc|accuracy|accurate|corr|correct|err|error)",
-    re.IGNORECASE,
-)
+_ACCURACY = {
+    **dict.fromkeys(["1", "true", "yes", "correct", "hit"], 1),
+    **dict.fromkeys(["0", "-1", "false", "no", "incorrect", "error", "wrong"], -1),
+}
 
 
 @dataclass(frozen=True)
@@ -33,7 +37,30 @@ class ResponseKey:
     notes: tuple[str, ...] = ()
 
 
-def response_key(table: TrialTable, responses: pd.Series, stimuli: Stimuli) -> ResponseKey:
+def accuracy_key(table: TrialTable, scores: pd.Series, stimuli: Stimuli) -> ResponseKey:
+    """+1 for correct and -1 for an error, by the user's labels or else by the usual codes."""
+    named = replace(stimuli, labels=("error", "correct"), label_sides={"error": -1, "correct": 1})
+    column, stated = table.column("accuracy"), stated_sides(table, named)
+    missed = {key: side for key, side in stated.items() if math.isnan(side)}
+    keys = label_keys(scores).dropna()
+    keys = keys[~keys.isin(missed)]
+    if len(stated) > len(missed):
+        return ResponseKey(_completed(stated, keys, column, named) | missed)
+    column.refuse_third(keys, "code", f"Correct it, or explain it in {_label(named, 'missed')}.")
+    if keys.map(_ACCURACY).nunique() < keys.nunique():
+        fix = option("label", {keys.mode()[0]: "correct"})
+        raise column.error(
+            keys == keys.mode()[0],
+            f"{quoted(sorted(set(keys)))} are not the usual codes of accuracy. If {{cell}}, the "
+            f"commonest, means correct or the upper boundary, use {fix}.",
+            fix,
+        )
+    return ResponseKey({**_ACCURACY, **missed})
+
+
+def response_key(
+    table: TrialTable, responses: pd.Series, stimuli: Stimuli, withheld: float | None = None
+) -> ResponseKey:
     """Take the user's labels, or else the stimulus's own, or else what the data make clear."""
     column = table.column("response")
     stated = stated_sides(table, stimuli)
@@ -43,26 +70,26 @@ def response_key(table: TrialTable, responses: pd.Series, stimuli: Stimuli) -> R
     if keys.empty:
         return ResponseKey(stated)
     found = set(keys)
-    _refuse_named_accuracy(column, keys, stimuli)
+    _refuse_accuracy(column, keys, stimuli, is_explained=len(stated) > len(missed))
     if len(found) == 1:
         _refuse_unnamed_response(table, responses)
     if len(stated) > len(missed):
         return ResponseKey(_completed(stated, keys, column, stimuli))
+    if len(found) == 1 and withheld:
+        return ResponseKey({found.pop(): -withheld, **missed})
     if stimuli.labels is None and found <= SIGNS.keys():
         return ResponseKey({**SIGNS, **missed})
     for own in (stimuli.label_sides, _SIDE_NAMES):
         if found <= own.keys():
-            _refuse_coded_accuracy(column, keys, stimuli)
             return ResponseKey({**own, **missed})
     _refuse_third_response(column, keys, stimuli)
-    _refuse_coded_accuracy(column, keys, stimuli)
-    lower, upper = _inferred(column, keys, stimuli)
-    names = side_names(stimuli)
+    sides = _inferred(column, keys, stimuli)
+    meanings = (f"'{key}' to mean {side_names(stimuli)[side > 0]}" for key, side in sides.items())
     note = (
-        f"Took response '{lower}' to mean {names[0]} and '{upper}' to mean {names[1]}, as most "
-        f"answers to each side suggest. If that is wrong, use {_label(stimuli)}."
+        f"Took response {' and '.join(meanings)}, as the answers to each side suggest. "
+        f"If that is wrong, use {_label(stimuli)}."
     )
-    return ResponseKey({lower: -1, upper: 1, **missed}, (note,))
+    return ResponseKey({**sides, **missed}, (note,))
 
 
 def side_names(stimuli: Stimuli) -> tuple[str, str]:
@@ -73,10 +100,6 @@ def _label(stimuli: Stimuli, *further: str) -> str:
     """The option that says what a response means."""
     meanings = quoted([*side_names(stimuli), *further])
     return f"{option('label', {'RESPONSE': 'MEANING'})}, with the meanings {meanings}"
-
-
-def _name_the_choice() -> str:
-    return f"Name the column of chosen alternatives with {option('column', {'response': 'NAME'})}"
 
 
 def stated_sides(table: TrialTable, stimuli: Stimuli) -> dict[str, float]:
@@ -110,16 +133,25 @@ def _completed(
     return sides
 
 
-def _refuse_named_accuracy(column: Column, keys: pd.Series, stimuli: Stimuli) -> None:
-    column.refuse(
-        keys.isin(_ACCURACY_WORDS - stimuli.label_sides.keys()) & (keys.nunique() <= 2),
-        f"{{cell}} gives the accuracy, not the choice. {_name_the_choice()}.",
-    )
-    if ACCURACY_NAME.fullmatch(column.name):
-        raise DataError(
-            f"By its name, column '{column.name}' gives the accuracy, not the choice. "
-            f"{_name_the_choice()}, or rename this one if it holds them."
+def _refuse_accuracy(column: Column, keys: pd.Series, stimuli: Stimuli, is_explained: bool) -> None:
+    """By its words, by its name, or by one code that leads whatever the stimulus."""
+    found, fix, otherwise = set(keys), option("column", {"accuracy": column.name}), ""
+    is_signed = stimuli.labels is None and found <= SIGNS.keys()
+    is_coded = any(found <= codes for codes in ACCURACY_CODES) and not (is_explained or is_signed)
+    if len(found) <= 2 and found & (_ACCURACY_WORDS - stimuli.label_sides.keys()):
+        sign = "By its words, the column gives the accuracy, not the choice"
+    elif ACCURACY_NAME.fullmatch(column.name):
+        sign = "By its name, the column gives the accuracy, not the choice"
+        otherwise = " If it holds the choices, rename it."
+    elif is_coded and prevails_on_both_sides(keys, stimuli.sides):
+        sign = "One code leads whatever the stimulus, so the column looks like accuracy"
+        otherwise = (
+            " Only if the codes name two keys, and people favoured one even when it was wrong, "
+            f"use {_label(stimuli)}."
         )
+    else:
+        return
+    raise DataError(f"Column '{column.name}': {sign}. Use {fix}.{otherwise}", fix)
 
 
 def _refuse_unnamed_response(table: TrialTable, responses: pd.Series) -> None:
@@ -135,17 +167,6 @@ def _refuse_unnamed_response(table: TrialTable, responses: pd.Series) -> None:
         )
 
 
-def _refuse_coded_accuracy(column: Column, keys: pd.Series, stimuli: Stimuli) -> None:
-    is_coded = any(set(keys) <= codes for codes in _ACCURACY_CODES)
-    if is_coded and prevails_on_both_sides(keys, stimuli.sides):
-        raise column.error(
-            keys == keys.mode()[0],
-            "{cell} is the usual response to both sides of the stimulus, so the column looks like "
-            f"accuracy. {_name_the_choice()}. If these are choices, confirm it with "
-            f"{_label(stimuli)}.",
-        )
-
-
 def _refuse_third_response(column: Column, keys: pd.Series, stimuli: Stimuli) -> None:
     expected: list[str] = []
     for own in (SIGNS, stimuli.label_sides):
@@ -155,7 +176,12 @@ def _refuse_third_response(column: Column, keys: pd.Series, stimuli: Stimuli) ->
     column.refuse_third(keys, "response", remedy, expected)
 
 
-def _inferred(column: Column, keys: pd.Series, stimuli: Stimuli) -> tuple[str, str]:
+def _inferred(column: Column, keys: pd.Series, stimuli: Stimuli) -> dict[str, int]:
+    if keys.nunique() == 1:  # in go/no-go, the only key belongs to the side that draws it
+        pressed = pd.Series(stimuli.sides.index.isin(keys.index), stimuli.sides.index)
+        for side in (-1, 1):
+            if choices_track(side * (2 * pressed - 1), stimuli.sides, BEYOND_CHANCE):
+                return {keys.iloc[0]: side}
     favourites = clear_majorities(keys, stimuli.sides)
     if favourites is None or favourites[0] == favourites[1]:
         raise column.error(
@@ -164,4 +190,4 @@ def _inferred(column: Column, keys: pd.Series, stimuli: Stimuli) -> tuple[str, s
             f"means. Use {_label(stimuli)}. "
             "If the keys were counterbalanced, recode them or fit each group on its own.",
         )
-    return favourites
+    return {favourites[0]: -1, favourites[1]: 1}

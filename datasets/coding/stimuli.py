@@ -45,18 +45,30 @@ def code_stimuli(table: TrialTable, trials: pd.DataFrame, boundary: float | None
                 f"Give a stimulus of two labels, or use {option('column', {'intensity': ''})} to "
                 "switch the intensity off."
             )
-        table.column("intensity").refuse(
-            trials["intensity"] < 0,
-            "{cell} is negative, but an intensity has no sign. "
-            f"Make a signed strength the stimulus, with {option('column', {'stimulus': 'NAME'})}.",
-        )
-        strengths = sides * trials["intensity"]
+        strengths = _times_intensity(table, trials, sides)
     return Stimuli(
         strengths=strengths,
         sides=sides,
         label_sides={label_key(v): int(side) for v, side in pairs.to_numpy() if is_two_valued},
         labels=(cell_text(labels[0]), cell_text(labels[1])) if labels else None,
     )
+
+
+def without_sides(table: TrialTable, trials: pd.DataFrame) -> Stimuli:
+    """With accuracy alone, the upper answer is the correct one on every trial."""
+    sides = pd.Series(1.0, trials.index)
+    return Stimuli(_times_intensity(table, trials, sides), sides, {}, ("error", "correct"))
+
+
+def _times_intensity(table: TrialTable, trials: pd.DataFrame, sides: pd.Series) -> pd.Series:
+    if "intensity" not in trials:
+        return sides
+    table.column("intensity").refuse(
+        trials["intensity"] < 0,
+        "{cell} is negative, but an intensity has no sign. "
+        f"Make a signed strength the stimulus, with {option('column', {'stimulus': 'NAME'})}.",
+    )
+    return sides * trials["intensity"]
 
 
 def _stated_boundary(
@@ -91,7 +103,9 @@ def _two_labels(
             values.notna(),
             f"every stimulus is {{cell}}, but a choice needs two labels: {choose}.",
         )
-    column.refuse_third(values, "stimulus", f"Correct it or delete such rows, or {choose}.")
+    remedy = if_no_side(table) if "accuracy" in table.roles else ""
+    remedy = f"Correct it or delete such rows, or {choose}. {remedy}".strip()
+    column.refuse_third(values, "stimulus", remedy)
     if boundary is not None and boundary.any():
         raise DataError(
             f"The stimulus '{column.name}' holds the labels {quoted(words)}, which a boundary "
@@ -99,6 +113,13 @@ def _two_labels(
             f"{option('column', {'boundary': ''})} to switch its column off."
         )
     return sorted(words, key=str.casefold)
+
+
+def if_no_side(table: TrialTable) -> str:
+    name = table.roles["stimulus"]
+    role = "intensity" if pd.api.types.is_float_dtype(table.frame["stimulus"]) else "condition"
+    remedy = option("column", {"stimulus": "", role: name})
+    return f"If '{name}' is a difficulty, and no column gives the side, use {remedy}."
 
 
 def _require_both_sides(
@@ -117,5 +138,6 @@ def _require_both_sides(
         f"on one side of the boundary{'' if is_boundary_stated else ' 0'}. Give the value that "
         f"divides the two answers with {option('set', {'boundary': 'VALUE'})}. If this column is a "
         "strength without a sign, and another holds the two labels, use "
-        f"{option('column', {'intensity': table.roles['stimulus'], 'stimulus': 'NAME'})}.",
+        f"{option('column', {'intensity': table.roles['stimulus'], 'stimulus': 'NAME'})}."
+        + (f" {if_no_side(table)}" if "accuracy" in table.roles else ""),
     )

@@ -38,13 +38,19 @@ def trials_of(
 
     Every trial needs all of the `design`, and whichever of the `optional` roles the table has.
     """
-    main = design[0]
+    main = (design or responses)[0]
     if table.frame[main].isna().all():
         raise DataError(
             f"Column '{table.roles[main]}' is empty, so there are no trials: "
             f"{another_column(main)}."
         )
-    trials = table.frame[table.frame.filter([*design, *responses]).notna().any(axis=1)]
+    is_trial = table.frame.filter([*design, *responses]).notna().any(axis=1)
+    if not design:  # nothing shows that a trial was missed but its place among the others
+        people = is_trial.groupby(table.frame["participant"])
+        is_trial |= table.masked | (
+            people.cummax() & people.transform(lambda own: own[::-1].cummax())
+        )
+    trials = table.frame[is_trial]
     for role in trials.filter([*design, *optional, "session", "condition"]):
         table.column(role).refuse(
             trials[role].isna(),
@@ -52,7 +58,9 @@ def trials_of(
             f"{option('where', 'RULE')} if it is no trial, or {another_column(role)}.",
         )
     dropped = len(table.frame) - len(trials)
-    note = f"Dropped {counted(dropped, 'row')} with no {main} and no {responses[0]}."
+    note = (
+        f"Dropped {counted(dropped, 'row')} with no {' and no '.join([*design[:1], responses[0]])}."
+    )
     return trials, [note] if dropped else []
 
 

@@ -8,7 +8,7 @@ from functools import cached_property
 import pandas as pd
 
 from abcfit.datasets.errors import DataError, another_column
-from abcfit.messages import option, quoted
+from abcfit.messages import quoted
 
 from .cells import (
     GROUPED,
@@ -21,7 +21,6 @@ from .cells import (
     without_percent,
 )
 
-_MISSING_VALUE_CODES = (99, 999, 9999)
 _DATE = re.compile(r"\d{4}-\d\d-\d\d.*|\d\d?:\d\d.*|\d\d?[-. ]+[A-Za-z]{3}|[A-Za-z]{3}[- ]\d\d?")
 
 
@@ -33,12 +32,12 @@ class Column:
     cells: pd.Series
     places: pd.Series
 
-    def error(self, faulty: pd.Series, message: str) -> DataError:
+    def error(self, faulty: pd.Series, message: str, fix: str = "") -> DataError:
         """An error at the first faulty row, whose cell replaces `{cell}` in the message."""
         row = faulty.idxmax()
         text = cell_text(self.cells[row])
         message = message.replace("{cell}", f"'{text}'" if text else "an empty cell")
-        return DataError(f"{self.places[row]}, column '{self.name}': {message}")
+        return DataError(f"{self.places[row]}, column '{self.name}': {message}", fix)
 
     def refuse(self, faulty: pd.Series, message: str) -> None:
         if faulty.any():
@@ -122,20 +121,11 @@ def numbers_among(column: Column) -> pd.Series:
 
 
 def parse_scale(column: Column) -> pd.Series:
-    """Numbers on a scale of the experimenter's choosing, where a lone 999 would pass as data."""
+    """Numbers on a scale of the experimenter's choosing."""
     if column.percent_signs().all():
         column = replace(column, cells=column.converted(without_percent))
     numbers = parse_numbers(column)
     _refuse_doubtful_commas(column)
-    sizes = numbers.abs()
-    is_code = sizes.isin(_MISSING_VALUE_CODES)
-    if is_code.mean() < 0.25 and numbers.nunique() > 2:
-        mask = option("mask", "COLUMN=VALUE")
-        column.refuse(
-            is_code & (sizes > 10 * sizes[~is_code].max()),
-            "{cell} lies far from all other values, like a code for a missing value. "
-            f"Empty the cells that hold it, or mask such responses with {mask}.",
-        )
     return numbers
 
 

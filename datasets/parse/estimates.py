@@ -7,9 +7,8 @@ from abcfit.datasets.table import TrialTable
 from abcfit.messages import option, quoted
 
 from .columns import Column
-
-# Fewer estimates than this could all be tiny percentages by chance.
-_TELLING_SESSION_LENGTH = 20
+from .response_times import are_many
+from .roles import ID_ROLES
 
 
 def estimate_unit_of(column: Column, stated: str | None) -> str | None:
@@ -67,23 +66,30 @@ def _refuse_undeclared_percent(table: TrialTable) -> None:
             f"{as_percent} for it."
         )
     raise table.column("estimate").error(
-        in_percent & above_one, f"estimates such as {{cell}} look like percent. {remedy}"
+        in_percent & above_one,
+        f"estimates such as {{cell}} look like percent. {remedy}",
+        as_percent if in_percent.all() else "",
     )
+
+
+def stray_fractions(table: TrialTable) -> pd.Series:
+    """Among a session's percentages, those like 0.6, if no larger one has decimals."""
+    answered = table.frame.dropna(subset="estimate")
+    percent = (100 * answered["estimate"]).round(9)
+    sessions = [answered[role].fillna("") for role in answered.filter(ID_ROLES)]
+    has_decimals = ((percent > 1) & (percent % 1 > 0)).groupby(sessions).transform("any")
+    is_signed = table.column("estimate").percent_signs()[answered.index]
+    return percent.between(0, 1, inclusive="neither") & ~has_decimals & ~is_signed
 
 
 def _refuse_probabilities_as_percent(table: TrialTable) -> None:
-    answered = table.frame.dropna(subset="estimate")
-    estimates = answered["estimate"]
-    people = estimates.groupby(answered["participant"])
-    sessions = answered.groupby(list(answered.filter(["participant", "session"])), dropna=False)
-    tiny = (people.transform("max") <= 0.01) | (
-        (sessions["estimate"].transform("max") <= 0.01)
-        & (sessions["estimate"].transform("size") >= _TELLING_SESSION_LENGTH)
-    )
-    suspect = tiny & estimates.between(0, 0.01, inclusive="neither")
+    stray, person = stray_fractions(table), table.frame["participant"]
+    suspect = stray & stray.groupby(person).transform(lambda own: own.all() or are_many(own))
+    remedy = "Convert all estimates to one unit, or write % after those that are percent."
+    if table.frame["estimate"].max() <= 0.01:
+        remedy = f"Use {option('estimate-unit', 'probability')}, or write % after each."
     table.column("estimate").refuse(
         suspect,
         "estimates such as {cell} look like probabilities, not percent, for participant "
-        f"{quoted(answered['participant'][suspect].unique())}. Convert all estimates to one "
-        f"unit, or use {option('estimate-unit', 'probability')} if all are probabilities.",
+        f"{quoted(person[suspect.index[suspect]].unique())}. {remedy}",
     )

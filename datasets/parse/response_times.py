@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from abcfit.datasets.table import TrialTable
 from abcfit.messages import option
 
 from .columns import Column
@@ -10,16 +11,21 @@ from .columns import Column
 UNIT_DIVIDE = 30
 
 
-def in_seconds(frame: pd.DataFrame, column: Column, unit: str | None) -> pd.Series:
-    """The frame's `rt` in seconds. A stated unit of seconds is believed."""
+def in_seconds(table: TrialTable, unit: str | None) -> pd.DataFrame:
+    """The table's frame, with `rt` and `deadline` in seconds. Stated seconds are believed."""
+    frame, column = table.frame, table.column("rt")
     if unit != "s":
         # Missed trials often carry a code in place of a time.
-        timed = frame["rt"] > 0
-        if "response" in frame:
-            timed &= frame["response"].notna()
+        timed = table.answered & (frame["rt"] > 0)
         for participant, times in frame["rt"][timed].groupby(frame["participant"], sort=False):
             _check_unit(times, participant, column, unit)
-    return frame["rt"] / 1000 if unit == "ms" else frame["rt"]
+    times = frame.filter(["rt", "deadline"]).select_dtypes(float)
+    return frame.assign(**times / 1000) if unit == "ms" else frame
+
+
+def are_many(in_other_unit: pd.Series) -> bool:
+    """Of one participant's values. A few wild ones are pauses or slips, and not a second unit."""
+    return bool(in_other_unit.sum() >= max(3, 0.03 * len(in_other_unit)))
 
 
 def _check_unit(times: pd.Series, participant: str, column: Column, unit: str | None) -> None:
@@ -31,6 +37,7 @@ def _check_unit(times: pd.Series, participant: str, column: Column, unit: str | 
             times > UNIT_DIVIDE,
             f"{typical}, which looks like milliseconds. Use {option('rt-unit', 'ms')}, "
             f"or {if_seconds}. All participants need the same unit.",
+            option("rt-unit", "ms"),
         )
     if unit == "ms" and median <= UNIT_DIVIDE:
         raise column.error(
@@ -38,9 +45,8 @@ def _check_unit(times: pd.Series, participant: str, column: Column, unit: str | 
             f"{typical}, which looks like seconds. Do not use {option('rt-unit', 'ms')}. "
             "All participants need the same unit.",
         )
-    # A few wild times are pauses. Many that are off by about 1000 were saved in the other unit.
     outliers = times < median / 300 if unit == "ms" else times > median * 300
-    if outliers.sum() >= max(3, 0.03 * len(times)):
+    if are_many(outliers):
         raise column.error(
             outliers,
             f"{typical}, but {outliers.sum()} times are like {{cell}}, as if seconds and "

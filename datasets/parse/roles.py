@@ -28,7 +28,10 @@ ROLES: dict[str, Callable[[Column], pd.Series]] = {
     "boundary": parse_scale,
     "feedback": parse_answers,
     "response": parse_answers,
+    "accuracy": parse_answers,
     "rt": parse_numbers,
+    # As often the name of a condition, such as short or long.
+    "deadline": parse_scale_or_labels,
     "confidence": parse_scale,
     "outcome": parse_answers,
     "estimate": parse_estimates,
@@ -39,7 +42,8 @@ ROLES: dict[str, Callable[[Column], pd.Series]] = {
     "level": parse_labels,
 }
 ID_ROLES = ("participant", "session")
-RESPONSE_ROLES = ("response", "rt", "confidence", "estimate")
+CHOICE_ROLES = ("response", "accuracy")
+RESPONSE_ROLES = (*CHOICE_ROLES, "rt", "confidence", "estimate")
 NUMERIC_ROLES = ("intensity", "boundary", "rt", "confidence", "estimate", "lower", "upper", "level")
 
 
@@ -76,7 +80,14 @@ def assign_roles(
             )
         assigned[role] = column
     spare = [column for column in columns if column not in assigned.values()]
+    if "accuracy" in assigned and assigned.pop("response", None) not in (
+        None,
+        assigned["accuracy"],
+    ):
+        raise DataError("The accuracy stands in for the response, so name only one of the two.")
     for role in ROLES:
+        if role in CHOICE_ROLES and assigned.keys() & CHOICE_ROLES:
+            continue
         if role not in requested and (column := _column_in_any_case(role, spare)):
             assigned[role] = column
     return {role: assigned[role] for role in ROLES if role in assigned}

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import pandas as pd
 
-from abcfit.datasets.coding.responses import ACCURACY_NAME
 from abcfit.datasets.errors import DataError
 from abcfit.datasets.table import Mask, TrialTable
 from abcfit.messages import counted, option
 
 from .cells import is_missing, to_number
-from .columns import Column
+from .columns import Column, numbers_among
+from .guesses import ACCURACY_NAME
 from .response_times import UNIT_DIVIDE
 from .roles import ID_ROLES, RESPONSE_ROLES
 from .rules import Comparison, parse_rule
@@ -65,6 +65,8 @@ def _evaluate(table: TrialTable, rule: str, given_to: str) -> tuple[pd.Series, l
         if given_to == "where" or column.name not in map(table.roles.get, RESPONSE_ROLES):
             comparison.require_known_values(column, is_id=is_id)
         _require_the_files_unit(table, comparison, column)
+        if column.name == table.roles.get("rt") and comparison.threshold is not None:
+            column = _unsigned(column)
         holds &= comparison.holds(column, is_id=is_id)
         columns.append(column.name)
     return holds, columns
@@ -74,6 +76,13 @@ def _column(table: TrialTable, name: str) -> Column:
     if name.casefold() == "participant" and "participant" not in table.roles:
         return Column("participant", table.frame["participant"], table.places)
     return table.source_column(name)
+
+
+def _unsigned(column: Column) -> Column:
+    """Where a sign marks the errors, `rt<0.15` must not mask them all. Anticipations are short."""
+    rt = numbers_among(column)
+    is_signed = rt[rt < 0].nunique() > 1 and -rt[rt < 0].median() > rt[rt > 0].median() / 2
+    return replace(column, cells=rt.abs()) if is_signed else column
 
 
 def _require_the_files_unit(table: TrialTable, comparison: Comparison, column: Column) -> None:
@@ -96,6 +105,7 @@ def _longest_rt(table: TrialTable, rule: str) -> float | None:
 def _behaviour_in(table: TrialTable, columns: list[str]) -> tuple[str, ...]:
     """The responses that these columns hold, or are by their names computed from."""
     roles = [role for role in table.response_roles if table.roles[role] in columns]
+    roles = ["response" if role == "accuracy" else role for role in roles]
     for name in set(columns) - set(table.roles.values()):
         if ACCURACY_NAME.fullmatch(name):
             roles.append("response")

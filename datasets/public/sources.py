@@ -33,6 +33,10 @@ def _from_r(files: Sequence[Path]) -> pd.DataFrame:
     return frame.cells
 
 
+def _from_csv(files: Sequence[Path]) -> pd.DataFrame:
+    return pd.read_csv(files[0], float_precision="round_trip")
+
+
 def _from_ring_matrices(files: Sequence[Path]) -> pd.DataFrame:
     """Each file is one variable, with a row a trial and a column a session, subject by subject."""
     trials = pd.MultiIndex.from_product(
@@ -44,6 +48,30 @@ def _from_ring_matrices(files: Sequence[Path]) -> pd.DataFrame:
 _SAMPLR_DATA = "lucas-castillo/samplrData/b88e88a3838348eb6e0d87d5605d7943982cae7b/data"
 
 PUBLIC_DATA = (
+    PublicData(
+        name="cavanagh2011",
+        stem="cavanagh2011",
+        credit="Cavanagh et al. (2011), from the Python package HDDM (BSD)",
+        origin="hddm-devs/hddm/19feaa9849619931d306094b48d9803ef9c8d0bd/hddm/examples",
+        checksums={
+            "cavanagh_theta_nn.csv": (
+                "52193c5a6f7a1712369dfa5d6df10007fa49d8b8d501a0cbc4a3c58046314706"
+            )
+        },
+        parse=_from_csv,
+        roles={"participant": "subj_idx", "accuracy": "response"},
+    ),
+    PublicData(
+        name="forstmann",
+        stem="forstmann",
+        credit="Forstmann et al. (2008), from the R package pmwg (GPL 3)",
+        origin="cran/pmwg/df4b43f3eba4cc6993b9aec9aad737f7f33cb141/data",
+        checksums={
+            "forstmann.rda": "fc6925b5f79393a5956b7f1c4cd2efc3ef442ff56b39c7b2e2ba6464d2ed428f"
+        },
+        parse=_from_r,
+        roles={"participant": "subject", "stimulus": "stim", "response": "resp"},
+    ),
     PublicData(
         name="khaw2017",
         stem="khaw2017",

@@ -81,6 +81,7 @@ def test_fit_passes_on_every_option(api):
         sheet=(),
         where=(),
         mask=(),
+        missing=(),
         keep_practice=False,
         order=(),
         rt="RT",

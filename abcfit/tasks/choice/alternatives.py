@@ -18,8 +18,8 @@ from abcfit.summaries.summary import Responses, Summary, combine
 
 from .by_distance import by_distance, gaps_in_decisions
 from .chance import about_chance
-from .decision import DecisionTask
-from .task import CHOICE, layout_of
+from .decision import DecisionTask, decision_coding
+from .task import CHOICE, DEADLINE, layout_of
 
 _ONLY_FOR_TWO = ("overall share of upper responses", "share of repeated responses")
 
@@ -48,7 +48,7 @@ class AlternativesTask(DecisionTask):
             "stimuli that each have their own response",
             None,
         ),
-        *(setting for setting in CHOICE.settings if setting.name != "boundary"),
+        DEADLINE,
     )
 
     def generate(self, trials: int, settings: Mapping[str, Any], rng: np.random.Generator) -> Any:
@@ -63,7 +63,7 @@ class AlternativesTask(DecisionTask):
             table, boundaries=settings["boundaries"], need_responses=with_responses
         )
         frame = coded.frame.assign(boundaries=_text(coded.boundaries))
-        return Coding(frame, coded.notes, coded.problems)
+        return decision_coding(table, replace(coded, frame=frame))
 
     def prepare(self, trials: Trials) -> Trials:
         cuts = parse_boundaries(trials.design["boundaries"][0].split())

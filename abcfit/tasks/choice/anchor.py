@@ -21,8 +21,8 @@ from abcfit.summaries.summary import Summary, combine
 from abcfit.tasks.magnitude.shared import RESOLUTION, RoundingTask, settle_resolution
 
 from .by_distance import by_distance, gaps_in_decisions
-from .decision import DecisionTask, with_labels
-from .task import CHOICE
+from .decision import DecisionTask, decision_coding
+from .task import BOUNDARY, CHOICE, DEADLINE
 
 FEWEST_ESTIMATES = 12
 ESTIMATE_TOLERANCE = 0.5
@@ -36,14 +36,14 @@ class AnchorTask(RoundingTask, DecisionTask):
     reads = ("stimulus", "boundary", "feedback")
     writes = ("response", "rt", "estimate")
     optional = ("feedback",)
-    settings = (*CHOICE.settings, RESOLUTION)
+    settings = (BOUNDARY, DEADLINE, RESOLUTION)
 
     def generate(self, trials: int, settings: Mapping[str, Any], rng: np.random.Generator) -> Any:
         return anchor_design(trials, settings["boundary"], rng)
 
     def code(self, table: TrialTable, settings: Mapping[str, Any], with_responses: bool) -> Coding:
         coded = code_anchors(table, boundary=settings["boundary"], need_responses=with_responses)
-        return with_labels(coded)
+        return decision_coding(table, coded, coded.labels)
 
     def prepare(self, trials: Trials) -> Trials:
         decisions = dict(trials.responses)

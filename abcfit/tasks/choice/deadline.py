@@ -1,4 +1,4 @@
-"""Response deadlines, stated or found in the data, for each condition.
+"""Response deadlines, stated or found for each condition, or given for each trial by a column.
 
 A model fitted to RTs whose slow tail was cut off, by the experiment or by someone cleaning the
 file, looks faster and more decisive than the person. So simulations are cut off alike.
@@ -15,9 +15,12 @@ from abcfit.core.trials import Trials
 from abcfit.messages import option
 
 from .abrupt_end import BEYOND_DOUBT, SIGNIFICANCE, abrupt_end
+from .withholding import withheld_side
 
 FOUND = "deadline found"
 """Among the settings until they are settled: each trial's deadline, from `find_deadlines`."""
+IN_COLUMN = "deadline in a column"
+"""Likewise, from the table. An empty cell is a trial with no deadline."""
 _IMPLAUSIBLE_SECONDS = 100
 # A person's own wall this close to everyone's is the same one.
 _SAME_WALL = 0.9
@@ -35,7 +38,9 @@ def settle_deadline(trials: Trials) -> Trials:
     for label in np.unique(trials.condition_label).tolist():
         rows = trials.condition_label == label
         stated = trials.settings.get(f"deadline[{label}]", trials.settings["deadline"])
-        if not isinstance(stated, str):
+        if stated == "auto" and IN_COLUMN in trials.settings:
+            deadline[rows], stated = np.fmin(trials.settings[IN_COLUMN][rows], math.inf), "column"
+        elif not isinstance(stated, str):
             deadline[rows] = stated
         if not trials.responses or stated == "none" or not (rows & trials.scored).any():
             continue
@@ -45,7 +50,7 @@ def settle_deadline(trials: Trials) -> Trials:
             deadline[rows], guessed[rows] = found, True
             trials = _with_finding(trials, found, rt, f" in {label}" if label else "")
         else:
-            _require_plausible(stated, rt[~np.isnan(rt)])
+            _require_plausible(deadline[rows & trials.scored], rt, stated == "column")
 
     settings = {k: v for k, v in trials.settings.items() if not k.startswith("deadline")}
     trials = replace(trials, settings=settings | {"deadline": deadline})
@@ -78,16 +83,27 @@ def _without_late_responses(trials: Trials, deadline: np.ndarray, guessed: np.nd
     if stragglers := np.count_nonzero(late & guessed):
         notes.append(f"Responses long after the others stop are not scored: {stragglers} of them.")
     responses = {role: np.where(late, np.nan, v) for role, v in trials.responses.items()}
-    scored = trials.scored & (np.isfinite(deadline) | ~np.isnan(responses["rt"]))
+    may_be_silent = np.isfinite(deadline) | bool(withheld_side(trials))
+    scored = trials.scored & (may_be_silent | ~np.isnan(responses["rt"]))
     scored &= ~(late & guessed)
     return replace(trials, responses=responses, scored=scored, notes=tuple(notes))
 
 
-def _require_plausible(deadline: float, rt: np.ndarray) -> None:
-    if len(rt) and (deadline < np.median(rt) or deadline > _IMPLAUSIBLE_SECONDS * np.median(rt)):
+def _require_plausible(deadline: np.ndarray, rt: np.ndarray, is_column: bool) -> None:
+    timed = np.isfinite(deadline) & ~np.isnan(rt)
+    deadline, rt = deadline[timed], rt[timed]
+    if len(rt) and not (
+        1 <= np.median(deadline / rt) <= _IMPLAUSIBLE_SECONDS and deadline.min() > 0
+    ):
+        remedy = "Give the deadline in seconds, or leave it out."
+        if is_column:
+            remedy = (
+                "Give that column in the unit of the RTs, and leave it empty where there was none. "
+                f"If it holds no times, switch it off with {option('column', {'deadline': ''})}."
+            )
+        shown = " to ".join(f"{one:g}" for one in np.unique([deadline.min(), deadline.max()]))
         raise FitError(
-            f"The deadline is {deadline:g} s, but the median RT is {np.median(rt):.3g} s. "
-            "Give the deadline in seconds, or leave it out."
+            f"The deadline is {shown} s, but the median RT is {np.median(rt):.3g} s. {remedy}"
         )
 
 

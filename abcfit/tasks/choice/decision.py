@@ -9,13 +9,14 @@ import pandas as pd
 from abcfit.core.errors import UsageError
 from abcfit.core.task import Batch, Coding, Task, fail_unanswered
 from abcfit.core.trials import Trials
-from abcfit.datasets.coding.choices import ChoiceCoding
-from abcfit.datasets.table import Mask
+from abcfit.datasets.coding.trials import CodedTrials
+from abcfit.datasets.table import Mask, TrialTable
 from abcfit.parameters import NON_NEGATIVE, PROBABILITY, Parameter
 from abcfit.simulators.choice.responding import respond
 from abcfit.simulators.design import ChoiceDesign
 
-from .deadline import FOUND, cut_off_at, find_deadlines
+from .deadline import FOUND, IN_COLUMN, cut_off_at, find_deadlines
+from .withholding import WITHHELD_FOUND, withheld_side, withhold
 
 LAPSE = Parameter(
     "lapse",
@@ -40,7 +41,9 @@ class DecisionTask(Task):
     withheld = ("boundary", "resolution")
 
     def pooled(self, frame: pd.DataFrame, conditions: np.ndarray) -> dict[str, pd.Series]:
-        return {FOUND: find_deadlines(frame["rt"], conditions)} if "rt" in frame else {}
+        columns = {IN_COLUMN: "deadline", WITHHELD_FOUND: "withheld"}
+        pooled = {key: frame[name] for key, name in columns.items() if name in frame}
+        return pooled | ({FOUND: find_deadlines(frame["rt"], conditions)} if "rt" in frame else {})
 
     def observe(
         self, batch: Batch, trials: Trials, nuisance: Mapping[str, Any], rng: np.random.Generator
@@ -62,12 +65,17 @@ class DecisionTask(Task):
         for values in batch.values():
             values[missed] = np.nan
         # The statistics know their own masks, and under a deadline no answer is a timeout.
-        fail_unanswered(batch, trials, trials.scored & np.isinf(deadline))
+        if not withheld_side(trials):
+            fail_unanswered(batch, trials, trials.scored & np.isinf(deadline))
+        withhold(batch, trials)
 
     def censoring(self, trials: Trials) -> tuple[str, ...]:
-        return ("deadline",) if np.isfinite(trials.settings["deadline"]).any() else ()
+        timed = ("deadline",) if np.isfinite(trials.settings["deadline"]).any() else ()
+        return (*timed, "withheld") if withheld_side(trials) else timed
 
     def truncated(self, trials: Trials, mask: Mask) -> Trials | None:
+        if withheld_side(trials):  # a response that is cut off would pass for a withheld one
+            return None
         return None if mask.longest_rt is None else cut_off_at(mask.longest_rt, trials)
 
     def context(self, trials: Trials) -> dict[str, Any]:
@@ -75,9 +83,19 @@ class DecisionTask(Task):
         return {} if boundary is None else {"boundary": boundary}
 
 
-def with_labels(coded: ChoiceCoding) -> Coding:
-    labels = {"response": {-1.0: coded.labels[0], 1.0: coded.labels[1]}} if coded.labels else {}
-    return Coding(coded.frame, coded.notes, coded.problems, labels)
+def decision_coding(
+    table: TrialTable, coded: CodedTrials, names: tuple[str, str] | None = None
+) -> Coding:
+    """With the `names` of the two responses, and any column of deadlines that holds numbers."""
+    labels = {"response": {-1.0: names[0], 1.0: names[1]}} if names else {}
+    deadlines = table.frame.filter(["deadline"]).select_dtypes(float)
+    frame, absorbed = coded.frame.join(deadlines), ("accuracy", *deadlines)
+    notes = tuple(
+        f"Column '{table.roles[role]}' gives each trial's deadline, unless one is set. Under a "
+        "deadline, a missed trial is a timeout."
+        for role in deadlines
+    )
+    return Coding(frame, coded.notes + notes, coded.problems, labels, absorbed=absorbed)
 
 
 def design_of(trials: Trials) -> ChoiceDesign:

@@ -12,6 +12,8 @@ from abcfit.core.findings import Finding
 from abcfit.core.task import Coding, Gap
 from abcfit.core.trials import Trials
 from abcfit.datasets import TrialTable, choice_design, code_choices
+from abcfit.datasets.checks.evidence import BEYOND_CHANCE, choices_track, mirrored
+from abcfit.messages import option
 from abcfit.parameters import POSITIVE, Range, Setting
 from abcfit.summaries.choice.cells import ChoiceLayout
 from abcfit.summaries.choice.confidence import confidence_ranks
@@ -22,13 +24,23 @@ from abcfit.summaries.summary import Summary, combine
 
 from .chance import about_chance
 from .deadline import settle_deadline
-from .decision import LAPSE, PACE_SD, DecisionTask, with_labels
+from .decision import LAPSE, PACE_SD, DecisionTask, decision_coding
+from .withholding import SIDES, WITHHELD, counting_withheld, settle_withheld, withheld_side
 
 FEWEST_TRIALS = 30
 _IN_STIMULUS = ("intensity", "boundary")
 _IMPLAUSIBLE_ERRORS = 12
 RT_TOLERANCE = 0.08
 ACCURACY_TOLERANCE = 0.08
+BOUNDARY = Setting("boundary", "the stimulus value between the two answers", None, Range())
+DEADLINE = Setting(
+    "deadline",
+    "seconds after which a trial times out; auto takes a deadline column, or looks in the RTs",
+    "auto",
+    POSITIVE,
+    ("auto", "none"),
+    by_condition=True,
+)
 
 
 class ChoiceTask(DecisionTask):
@@ -37,34 +49,33 @@ class ChoiceTask(DecisionTask):
     writes = ("response", "rt", "confidence")
     optional = ("feedback", "confidence")
     nuisance = (LAPSE, PACE_SD)
-    settings = (
-        Setting("boundary", "the stimulus value between the two answers", None, Range()),
-        Setting(
-            "deadline",
-            "seconds after which a trial times out; auto looks for one in the data",
-            "auto",
-            POSITIVE,
-            ("auto", "none"),
-            by_condition=True,
-        ),
-    )
+    settings = (BOUNDARY, DEADLINE, WITHHELD)
 
     def generate(self, trials: int, settings: Mapping[str, Any], rng: np.random.Generator) -> Any:
         design = choice_design(trials, rng)
         return design.assign(stimulus=design["stimulus"] + (settings["boundary"] or 0))
 
     def code(self, table: TrialTable, settings: Mapping[str, Any], with_responses: bool) -> Coding:
-        coded = code_choices(table, boundary=settings["boundary"], need_responses=with_responses)
-        return replace(with_labels(coded), absorbed=_IN_STIMULUS)
+        withheld = SIDES[settings["withheld"]]
+        coded = code_choices(
+            table, boundary=settings["boundary"], need_responses=with_responses, withheld=withheld
+        )
+        coding = decision_coding(table, coded, coded.labels)
+        return replace(coding, absorbed=(*coding.absorbed, *_IN_STIMULUS))
 
     def prepare(self, trials: Trials) -> Trials:
-        trials = settle_deadline(trials)
+        unmasked, trials = trials.scored, settle_deadline(settle_withheld(trials))
+        if not _has_sides(trials):  # the coder says that there is no feedback, so none is inferred
+            trials = replace(trials, recorded=(*trials.recorded, "feedback"))
         if not trials.responses:
             return trials
         answered = np.count_nonzero(trials.scored & ~np.isnan(trials.responses["rt"]))
         if answered < FEWEST_TRIALS:
             raise FitError(f"Only {answered} trials have a response; a fit needs {FEWEST_TRIALS}.")
         _require_conditions_of_the_design(trials)
+        trials = replace(
+            trials, cautions=(*trials.cautions, *_missed_in_a_pattern(trials, unmasked))
+        )
         # A constant or nearly empty column of ratings says nothing.
         ratings = pd.Series(trials.responses.get("confidence", []), dtype=float)
         if ratings.count() < FEWEST_TRIALS or ratings.nunique() < 2:
@@ -75,9 +86,13 @@ class ChoiceTask(DecisionTask):
 
     def statistics(self, trials: Trials) -> Summary:
         layout = layout_of(trials)
-        timeouts = bool(np.isnan(trials.responses["rt"][trials.scored]).any())
-        parts = [accuracy_and_rt(layout), bias_and_tails(layout, timeouts)]
-        parts.append(sequential_effects(layout))
+        withheld = withheld_side(trials)
+        timeouts = not withheld and bool(np.isnan(trials.responses["rt"][trials.scored]).any())
+        history = sequential_effects(layout)
+        if not _has_sides(trials):  # nothing shows whether a side or a response was repeated
+            history = history.only(["pace" in one.family for one in history.statistics])
+        summary = combine(accuracy_and_rt(layout), bias_and_tails(layout, timeouts), history)
+        parts = [counting_withheld(summary, withheld) if withheld else summary]
         if "confidence" in trials.responses:
             parts.append(confidence_ranks(layout, trials.responses))
         return combine(*parts)
@@ -90,7 +105,8 @@ class ChoiceTask(DecisionTask):
         return combine(*parts)
 
     def findings(self, trials: Trials) -> list[Finding]:
-        return about_chance(trials.design["stimulus"], trials.responses["response"])
+        flip = 1 if _has_sides(trials) else mirrored(len(trials))
+        return about_chance(flip * trials.design["stimulus"], flip * _choices(trials))
 
     def gaps(self, checks: pd.DataFrame) -> list[Gap]:
         accuracy = checks[checks["measure"] == "accuracy"]
@@ -104,9 +120,36 @@ class ChoiceTask(DecisionTask):
         ]
 
 
+def _has_sides(trials: Trials) -> bool:
+    return "stimulus" in trials.recorded or "accuracy" not in trials.recorded
+
+
+def _choices(trials: Trials) -> np.ndarray:
+    return np.where(trials.timed_out, withheld_side(trials) or np.nan, trials.responses["response"])
+
+
+def _missed_in_a_pattern(trials: Trials, unmasked: np.ndarray) -> list[str]:
+    """Unscored trials must be a random share, which they are not if someone blanked the errors."""
+    side = np.sign(trials.design["stimulus"])[unmasked]
+    missed, errors = ~trials.scored[unmasked], _choices(trials)[unmasked] * side < 0
+    if missed.sum() < _IMPLAUSIBLE_ERRORS:
+        return []
+    if not errors.any():
+        pattern = "no error remains"
+    elif any(choices_track(2 * missed - 1, way * side, BEYOND_CHANCE) for way in (-1, 1)):
+        pattern = "they follow the stimulus"
+    else:
+        return []
+    return [
+        f"{missed.sum()} trials have no response or no RT, and {pattern}, so leaving them out "
+        "biases the fit. If responses were removed, use the file that holds them. If they are "
+        f"timeouts, give {option('set', {'deadline': 'SECONDS'})}."
+    ]
+
+
 def _require_conditions_of_the_design(trials: Trials) -> None:
     """Simulations cannot match cells that were sorted by the participant's own accuracy."""
-    outcome = trials.responses["response"] * np.sign(trials.design["stimulus"])
+    outcome = _choices(trials) * np.sign(trials.design["stimulus"])
     for label in np.unique(trials.condition_label).tolist():
         inside = outcome[trials.condition_label == label]
         if label and np.sum(inside < 0) >= _IMPLAUSIBLE_ERRORS and not np.any(inside > 0):
