@@ -3,6 +3,9 @@
 _REFERENCES = {
     "Beaumont et al., 2002": "Beaumont, M. A., Zhang, W., & Balding, D. J. (2002). Approximate "
     "Bayesian computation in population genetics. Genetics, 162(4), 2025–2035.",
+    "Cavanagh et al., 2011": "Cavanagh, J. F., Wiecki, T. V., Cohen, M. X., Figueroa, C. M., "
+    "Samanta, J., Sherman, S. J., & Frank, M. J. (2011). Subthalamic nucleus stimulation reverses "
+    "mediofrontal influence over decision threshold. Nature Neuroscience, 14(11), 1462–1467.",
     "Costello & Watts, 2014": "Costello, F., & Watts, P. (2014). Surprisingly rational: "
     "Probability theory plus noise explains biases in judgment. Psychological Review, 121(3), 463.",
     "Costello & Watts, 2018": "Costello, F., & Watts, P. (2018). Probability theory plus noise: "
@@ -10,6 +13,10 @@ _REFERENCES = {
     "Fearnhead & Prangle, 2012": "Fearnhead, P., & Prangle, D. (2012). Constructing summary "
     "statistics for approximate Bayesian computation: Semi-automatic approximate Bayesian "
     "computation. Journal of the Royal Statistical Society: Series B, 74(3), 419–474.",
+    "Forstmann et al., 2008": "Forstmann, B. U., Dutilh, G., Brown, S., Neumann, J., von Cramon, "
+    "D. Y., Ridderinkhof, K. R., & Wagenmakers, E.-J. (2008). Striatum and pre-SMA facilitate "
+    "decision-making under time pressure. Proceedings of the National Academy of Sciences, "
+    "105(45), 17538–17542.",
     "Gneiting & Raftery, 2007": "Gneiting, T., & Raftery, A. E. (2007). Strictly proper scoring "
     "rules, prediction, and estimation. Journal of the American Statistical Association, "
     "102(477), 359–378.",

@@ -77,7 +77,8 @@ def _chance(table: TrialTable, foot: pd.DataFrame, within: list[pd.Series]) -> p
         above = numbers.notna().groupby(within).cumsum()[foot.index] - 1
         total = numbers.groupby(within).cumsum()[foot.index] - values
         width = 10.0 ** -foot[name].str.extract(r"[.,](\d{0,9})")[0].fillna("").str.len()
-        chance = (width / numbers.groupby(within).transform("std")[foot.index]).clip(upper=1)
+        spread = numbers.groupby(within).transform("std")[foot.index]
+        chance = (width / np.maximum(spread, (values - total / above).abs())).clip(upper=1)
         is_finer = width < width.groupby(within).shift().groupby(within).cummin()
         chance = chance.mask(is_finer, chance * _ODD_BY_CHANCE).fillna(1).to_numpy()
         gaps = np.abs([total / above - values, total - values])

@@ -79,7 +79,13 @@ def assign_roles(
                 f"Use {option('column', {role: 'NAME'})} with one of {quoted(columns, most=60)}."
             )
         assigned[role] = column
-    spare = [column for column in columns if column not in assigned.values()]
+    # An RT whose sign gives the choice is still the RT.
+    used = [
+        name
+        for role, name in assigned.items()
+        if role not in CHOICE_ROLES or name.casefold() != "rt"
+    ]
+    spare = [column for column in columns if column not in used]
     if "accuracy" in assigned and assigned.pop("response", None) not in (
         None,
         assigned["accuracy"],
