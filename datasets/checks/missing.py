@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from abcfit.datasets.parse.cells import label_key
+from abcfit.datasets.parse.cells import cell_text, label_key
 from abcfit.datasets.parse.roles import CHOICE_ROLES
 from abcfit.datasets.table import TrialTable
 from abcfit.messages import counted, option
@@ -45,7 +45,7 @@ def refuse_undeclared_codes(table: TrialTable) -> None:
         if role == "rt":  # no model sees the time of a missed trial
             values = values[table.answered & (values > 0)]
         for code in _codes(values.dropna(), role, role in table.response_roles):
-            fix = option("missing", f"{role}={code:g}")
+            fix = option("missing", f"{role}={cell_text(code)}")
             raise table.column(role).error(
                 values == code,
                 f"{{cell}}, on {counted((values == code).sum(), 'row')}, stands out from all other "

@@ -52,7 +52,8 @@ def code_choices(
     stimuli = code_stimuli(table, trials, boundary) if has_sides else without_sides(table, trials)
     feedback = np.sign(stimuli.strengths) if has_sides else 0.0
     frame = pd.DataFrame({"stimulus": stimuli.strengths, "feedback": feedback})
-    labels, problems = stimuli.labels, {}
+    labels = stimuli.labels
+    problems: dict[str, str] = {}
     if not has_sides:
         notes.append(_no_sides())
     elif labels:
