@@ -186,7 +186,9 @@ class TrialTable:
         if not (missing := [role for role in roles if role not in self.frame]):
             return
         used = {name: role for role, name in self.roles.items()}
-        spare = [name for name in self.original if used.get(name, "response") == "response"]
+        # A column that is named response may hold the accuracy, or an estimate.
+        free = ("response",) if or_accuracy or "response" not in roles else ()
+        spare = [name for name in self.original if name not in used or used[name] in free]
         columns = {used.get(name, name): self.source_column(name, exactly=True) for name in spare}
         guesses = guessed_roles(missing, columns, or_accuracy)
         named = {role: guesses.get(role, "NAME") for role in missing}
