@@ -37,5 +37,5 @@ def with_further_faults(error: DataError, context: click.Context, args: Sequence
 
 def _code(given: Given) -> None:
     table = read_data(several(given.get("data") or given["design"]), given)
-    for model in build_models(several(given.get("models") or given["model"]), given):
+    for model in build_models(several(given["model"]), given):
         Study.of(table, model, with_responses="data" in given)

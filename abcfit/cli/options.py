@@ -73,12 +73,7 @@ data_options = together(
     repeatable("--participant", "ID", "Use only this participant."),
     repeatable("--where", "RULE", "Read only these rows: 'block!=practice'."),
     repeatable("--mask", "RULE", "Keep these trials in the sequence, but unscored: 'rt>4'."),
-    click.option(
-        "--missing",
-        metavar="[COLUMN=]CODE",
-        multiple=True,
-        help="A code for a missing value: 999, or rt=-1. Repeatable.",
-    ),
+    repeatable("--missing", "CODE", "A code for a missing value: 999, or in one column rt=-1."),
     click.option("--keep-practice", is_flag=True, help="Fit trials that are marked as practice."),
     repeatable(
         "--order", "COLUMN", "Put the trials in this column's order, or keep the rows' with as-is."
