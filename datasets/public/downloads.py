@@ -2,7 +2,6 @@
 
 import os
 import zlib
-from contextlib import suppress
 from pathlib import Path
 
 import pandas as pd
@@ -10,7 +9,7 @@ import pandas as pd
 from abcfit.datasets.errors import DataError
 from abcfit.datasets.io.sheets import Sheet
 
-from .sources import PublicData
+from .sources import PublicData, from_csv
 
 HOST = "https://raw.githubusercontent.com"
 
@@ -34,14 +33,9 @@ def _load(data: PublicData) -> pd.DataFrame:
 
 def _read_table(path: Path) -> pd.DataFrame:
     try:
-        table = pd.read_csv(path, dtype=object)
+        return from_csv([path])
     except (OSError, EOFError, ValueError, zlib.error) as error:
         raise DataError(f"Cannot read {path}: {error}. Replace or remove the file.") from error
-    # Unlike pandas' parser, Python's always gives back the very floats of the originals.
-    for name in table:
-        with suppress(ValueError):
-            table[name] = table[name].astype(float)
-    return table
 
 
 def _verified(data: PublicData, file: str, folder: Path) -> Path:

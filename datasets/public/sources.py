@@ -1,6 +1,7 @@
 """The public data sets that can be read by name: their origins, credits and default roles."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -33,8 +34,13 @@ def _from_r(files: Sequence[Path]) -> pd.DataFrame:
     return frame.cells
 
 
-def _from_csv(files: Sequence[Path]) -> pd.DataFrame:
-    return pd.read_csv(files[0], float_precision="round_trip")
+def from_csv(files: Sequence[Path]) -> pd.DataFrame:
+    table = pd.read_csv(files[0], dtype=object)
+    # Unlike pandas' parser, Python's always gives back the very floats of the originals.
+    for name in table:
+        with suppress(ValueError):
+            table[name] = table[name].astype(float)
+    return table
 
 
 def _from_ring_matrices(files: Sequence[Path]) -> pd.DataFrame:
@@ -58,7 +64,7 @@ PUBLIC_DATA = (
                 "52193c5a6f7a1712369dfa5d6df10007fa49d8b8d501a0cbc4a3c58046314706"
             )
         },
-        parse=_from_csv,
+        parse=from_csv,
         roles={"participant": "subj_idx", "accuracy": "response"},
     ),
     PublicData(
