@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from abcfit.core.errors import FitError, UsageError
+from abcfit.core.keywords import explaining_keywords
 from abcfit.core.model import Model, require_model, require_table
 from abcfit.core.priors import Prior
 from abcfit.core.problem import Problem
@@ -17,10 +18,11 @@ from abcfit.parameters import Range
 from abcfit.tasks.study import Study
 
 MOST_TRIALS = 5_000_000
-_BEHAVIOUR = ("response", "rt", "confidence", "estimate", "lower", "upper")
+_BEHAVIOUR = ("response", "accuracy", "rt", "confidence", "estimate", "lower", "upper")
 _KEPT_AS_GIVEN = ("participant", "session", "condition", "intensity", "boundary")
 
 
+@explaining_keywords
 def simulate(
     model: Model, *, design: TrialTable | None = None, trials: int | None = None, rng: Any = None
 ) -> pd.DataFrame:
@@ -123,6 +125,8 @@ def _with_design(study: Study, responses: pd.DataFrame) -> pd.DataFrame:
     factors = study.factors.drop(columns=[*table.columns, *responses], errors="ignore")
     for role, labels in study.coding.labels.items():
         responses[role] = responses[role].map(labels)
+    if "accuracy" in study.table.roles and "stimulus" not in table:
+        responses = responses.rename(columns={"response": "accuracy"})
     return pd.concat([table.loc[responses.index], factors, responses], axis=1).assign(
         simulated=True
     )

@@ -1,6 +1,7 @@
 """The public data sets that can be read by name: their origins, credits and default roles."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from abcfit.datasets.errors import DataError
-from abcfit.datasets.io.frames import read_r
+from abcfit.datasets.io.r import read_r
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,16 @@ class PublicData:
 
 def _from_r(files: Sequence[Path]) -> pd.DataFrame:
     (frame,) = read_r(files[0]).values()
-    return frame.rename(columns=str)
+    return frame.cells
+
+
+def from_csv(files: Sequence[Path]) -> pd.DataFrame:
+    table = pd.read_csv(files[0], dtype=object)
+    # Unlike pandas' parser, Python's always gives back the very floats of the originals.
+    for name in table:
+        with suppress(ValueError):
+            table[name] = table[name].astype(float)
+    return table
 
 
 def _from_ring_matrices(files: Sequence[Path]) -> pd.DataFrame:
@@ -44,6 +54,30 @@ def _from_ring_matrices(files: Sequence[Path]) -> pd.DataFrame:
 _SAMPLR_DATA = "lucas-castillo/samplrData/b88e88a3838348eb6e0d87d5605d7943982cae7b/data"
 
 PUBLIC_DATA = (
+    PublicData(
+        name="cavanagh2011",
+        stem="cavanagh2011",
+        credit="Cavanagh et al. (2011), from the Python package HDDM (BSD)",
+        origin="hddm-devs/hddm/19feaa9849619931d306094b48d9803ef9c8d0bd/hddm/examples",
+        checksums={
+            "cavanagh_theta_nn.csv": (
+                "52193c5a6f7a1712369dfa5d6df10007fa49d8b8d501a0cbc4a3c58046314706"
+            )
+        },
+        parse=from_csv,
+        roles={"participant": "subj_idx", "accuracy": "response"},
+    ),
+    PublicData(
+        name="forstmann",
+        stem="forstmann",
+        credit="Forstmann et al. (2008), from the R package pmwg (GPL 3)",
+        origin="cran/pmwg/df4b43f3eba4cc6993b9aec9aad737f7f33cb141/data",
+        checksums={
+            "forstmann.rda": "fc6925b5f79393a5956b7f1c4cd2efc3ef442ff56b39c7b2e2ba6464d2ed428f"
+        },
+        parse=_from_r,
+        roles={"participant": "subject", "stimulus": "stim", "response": "resp"},
+    ),
     PublicData(
         name="khaw2017",
         stem="khaw2017",
