@@ -76,6 +76,21 @@ def test_a_deadline_does_not_bias_the_fit(timeouts):
     assert_covers(abcfit.fit(data, model, **RUNNING), truth)
 
 
+@pytest.mark.parametrize("model", [DDM, LBA], ids=["ddm", "lba"])
+@pytest.mark.parametrize("withheld", ["lower", "upper"])
+def test_a_withheld_answer_has_the_chance_that_simulations_give_it(model, withheld):
+    model = model.set(withheld=withheld, deadline=1.2, start=0.4, lapse=0.05, pace_sd=0)
+    data = abcfit.read(simulated(model, 400))
+    problem = Study.of(data, model).problem(data.participants[0]).for_likelihood()
+    values = np.array([[free.parameter.default for free in problem.free]])
+    silent = problem.trials.timed_out
+    shares = np.isnan(problem.simulate(values.repeat(500, 0), np.random.default_rng(1))["rt"])
+    assert silent.mean() > 0.3
+    assert np.exp(problem.log_likelihood(values)[0, silent]).mean() == pytest.approx(
+        shares[:, silent].mean(), abs=4 * 0.5 / np.sqrt(shares[:, silent].size)
+    )
+
+
 def test_each_level_of_a_parameter_gets_its_own_trials():
     design = simulated(DDM).assign(cue=np.resize(["a", "b", "b"], 600))[["stimulus", "cue"]]
     truth = {"threshold[a]": 1, "threshold[b]": 2, "nondecision[a]": 0.4, "nondecision[b]": 0.25}

@@ -12,6 +12,8 @@ from abcfit.core.trials import Trials
 from abcfit.simulators.choice.observations import UNANSWERED, UNSCORED, Observations
 from abcfit.simulators.choice.observed_density import observed_log_density
 
+from .withholding import withheld_side
+
 _RESPONDING = ("nondecision", "nondecision_range", "pace_sd", "lapse")
 
 
@@ -56,4 +58,5 @@ def observations(trials: Trials, by_condition: bool) -> Observations:
         trials.session_start,
         trials.design["stimulus"].astype(float),
         trials.condition if by_condition else np.zeros_like(trials.condition),
+        recorded=(float(withheld_side(trials) >= 0), float(withheld_side(trials) <= 0)),
     )
