@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self
@@ -15,10 +16,14 @@ from abcfit.reports.result import ReportedResult
 from abcfit.reports.wording import Names
 
 from .methods import fit_methods
-from .participant import ParticipantFit, to_inference_data
+from .participant import ParticipantFit
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+    from abcfit.core.model import Model
+    from abcfit.core.problem import Problem
+    from abcfit.datasets import TrialTable
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -113,20 +118,37 @@ class FitResult(ReportedResult):
 
         return self._draw(partial(plot_checks, self._of(participant), measures=measures), ax)
 
-    def to_arviz(self, draws: int = 1000) -> Any:
+    def to_arviz(
+        self, draws: int = 1000, *, data: TrialTable | None = None, model: Model | None = None
+    ) -> Any:
         """Export the posteriors. Without ArviZ, or without a posterior, it raises `UsageError`.
 
         Parameters
         ----------
         draws : int
-            How many of equal weight to resample for each participant.
+            How many of equal weight to take for each participant.
+        data, model : optional
+            Those of the fit. A saved result holds no trials, so one that was loaded needs them for
+            its pointwise log-likelihood.
 
         Returns
         -------
-        arviz.InferenceData
-            One chain, with a `participant` dimension.
+        xarray.DataTree or arviz.InferenceData
+            The posterior, with a `participant` dimension. MCMC also gives `log_likelihood`.
         """
-        return to_inference_data(self.run, self.participant_fits(), draws)
+        from .inference_data import to_inference_data
+
+        problems = vars(self).get("_problems", {})
+        if data is not None or model is not None:
+            from .run import problems_of
+
+            problems = problems_of(self.run, data, model)
+        return to_inference_data(self.run, self.participant_fits(), draws, problems)
+
+    def remembering(self, problems: Mapping[str, Problem]) -> Self:
+        """Keep what `to_arviz` needs for a log-likelihood, though it is never saved."""
+        vars(self)["_problems"] = problems
+        return self
 
     def participant_fits(self) -> list[ParticipantFit]:
         return [self._rows_of(record) for record in self.run["fits"]]

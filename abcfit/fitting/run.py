@@ -105,7 +105,23 @@ def fit(
         }
         tables = joined(parts)
         run["cohort"] = judge_cohort(records, tables["checks"]) if len(records) > 1 else None
-        return execution.finish(FitResult(with_method(run, method, "fit"), **tables))
+        result = execution.finish(FitResult(with_method(run, method, "fit"), **tables))
+        return result.remembering(prepared if method.uses_likelihood else {})
+
+
+def problems_of(run: dict[str, Any], data: Any, model: Any) -> dict[str, Problem]:
+    """The likelihoods of a finished run, if these are the data and the model that it had."""
+    require_table(data)
+    require_model(model)
+    if not run["method"]["likelihood"]:
+        raise UsageError("This fit did not use a likelihood. Leave out `data` and `model`.")
+    problems = runs.bind(Study.of(data, model))[0]
+    record, saved = runs.model_record(list(problems.values())), run["settings"]
+    if data.digest != run["data"]["digest"]:
+        raise UsageError("These are not the data that were fitted. Read them as the fit did.")
+    if any(record[key] != saved[key] for key in ("model", "fixed", "priors", "varied")):
+        raise UsageError("This is not the model that was fitted. Give it the same settings.")
+    return {participant: one.for_likelihood() for participant, one in problems.items()}
 
 
 def _fit(method: Method, group: list[Problem], context: Context) -> Part:

@@ -1,0 +1,81 @@
+"""Posteriors, and the likelihood of each trial under them, as ArviZ holds them."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from abcfit.core.errors import UsageError
+from abcfit.core.problem import Problem
+from abcfit.inference.weighted import effective_sample_size, resample
+from abcfit.messages import option
+
+from .participant import ParticipantFit
+
+_VALUES_AT_ONCE = 2**19
+
+
+def to_inference_data(
+    run: dict[str, Any], people: list[ParticipantFit], draws: int, problems: Mapping[str, Problem]
+) -> Any:
+    """With `problems`, by participant, it also holds the pointwise log-likelihood."""
+    try:
+        import arviz
+    except ImportError as error:
+        remedy = 'In your clone, run pip install -e ".[arviz]".'
+        raise UsageError(f"This needs ArviZ. {remedy}") from error
+
+    if people[0].is_bootstrap:
+        remedy = f"Fit with {option('method', 'mcmc')} or {option('method', 'abc')}."
+        raise UsageError(f"Maximum likelihood gives no posterior. {remedy}")
+    rng = np.random.default_rng(run["seed"])
+    names = list(dict.fromkeys(name for one in people for name in one.estimates["parameter"]))
+    rows = [_rows(one, draws, rng) for one in people]
+    values = np.stack(
+        [one.draws[names].to_numpy(float)[own] for one, own in zip(people, rows, strict=True)], 2
+    )
+    ids = [one.record["participant"] for one in people]
+    sizes = [
+        one.record["effective_sample_size"] if len(own) > 1 else effective_sample_size(one.weights)
+        for one, own in zip(people, rows, strict=True)
+    ]
+    groups = {
+        "posterior": arviz.dict_to_dataset(
+            {name: values[..., column] for column, name in enumerate(names)},
+            coords={"participant": ids},
+            dims={name: ["participant"] for name in names},
+            attrs={
+                "inference_library": "abcfit",
+                "inference_library_version": run["versions"]["abcfit"],
+                "effective_sample_size": sizes,
+            },
+        )
+    }
+    if problems:
+        bound = [problems[participant] for participant in ids]
+        trials = [np.flatnonzero(problem.trials.scored) + 1 for problem in bound]
+        groups["log_likelihood"] = arviz.dict_to_dataset(
+            {"responses": np.dstack(list(map(_pointwise, bound, people, rows)))},
+            dims={"responses": ["observation"]},
+        ).assign_coords(
+            participant=("observation", np.repeat(ids, list(map(len, trials)))),
+            trial=("observation", np.concatenate(trials)),
+        )
+    if arviz.__version__.startswith("0."):  # the newest that Python 3.11 can install
+        return arviz.InferenceData(**groups)
+    return type(arviz.convert_to_datatree(groups["posterior"])).from_dict(groups)
+
+
+def _rows(fit: ParticipantFit, draws: int, rng: np.random.Generator) -> np.ndarray:
+    """As (chains, draws). Markov chains are thinned, and weighted draws are resampled."""
+    if not (chains := fit.record.get("chains")):
+        return rng.permutation(resample(fit.weights, draws, rng))[None]
+    rows = np.arange(len(fit.draws)).reshape(chains, -1)
+    return rows[:, np.unique(np.linspace(0, rows.shape[1] - 1, -(-draws // chains)).astype(int))]
+
+
+def _pointwise(problem: Problem, fit: ParticipantFit, rows: np.ndarray) -> np.ndarray:
+    values = fit.draws[[free.name for free in problem.free]].to_numpy(float)[rows.ravel()]
+    size = max(1, _VALUES_AT_ONCE // len(problem.trials))
+    chunks = np.split(values, range(size, len(values), size))
+    return np.vstack(list(map(problem.log_likelihood, chunks))).reshape(*rows.shape, -1)
