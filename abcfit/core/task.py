@@ -130,7 +130,7 @@ class Task:
     scales: tuple[Scale, ...] = ()
     """On which a model may state the distribution of the response."""
     nuisance: tuple[Parameter, ...] = ()
-    """The parameters that `observe` is given, unless a model has its own or a likelihood."""
+    """The parameters that `observe` is given, unless a model's own or its likelihood bar them."""
     withheld: tuple[str, ...] = ()
     """Settings that the task applies itself. A model's function may take any other."""
     demands: tuple[tuple[str, str], ...] = ()

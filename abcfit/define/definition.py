@@ -14,9 +14,10 @@ from abcfit.core.model import Model
 from abcfit.core.priors import as_prior
 from abcfit.core.task import Task
 from abcfit.parameters import Parameter, Range
+from abcfit.tasks.choice.task import ChoiceTask
 from abcfit.tasks.numeric import NumericTask
 
-from . import arguments, batches
+from . import arguments, batches, choices
 from .checks.dry_run import FunctionDryRun
 from .functions import UserFunction
 from .source import Source
@@ -113,13 +114,17 @@ def define_model(
         integers = [one.name for one in own if one.range.integer]
         binding = batches.Binding(base, names, integers, arrays, batched)
 
-        likelihood, fitted = None, own
+        nuisance = tuple(one for one in base.nuisance if one.name not in names)
+        added = tuple(one.name for one in nuisance)
+        likelihood, fitted, kind = None, own, Model
         if (given := log_likelihood or distribution) is not None:
             scorer = UserFunction.of(given)
             arguments.require_settings(scorer, base)
             if distribution is None:
                 scored = arguments.responses_of(scorer, roles)
                 likelihood = batches.FunctionLikelihood(scored, scored_on, scorer, binding)
+                if isinstance(base, ChoiceTask) and set(scored) == {"response", "rt"}:
+                    likelihood = choices.ChoiceLikelihood(scored, scored_on, scorer, binding, added)
                 supplied += roles
             else:
                 likelihood = batches.DistributionLikelihood(roles, scored_on, scorer, binding)
@@ -144,12 +149,13 @@ def define_model(
 
         source = Source(simulate, summaries, given, scale, roles, arrays, batched, base)
         source.pickle_by_value()
-        # With a likelihood, both methods must fit the same model.
-        nuisance = () if likelihood else tuple(p for p in base.nuisance if p.name not in names)
-        added = tuple(one.name for one in nuisance)
+        if isinstance(likelihood, choices.ChoiceLikelihood):
+            kind, nuisance = choices.ChoiceModel, tuple(map(choices.where_it_applies, nuisance))
+        elif likelihood:  # both methods must fit the same model
+            nuisance, added = (), ()
         simulator = batches.FunctionSimulator(source.digest, function, roles, binding, added)
         described = inspect.getdoc(getattr(simulate, "func", simulate)) or "a user's own model"
-        return Model(
+        return kind(
             name or function.name,
             described.splitlines()[0].removesuffix("."),
             base.for_models(roles, summarisers),

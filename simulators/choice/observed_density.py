@@ -56,6 +56,7 @@ def observed_log_density(
     nondecision_range: np.ndarray,
     pace_sd: np.ndarray,
     lapse: np.ndarray,
+    step: float = _STEP,
 ) -> np.ndarray:
     """As (rows, scored trials), for parameters of shape (rows, 1) or (rows, conditions)."""
 
@@ -75,22 +76,25 @@ def observed_log_density(
         by_cell = np.empty((len(lapse), len(example), len(terms)))
         for place, term in enumerate(terms):
             by_cell[..., place] = on(example, term)
-        values = _through_tables(data, density, by_cell)[:, scored]
+        values = _through_tables(data, density, by_cell, step)[:, scored]
     return np.log(np.maximum(values, _LEAST)) - np.where(outcome < UNANSWERED, np.log(time), 0)
 
 
-def _through_tables(data: Observations, density: DecisionDensity, terms: np.ndarray) -> np.ndarray:
+def _through_tables(
+    data: Observations, density: DecisionDensity, terms: np.ndarray, step: float
+) -> np.ndarray:
     (rows, cells), (shortest, typical, longest) = terms.shape[:2], data.log_times
     first, last = typical - math.log(1000), longest + _FARTHEST_PACE * terms[..., 2].max()
-    times = np.exp(np.arange(first, last + 3 * _STEP, _STEP))
+    times = np.exp(np.arange(first, last + 3 * step, step))
     tables = np.empty((rows, 2 * cells, len(times)))
     sides = np.tile([-1.0, 1.0], cells)
-    np.multiply(density(data.cells.example.repeat(2), sides, times[None, None]), times, out=tables)
+    densities = density(data.cells.example.repeat(2), sides, times[None, None])
+    np.multiply(densities, times * step, out=tables)  # per step of log time
     cut = np.minimum(data.deadline, LONGEST)
     return _filter(
         tables.reshape(rows, cells, 2, -1),
         terms,
-        np.array([first, shortest, longest, *data.recorded]),
+        np.array([first, step, shortest, longest, *data.recorded]),
         np.array([data.cells.first, data.outcome, data.session_start, data.truncated], np.int64),
         np.array([np.log(data.time), np.log(cut), *data.under_a_lapse]),
         data.cells.blend,
@@ -104,18 +108,18 @@ def _integrate(density: np.ndarray, total: np.ndarray) -> None:
     total[0] = 0
     for j in range(len(density) - 1):
         outer = density[max(j - 1, 0)] + density[min(j + 2, len(density) - 1)]
-        total[j + 1] = total[j] + (13 * (density[j] + density[j + 1]) - outer) * (_STEP / 24)
+        total[j + 1] = total[j] + (13 * (density[j] + density[j + 1]) - outer) * (1 / 24)
 
 
 @helper
 def _place(
-    times: np.ndarray, terms: np.ndarray, first: float, size: int, places: np.ndarray
+    times: np.ndarray, terms: np.ndarray, first: float, step: float, size: int, places: np.ndarray
 ) -> None:
     """Where these RTs fall in a table of decision times, for each share of non-decision time."""
     for share in range(len(places)):
         taken = terms[0] + _SHARES[share] * max(terms[1], 1e-6)
         for i in range(len(times)):
-            place = (math.log(times[i] - taken) - first) / _STEP if times[i] > taken else 0.0
+            place = (math.log(times[i] - taken) - first) * (1 / step) if times[i] > taken else 0.0
             places[share, i] = min(max(place, 0.0), size - 1.000001)
 
 
@@ -124,7 +128,7 @@ def _decided_by(place: float, density: np.ndarray, total: np.ndarray) -> float:
     """The chance of this choice by then, from a cubic Hermite spline."""
     j = uint32(place)
     x, rise = place - j, total[uint32(j + 1)] - total[j]
-    before, after = _STEP * density[j], _STEP * density[uint32(j + 1)]
+    before, after = density[j], density[uint32(j + 1)]
     bend = 3 * rise - 2 * before - after + x * (before + after - 2 * rise)
     return total[j] + x * (before + x * bend)
 
@@ -170,7 +174,8 @@ def _filter(
     """Each outcome's density in log time or its probability, given the session so far."""
     use_widest_vectors()
     (rows, cells, _, size), n = tables.shape, codes.shape[1]
-    first, shortest, longest, recorded = layout[0], layout[1], layout[2], layout[3:]
+    first, step, shortest, longest = layout[0], layout[1], layout[2], layout[3]
+    recorded = layout[4:]
     cell_of, outcome_of, session_start, truncated = codes[0], codes[1], codes[2], codes[3]
     outcomes = 3 if np.any(outcome_of == UNANSWERED) or np.any(truncated) else 2
     result, totals = np.ones((rows, n)), np.empty((cells, 2, size))
@@ -196,7 +201,7 @@ def _filter(
         for cell in range(len(curves)):
             at = terms[row, cell]
             if cell == 0 or at[0] != terms[row, cell - 1, 0] or at[1] != terms[row, cell - 1, 1]:
-                _place(times, at, first, size, places)
+                _place(times, at, first, step, size, places)
             for outcome in range(outcomes):
                 given = times, places, tables[row, cell], totals[cell], at[1], recorded
                 _fill_curve(curves[cell, outcome], outcome, *given)
@@ -230,7 +235,7 @@ def _filter(
                         for k in range(states):
                             times[k] = math.exp(log_time - pace_sd * work[_PACE + k])
                         at = terms[row, cell]
-                        _place(times, at, first, size, places)
+                        _place(times, at, first, step, size, places)
                         given = times, places, tables[row, cell], totals[cell], at[1], recorded
                         _fill_curve(own, outcome, *given)
                         for k in range(states):

@@ -53,7 +53,8 @@ class FunctionDryRun(DryRun):
             require_known_codes(problems, simulator)
         require_fixed_design(problems, simulator, self.undeclared)
         likelihood = self._likelihood_of(first.trials)
-        if likelihood and not first.model.task.censoring(first.trials):
+        cuts = set(first.model.task.censoring(first.trials))
+        if likelihood and cuts.isdisjoint(likelihood.function.arguments):
             require_log_likelihood(first, _draws(first), simulator, likelihood)
 
     def outputs(self, problem: Problem) -> dict[str, np.ndarray]:

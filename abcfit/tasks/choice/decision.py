@@ -61,7 +61,7 @@ class DecisionTask(Task):
             names = ("nondecision", "nondecision_range", "lapse", "pace_sd", "confidence_noise")
             terms = dict.fromkeys(names, np.zeros((len(rt), 1))) | dict(nuisance)
             respond(design_of(trials), rng, response, rt, None, deadline=np.inf, **terms)
-        missed = ~(answered & (rt <= deadline.astype(np.float32)))
+        missed = ~(rt <= deadline.astype(np.float32))
         for values in batch.values():
             values[missed] = np.nan
         # The statistics know their own masks, and under a deadline no answer is a timeout.
