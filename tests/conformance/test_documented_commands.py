@@ -166,6 +166,15 @@ def test_the_example_summaries_join_the_tasks_statistics(own):
     assert observed["share correct"] == pytest.approx((table.response == table.stimulus).mean())
 
 
+def test_the_example_density_is_that_of_the_race(own):
+    response, rt = own.race.simulator.function.call(
+        np.ones(20_000), 1, 1.5, 0.3, np.random.default_rng(1)
+    )
+    times = np.arange(0.3005, 1, 0.001)
+    chance = np.exp(own.race_density(1, times, 1, 1, 1.5, 0.3)).sum() * 0.001
+    assert chance == pytest.approx(np.mean((response == 1) & (rt < 1)), abs=2 / np.sqrt(20_000))
+
+
 def test_the_example_likelihood_finds_the_values_that_were_simulated(own):
     odds = np.tile(np.repeat([0.2, 0.8], 25), 8)
     design = abcfit.read(pd.DataFrame({"p_left": odds, "p_right": 1 - odds}))

@@ -97,6 +97,15 @@ def test_it_recovers_its_parameters_and_ties_with_the_lba(table):
     assert 0 < 2 * (at_best.sum() - at_truth.sum()) < stats.chi2.isf(0.001, len(best))
 
 
+def test_a_withheld_answer_has_the_chance_that_the_simulator_gives_it():
+    model = COPY.set(**TRUTH, lapse=0.1, pace_sd=0, deadline=1.1, withheld="lower")
+    problem = problem_of(abcfit.simulate(model, trials=300, rng=1), model)
+    silent = np.isnan(problem.trials.responses["rt"])
+    chance = np.exp(problem.log_likelihood(np.empty((1, 0)))[0, silent]).mean()
+    simulated = problem.simulate(np.empty((200, 0)), np.random.default_rng(1))["rt"][:, silent]
+    assert chance == pytest.approx(np.isnan(simulated).mean(), abs=2 / np.sqrt(simulated.size))
+
+
 def test_without_lapses_and_pace_it_is_the_function_itself():
     model = COPY.set(**TRUTH, lapse=0, pace_sd=0, deadline="none")
     table = abcfit.simulate(model, trials=100, rng=1)
