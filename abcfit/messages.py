@@ -16,7 +16,7 @@ _OF_READ = (
     "order",
     "sheet",
 )
-_OF_MODEL = ("set", "prior", "vary", "share")
+_OF_MODEL = ("set", "prior", "vary", "regress", "share")
 
 # Not a context variable: the threads that a command starts must see it too.
 _on_command_line = False
@@ -91,7 +91,7 @@ def _in_python(name: str, values: tuple[object, ...]) -> str:
     if len(values) > 1:
         given = f"[{given}]"
     if not given:
-        given = "True" if name == "keep-practice" else "..."
+        given = "True" if name in ("keep-practice", "hierarchical") else "..."
     argument = f"{name.replace('-', '_')}={given}"
     return f"read(..., {argument})" if name in _OF_READ else argument
 

@@ -123,6 +123,10 @@ def _with_design(study: Study, responses: pd.DataFrame) -> pd.DataFrame:
     dropped = [*behaviour, *study.model.task.writes, *responses]
     table = study.table.frame.drop(columns=dropped, errors="ignore")
     factors = study.factors.drop(columns=[*table.columns, *responses], errors="ignore")
+    for formula in study.model.formulas.values():
+        for name in (one.column for one in formula.variables):
+            if name not in (*table, *factors, *responses):
+                factors[name] = study.table.source_column(name).cells
     for role, labels in study.coding.labels.items():
         responses[role] = responses[role].map(labels)
     if "accuracy" in study.table.roles and "stimulus" not in table:

@@ -38,6 +38,7 @@ def demo(out: Path | None, **given: Any) -> None:
 @options.data_argument
 @options.out_folder
 @options.model_options
+@click.option("--hierarchical", is_flag=True, help="Fit everyone as draws from a population.")
 @options.data_options
 @options.method_options
 @options.bootstrap_option
@@ -51,7 +52,8 @@ def fit(out: Path, model: str, scheduler: str | None, **given: Any) -> None:
     """
     check_available(out, resuming=True)
     [built] = build_models([model], given)
-    conclude(_analyse(abcfit.fit, built, given, scheduler=scheduler, out=out), out, saved=True)
+    own = {"hierarchical": given["hierarchical"], "scheduler": scheduler, "out": out}
+    conclude(_analyse(abcfit.fit, built, given, **own), out, saved=True)
 
 
 @click.command(cls=Command, short_help="Rank models by how well they predict each participant.")

@@ -58,11 +58,11 @@ def build_models(specifications: Sequence[str], given: Given) -> list[abcfit.Mod
 
     built = []
     for model, (_, *changes) in zip(models, words, strict=True):
-        varied, priors, values = (
+        formulas, varied, priors, values = (
             {name: given[option][name] for name in own(model, given[option])}
-            for option in ("vary", "prior", "set")
+            for option in ("regress", "vary", "prior", "set")
         )
-        model = model.vary(**varied).prior(**priors).set(**values)
+        model = model.regress(**formulas).vary(**varied).prior(**priors).set(**values)
         built.append(_changed(model.share(*own(model, given["share"])), changes))
     return built
 

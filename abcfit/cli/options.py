@@ -30,7 +30,8 @@ def _parse_assignments(
 ) -> dict[str, str]:
     assignments: dict[str, str] = {}
     for text in texts:
-        match = _ASSIGNMENT.fullmatch(text.strip())
+        pair = text.replace("~", "=", 1) if option.name == "regress" else text
+        match = _ASSIGNMENT.fullmatch(pair.strip())
         # An empty column switches its role off.
         if match is None or not (match[2] or option.name == "column"):
             raise UsageError(f"{option.opts[0]} takes {option.metavar}, not {text!r}.")
@@ -52,7 +53,7 @@ def together(*options: Decorator) -> Decorator:
 
 def repeatable(flag: str, metavar: str, help: str) -> Decorator:
     """An option that may be given several times. NAME=VALUE pairs are gathered into a dict."""
-    callback = _parse_assignments if "=" in metavar else None
+    callback = _parse_assignments if {"=", "~"} & set(metavar) else None
     help += " Repeatable."
     return click.option(flag, metavar=metavar, multiple=True, callback=callback, help=help)
 
@@ -86,6 +87,7 @@ model_changes = together(
     repeatable("--set", "NAME=VALUE", "Fix a parameter or setting."),
     repeatable("--prior", "NAME=PRIOR", "Set a prior: 'rate=loguniform(5,100)'."),
     repeatable("--vary", "NAME=COLUMN", "Let a parameter differ by condition."),
+    repeatable("--regress", "NAME~TERMS", "Make a parameter a function of columns: 'rate ~ age'."),
     repeatable("--share", "NAME", "Estimate one value for all participants."),
 )
 model_options = together(model(help="One of `abcfit models`, or my_file.py:name."), model_changes)

@@ -47,6 +47,23 @@ def _design_column(table: TrialTable, name: str, responses: Collection[str]) -> 
     return parse_numbers(column) if numeric else parse_labels(column)
 
 
+def covariate_column(
+    table: TrialTable, name: str, responses: Collection[str], as_labels: bool
+) -> pd.Series:
+    """A column of a formula: numbers if it holds numbers, unless they are wanted `as_labels`."""
+    column = table.source_column(name) if name.casefold() not in table.frame else None
+    header = column.name if column else table.roles.get(name.casefold(), name)
+    if header in (table.roles.get(role, role) for role in (*responses, *table.response_roles)):
+        raise DataError(
+            f"The column '{header}' is what the participant did, so a parameter cannot depend on "
+            "it. Use a column that was known before the response."
+        )
+    if as_labels:
+        return table.levels(name)
+    values = _design_column(table, name if column is None or name in table.roles else header, ())
+    return values.astype(float) if pd.api.types.is_numeric_dtype(values) else values
+
+
 def response_column(table: TrialTable, name: str) -> pd.Series:
     """Numbers; the user's labels say which number a word stands for."""
     column = _source_of(table, name, "Rename one, or what the model returns.")

@@ -16,6 +16,7 @@ from abcfit.summaries.summary import Responses
 
 from .dry_run import DryRun
 from .errors import UsageError
+from .formulas import Formula
 from .likelihood import Likelihood
 from .priors import Prior
 from .task import Task
@@ -34,12 +35,17 @@ def split_name(name: str) -> tuple[str, str | None]:
     return (match[1], match[2]) if match else (name, None)
 
 
+def slope(name: str) -> Parameter:
+    """`threshold:theta` is the slope of `threshold` on the term `theta`."""
+    return Parameter(name, "a slope on the link scale", 0.0)
+
+
 @dataclass(frozen=True, repr=False)
 class Model:
     """A model, with the parameters that the user has fixed, freed, varied or shared.
 
-    Get one from `abcfit.model` or `abcfit.define_model`. It is immutable: `set`, `prior`, `vary`
-    and `share` return a new model.
+    Get one from `abcfit.model` or `abcfit.define_model`. It is immutable: `set`, `prior`, `vary`,
+    `regress` and `share` return a new model.
 
     Examples
     --------
@@ -67,6 +73,7 @@ class Model:
     overrides: Mapping[str, Any] = field(default_factory=dict)
     """What the user gave for a name: a value, or a `Prior`."""
     varied: Mapping[str, str] = field(default_factory=dict)
+    formulas: Mapping[str, Formula] = field(default_factory=dict)
     shared: tuple[str, ...] = ()
     source_digest: str = ""
     """Changes when a user's own code does. Empty for a built-in model."""
@@ -120,10 +127,42 @@ class Model:
         for name in columns:
             if self._parameter(name).name != name:
                 raise UsageError(f"Name the parameter to vary without a level, not as {name}.")
-        return replace(self, varied={**self.varied, **columns})
+        return replace(self, varied={**self.varied, **columns})._varying_once()
+
+    def regress(self, /, **formulas: str) -> Self:
+        """Make parameters functions of columns, on their link scales.
+
+        Parameters
+        ----------
+        **formulas : str
+            For each parameter, the right side of a formula in R's notation. Numbers give slopes,
+            and labels or ``factor(NAME)`` give contrasts.
+
+        Returns
+        -------
+        Model
+
+        Examples
+        --------
+        >>> abcfit.model("ddm").regress(threshold="theta * conflict")
+        <Model ddm; threshold ~ theta * conflict>
+        """
+        for name in formulas:
+            if self._parameter(name).name != name or ":" in name:
+                raise UsageError(f"Name the parameter to regress without a level, not as {name}.")
+        parsed = {name: Formula.parse(text) for name, text in formulas.items()}
+        return replace(self, formulas={**self.formulas, **parsed})._varying_once()
+
+    def _varying_once(self) -> Self:
+        if both := sorted(self.varied.keys() & self.formulas.keys()):
+            raise UsageError(
+                f"{both[0]} both varies and has a formula. Put factor({self.varied[both[0]]}) in "
+                "the formula instead."
+            )
+        return self
 
     def share(self, *names: str) -> Self:
-        """Estimate one value for all participants. This needs maximum likelihood.
+        """Estimate one value for all participants.
 
         Parameters
         ----------
@@ -176,11 +215,13 @@ class Model:
             for name, choice in self.overrides.items()
         ]
         changes += [f"{name} by {column}" for name, column in self.varied.items()]
+        changes += [f"{name} ~ {formula.text}" for name, formula in self.formulas.items()]
         return "; ".join([self.name, *changes, *(f"{name} shared" for name in self.shared)])
 
     def has(self, name: str) -> bool:
         """Whether a parameter or setting has this name."""
-        return any(one.name == split_name(name)[0] for one in self.parameters + self._all_settings)
+        base = split_name(name)[0].partition(":")[0]
+        return any(one.name == base for one in self.parameters + self._all_settings)
 
     @property
     def reads(self) -> tuple[str, ...]:
@@ -224,6 +265,8 @@ class Model:
 
     def _find(self, name: str) -> Parameter | Setting:
         base, level = split_name(name)
+        if ":" in base and base.partition(":")[0] in self.formulas:
+            return slope(name)
         settings = {setting.name: setting for setting in self._all_settings}
         if level is not None and base in settings and not settings[base].by_condition:
             raise UsageError(f"{base} is a setting, which has one value for all conditions.")

@@ -72,7 +72,15 @@ class Prior:
         return below - self.distribution.pmf(value) / 2 if self.scale == "integer" else below
 
     def from_latent(self, latent: np.ndarray) -> np.ndarray:
-        return self.quantile(special.ndtr(np.clip(latent, -_LATENT_LIMIT, _LATENT_LIMIT)))
+        latent = np.clip(latent, -_LATENT_LIMIT, _LATENT_LIMIT)
+        if self._normal:
+            return self._normal[0] + self._normal[1] * latent
+        return self.quantile(special.ndtr(latent))
+
+    @cached_property
+    def _normal(self) -> tuple[float, float] | None:
+        law = self.distribution
+        return (float(law.mean()), float(law.std())) if law.dist.name == "norm" else None
 
     def latent_centre(self, latent: np.ndarray) -> np.ndarray:
         """One latent value for all those that mean the same integer."""

@@ -9,13 +9,16 @@ from typing import Any
 
 import numpy as np
 
-from abcfit.messages import option
+from abcfit.messages import listed, option
 from abcfit.parameters import Parameter
 from abcfit.summaries.summary import Responses, Summary
 
+from .errors import UsageError
 from .likelihood import Likelihood
-from .model import Model
-from .priors import Prior
+from .links import Link
+from .model import Model, slope
+from .predictors import EFFECT_SCALE, Predictor, Slopes
+from .priors import Prior, as_prior
 from .trials import Trials
 
 _PROBE_SIZE = 32
@@ -23,7 +26,7 @@ _PROBE_SIZE = 32
 
 @dataclass(frozen=True)
 class Free:
-    """A quantity to estimate: a parameter, or one level of a parameter that varies."""
+    """A quantity to estimate: a parameter, one of its levels, or a slope in its formula."""
 
     name: str
     parameter: Parameter
@@ -33,7 +36,13 @@ class Free:
 
 
 class Problem:
-    def __init__(self, model: Model, trials: Trials, levels: Mapping[str, Sequence[str]]) -> None:
+    def __init__(
+        self,
+        model: Model,
+        trials: Trials,
+        levels: Mapping[str, Sequence[str]],
+        slopes: Mapping[str, Slopes] | None = None,
+    ) -> None:
         """`levels` gives each varying parameter's level in each of the conditions."""
         self.model, self.trials = model, trials
         self.free: list[Free] = []
@@ -42,14 +51,35 @@ class Problem:
             p.name: [f"{p.name}[{level}]" for level in levels.get(p.name, [])] or [p.name]
             for p in model.parameters
         }
+        self.predictors: dict[str, Predictor] = {}
         for parameter in model.parameters:
             for name in dict.fromkeys(self.columns[parameter.name]):
                 chosen = model.overrides.get(name, model.overrides.get(parameter.name))
-                choice = parameter.default_prior(trials) if chosen is None else chosen
-                if isinstance(choice, Prior):
-                    self.free.append(Free(name, parameter, choice, chosen is not None))
-                else:
-                    self.fixed[name] = parameter.default if choice is None else choice
+                self._add(name, parameter, chosen)
+            if slopes and parameter.name in slopes:
+                self._add_slopes(parameter, slopes[parameter.name])
+
+    def _add(self, name: str, parameter: Parameter, chosen: Any) -> None:
+        choice = parameter.default_prior(self.trials) if chosen is None else chosen
+        if isinstance(choice, Prior):
+            self.free.append(Free(name, parameter, choice, chosen is not None))
+        else:
+            self.fixed[name] = parameter.default if choice is None else choice
+
+    def _add_slopes(self, parameter: Parameter, slopes: Slopes) -> None:
+        own = [free for free in self.free if free.name == parameter.name]
+        link = Link.of(parameter, [free.prior for free in own], any(free.chosen for free in own))
+        scale = EFFECT_SCALE * (link.moments([own[0].prior])[1] if own else 1)
+        names = [f"{parameter.name}:{term}" for term in slopes.names]
+        for name in self.model.overrides:
+            if name.startswith(f"{parameter.name}:") and name not in names:
+                raise UsageError(f"There is no slope {name}. There are {listed(names) or 'none'}.")
+        for name, spread in zip(names, slopes.spreads, strict=True):
+            prior = as_prior(f"normal(0, {scale / spread:.3g})")
+            like = replace(slope(name), prior=prior, in_likelihood=parameter.in_likelihood)
+            self._add(name, like, self.model.overrides.get(name))
+        self.columns[parameter.name] += names
+        self.predictors[parameter.name] = Predictor(link, slopes)
 
     def for_likelihood(self) -> "Problem":
         """The same problem, without the parameters and ratings that only simulations have."""
@@ -116,10 +146,12 @@ class Problem:
         """Every setting and parameter by name, as a simulator takes them."""
         by_name = {name: np.full(len(values), float(value)) for name, value in self.fixed.items()}
         by_name |= {free.name: values[:, column] for column, free in enumerate(self.free)}
-        return dict(self.trials.settings) | {
-            parameter: np.column_stack([by_name[name] for name in names])
-            for parameter, names in self.columns.items()
-        }
+        arguments = dict(self.trials.settings)
+        for parameter, names in self.columns.items():
+            columns = np.column_stack([by_name[name] for name in names])
+            predictor = self.predictors.get(parameter)
+            arguments[parameter] = predictor(columns) if predictor else columns
+        return arguments
 
     def simulate(self, values: np.ndarray, rng: np.random.Generator) -> Responses:
         return self.model.simulator(self.trials, self.arguments(values), rng)
@@ -164,6 +196,7 @@ class Problem:
             ("statistics", [statistic.name for statistic in self.summary.statistics]),
             ("probe", self.statistics(values, rng)),
             *self.fixed.items(),
+            *((name, one.slopes.matrix) for name, one in self.predictors.items()),
             *self.trials.design.items(),
             *self.trials.settings.items(),
         ]

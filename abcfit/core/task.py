@@ -1,7 +1,7 @@
 """What the pipeline needs to know about a kind of experiment."""
 
 import copy
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Protocol, Self, final
 
@@ -236,7 +236,7 @@ class Task:
 
     def summary(self, trials: Trials, descriptive: bool = False) -> Summary:
         """The `statistics` or the `descriptives`, and those that models have added."""
-        usual = self.descriptives(trials) if descriptive else self.statistics(trials)
+        usual = _by_splits(self.descriptives if descriptive else self.statistics, trials)
         return combine(usual, *self.added(trials)) if self.summarisers else usual
 
     @final
@@ -254,6 +254,18 @@ class Task:
                 parts.append(summary.only([name not in known for name in names]))
             known |= observed
         return parts
+
+
+def _by_splits(statistics: Callable[[Trials], Summary], trials: Trials) -> Summary:
+    if not trials.splits:
+        return statistics(trials)
+    parts, known = [], set[str]()
+    for labels in trials.splits:
+        summary = statistics(replace(trials, condition_label=labels))
+        names = [statistic.name for statistic in summary.statistics]
+        parts.append(summary.only([name not in known for name in names]))
+        known.update(names)
+    return combine(*parts)
 
 
 def fail_unanswered(batch: Batch, trials: Trials, required: np.ndarray) -> None:

@@ -8,6 +8,7 @@ from typing import Any, Self, TypeVar
 import numpy as np
 
 T = TypeVar("T")
+_FEWEST_IN_A_GROUP = 4
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,14 @@ class Trials:
     """Notes that are reasons to distrust a fit."""
     recorded: tuple[str, ...] = ()
     """The roles that the table has a column for. A task may have filled in others."""
+    splits: tuple[np.ndarray, ...] = ()
+    """If there are any, statistics are taken by each of these labels, and not by the condition."""
+    in_group: bool = False
+    """Whether the fit borrows from other participants."""
+
+    def fewest(self, alone: int) -> int:
+        """How much data a fit needs, if `alone` is what it needs with nobody to borrow from."""
+        return min(alone, _FEWEST_IN_A_GROUP) if self.in_group else alone
 
     def as_batch(self) -> dict[str, np.ndarray]:
         """The responses as one data set, in the precision of simulated ones."""

@@ -91,7 +91,8 @@ def _of_problem(problem: Problem) -> str:
     # Two scipy distributions can have the same text. Their last digits vary with the processor.
     priors = {free.name: free.prior.quantile(_PRIOR_QUANTILES) for free in problem.free}
     priors = {name: quantiles.astype(np.float32) for name, quantiles in priors.items()}
-    return _digest([trials, problem.fixed, priors])
+    slopes = [one.slopes.matrix.astype(np.float32) for one in problem.predictors.values()]
+    return _digest([trials, problem.fixed, priors, slopes])
 
 
 def _digest(value: Any) -> str:

@@ -23,7 +23,8 @@ def bind(study: Study) -> tuple[dict[str, Problem], dict[str, str]]:
     for participant in study.table.participants:
         try:
             problem = study.problem(participant)
-            if (scored := problem.trials.scored.sum()) < len(problem.free) + 2:
+            scored = problem.trials.scored.sum()
+            if scored < problem.trials.fewest(len(problem.free) + 2):
                 raise FitError(f"{scored} scored trials are too few for this model.")
             problems[participant] = problem
         except FitError as error:
@@ -39,9 +40,10 @@ def _require_something_to_vary(model: Model, problems: list[Problem]) -> None:
     """Or a comparison with the model that does not vary would find that nothing differs."""
     free = {free.parameter.name for problem in problems for free in problem.free}
     given = {split_name(name)[0] for name in model.overrides}
-    if idle := [name for name in model.varied if name not in free | given]:
+    if idle := [name for name in (*model.varied, *model.formulas) if name not in free | given]:
+        asked = option("vary" if idle[0] in model.varied else "regress")
         raise UsageError(
-            f"{model.name} does not fit {idle[0]} here, so {option('vary')} would do nothing. "
+            f"{model.name} does not fit {idle[0]} here, so {asked} would do nothing. "
             f"Fit it with {option('prior', {idle[0]: 'PRIOR'})}, or keep it fixed with "
             f"{option('set', {idle[0]: 'VALUE'})}."
         )
@@ -106,7 +108,8 @@ def model_record(problems: list[Problem]) -> dict[str, Any]:
     return {
         "model": model.name,
         "description": model.description,
-        "built_in": replace(model, overrides={}, varied={}, shared=()) in catalogue.models(),
+        "built_in": replace(model, overrides={}, varied={}, formulas={}, shared=())
+        in catalogue.models(),
         "file": model.file,
         "fixed": fixed | settings,
         "unstated": unstated,
@@ -114,5 +117,6 @@ def model_record(problems: list[Problem]) -> dict[str, Any]:
         "given_values": {name: one for name, one in chosen if not isinstance(one, Prior)},
         "given_priors": {name: one.text for name, one in chosen if isinstance(one, Prior)},
         "varied": dict(model.varied),
+        "formulas": {name: formula.text for name, formula in model.formulas.items()},
         "shared": list(model.shared),
     }

@@ -10,6 +10,7 @@ import pandas as pd
 
 from abcfit.core.columns import with_design
 from abcfit.core.errors import FitError, UsageError
+from abcfit.core.formulas import Formula
 from abcfit.core.model import Model, split_name
 from abcfit.core.problem import Problem
 from abcfit.core.task import Coding
@@ -19,6 +20,7 @@ from abcfit.datasets.parse.roles import ID_ROLES
 from abcfit.messages import counted, option, quoted
 
 from .masking import allow_for_masks, masked_sentence
+from .regressors import Regressors
 
 MOST_CONDITIONS = 12
 
@@ -34,6 +36,7 @@ class Study:
     """For each coded trial, its level of every column that defines conditions."""
     ignored: Mapping[str, str]
     """The columns, by role, that the model makes no use of."""
+    hierarchical: bool = False
 
     @classmethod
     def of(
@@ -42,6 +45,7 @@ class Study:
         model: Model,
         with_responses: bool = True,
         conditions: Sequence[str] = (),
+        hierarchical: bool = False,
     ) -> "Study":
         """`conditions` are further columns that split the statistics."""
         task = model.task
@@ -56,9 +60,11 @@ class Study:
             {column: table.levels(column) for column in columns}, index=coding.frame.index
         )
         used = [role for role in (*model.reads, *model.predicts) if role not in model.ignores]
+        used += [one.column for formula in model.formulas.values() for one in formula.variables]
         ignored = _columns_beside(table, [*ID_ROLES, *used, *coding.absorbed, *columns])
-        study = cls(model, table, coding, factors, ignored)
+        study = cls(model, table, coding, factors, ignored, hierarchical)
         study._check_levels()
+        study._check_formulas()
         if _log.isEnabledFor(logging.INFO):
             _log.info(study.overview())
         return study
@@ -70,6 +76,18 @@ class Study:
     def _rows(self) -> dict[str, pd.Index]:
         index = self.coding.frame.index
         return dict(index.groupby(self.table.frame["participant"].loc[index]))
+
+    @cached_property
+    def regressors(self) -> dict[str, Regressors]:
+        """By parameter, on everyone's trials. A hierarchical fit takes `vary` as a formula."""
+        formulas = dict(self.model.formulas)
+        if self.hierarchical:
+            formulas |= {name: Formula.by_levels(by) for name, by in self.model.varied.items()}
+        return self._regressors(formulas, self.coding.frame.index)
+
+    def _regressors(self, formulas: Mapping[str, Formula], rows: pd.Index) -> dict[str, Regressors]:
+        writes = self.model.task.writes
+        return {n: Regressors.of(n, one, self.table, rows, writes) for n, one in formulas.items()}
 
     @cached_property
     def _pooled(self) -> dict[str, pd.Series]:
@@ -108,7 +126,10 @@ class Study:
         rows, task = self.rows(participant), self.model.task
         frame, factors = self.coding.frame.loc[rows], self.factors.loc[rows]
         labels = _condition_labels(factors)
-        _, first, condition = np.unique(labels, return_index=True, return_inverse=True)
+        regressors = self.regressors if self.hierarchical else self._own_regressors(rows)
+        keys = [np.unique(labels, return_inverse=True)[1]]
+        keys += [one.by_trial.loc[rows].to_numpy(float) for one in regressors.values()]
+        _, first, condition = np.unique(np.column_stack(keys), True, True, axis=0)
         session = self.table.frame.loc[rows].get("session", pd.Series("", index=rows))
         # With no responses a task cannot score a trial, and unscored it cannot be a timeout.
         masked = self.table.masked[rows]
@@ -120,16 +141,58 @@ class Study:
             responses={role: responses[role].to_numpy() for role in responses},
             session_start=np.diff(pd.factorize(session)[0], prepend=-2) != 0,
             scored=~masked.to_numpy(),
-            condition=condition,
+            condition=condition.ravel(),
             condition_label=labels,
             settings=self.model.settings | pooled,
             n_masked=int(masked.sum()),
             notes=tuple(self.ignored_sentences()),
             recorded=tuple(self.table.roles),
+            splits=self._splits(factors, [s for r in regressors.values() for s in r.splits(rows)]),
+            in_group=self.hierarchical,
         )
-        levels = {name: factors[by].iloc[first].tolist() for name, by in self.model.varied.items()}
+        varied = {name: by for name, by in self.model.varied.items() if name not in regressors}
+        levels = {name: factors[by].iloc[first].tolist() for name, by in varied.items()}
+        slopes = {n: one.slopes(rows[first], self.hierarchical) for n, one in regressors.items()}
         trials = allow_for_masks(task, self.model.prepare(trials), self.table.masks, rows)
-        return Problem(self.model, trials, levels)
+        return Problem(self.model, trials, levels, slopes)
+
+    def _own_regressors(self, rows: pd.Index) -> dict[str, Regressors]:
+        """From one participant's trials alone, so that their fit depends on nobody else."""
+        try:
+            regressors = self._regressors(self.model.formulas, rows)
+            for one in regressors.values():
+                _ = one.within
+        except UsageError as error:
+            raise FitError(str(error)) from error
+        return regressors
+
+    def _splits(self, factors: pd.DataFrame, by_term: list[np.ndarray]) -> tuple[np.ndarray, ...]:
+        """The conditions, or each factor if their cells are many; then what these do not imply."""
+        if self.hierarchical:  # a label that tells people apart would hide that their cells match
+            factors = factors[self._within]
+        splits = [_condition_labels(factors)]
+        if len(set(splits[0])) > MOST_CONDITIONS:
+            splits = [np.char.add(f"{by} ", own.to_numpy(str)) for by, own in factors.items()]
+        elif not by_term and not self.hierarchical:
+            return ()
+        for labels in by_term:
+            if all(len(set(zip(one, labels, strict=True))) > len(set(one)) for one in splits):
+                splits.append(labels)
+        return tuple(splits)
+
+    @cached_property
+    def _within(self) -> list[str]:
+        counts = self.factors.groupby(self.table.frame["participant"]).nunique().max()
+        return list(counts.index[counts > 1])
+
+    def _check_formulas(self) -> None:
+        for name, regressors in self.regressors.items():
+            if regressors.between and not self.hierarchical:
+                raise UsageError(
+                    f"{regressors.names[regressors.between[0]]} is constant within each person, so "
+                    f"its effect on {name} is one between people. Use {option('hierarchical')}."
+                )
+            _ = regressors.whole, regressors.within
 
     def _check_levels(self) -> None:
         roles = self.table.roles
@@ -146,12 +209,13 @@ class Study:
                     "trials. Give every trial a level."
                 )
         participant = self.table.frame["participant"].loc[self.factors.index]
-        cells = pd.concat([participant, self.factors], axis=1, ignore_index=True).drop_duplicates()
-        if (count := cells[0].value_counts().max()) > MOST_CONDITIONS:
+        counts = self.factors.groupby(participant).nunique().max()
+        if (counts > MOST_CONDITIONS).any():
             raise UsageError(
-                f"{' × '.join(self.factors)} makes {count} conditions; the limit is "
-                f"{MOST_CONDITIONS}. Use a column with fewer levels, or switch one that is named "
-                f"condition off with {option('column', {'condition': ''})}."
+                f"{counts.idxmax()} makes {counts.max()} conditions; the limit is "
+                f"{MOST_CONDITIONS}. Use a column with fewer levels, fit a slope with "
+                f"{option('regress')}, or switch one that is named condition off with "
+                f"{option('column', {'condition': ''})}."
             )
         for name, level in map(split_name, self.model.overrides):
             if level is None:

@@ -30,7 +30,7 @@ def assert_covers(result, truth):
         ([DDM], ["rt"], "mcmc"),
         ([LBA], ["rt"], "mcmc"),
         ([DDM], ["rt", "confidence"], "abc"),
-        ([DDM.share("start")], ["rt"], "mle"),
+        ([DDM.share("start")], ["rt"], "mcmc"),
         ([DDM, LBA], ["rt"], "mle"),
         ([DDM, LBA], ["rt", "confidence"], "abc"),
         ([DDM, abcfit.model("abs-choice")], ["rt"], "abc"),
@@ -110,6 +110,6 @@ def test_ratings_that_the_likelihood_omits_are_named_and_not_checked():
 
 
 def test_one_model_of_a_comparison_can_vary_or_have_a_prior():
-    given = {"set": {}, "prior": {}, "vary": {}, "share": ()}
+    given = {"set": {}, "prior": {}, "vary": {}, "regress": {}, "share": ()}
     models = build_models(["ddm vary=start:cue drift=uniform(0, 3) lapse=0", "ddm"], given)
     assert models == [DDM.vary(start="cue").prior(drift="uniform(0,3)").set(lapse=0), DDM]

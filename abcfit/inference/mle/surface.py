@@ -27,7 +27,7 @@ class Member:
 
 def has_closed_form(free: Free, problem: Problem) -> bool:
     form = problem.model.log_likelihood
-    if not isinstance(form, NormalRegression) or problem.is_serial:
+    if not isinstance(form, NormalRegression) or problem.is_serial or problem.predictors:
         return False
     solvable = form.sd, form.intercept, form.slope
     return free.parameter.name in solvable and free.prior.scale != "integer"

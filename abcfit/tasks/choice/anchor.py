@@ -51,10 +51,11 @@ class AnchorTask(RoundingTask, DecisionTask):
         trials = CHOICE.prepare(replace(trials, responses=decisions))
         if decisions:
             estimate = np.where(np.isnan(trials.responses["rt"]), np.nan, estimate)
-            if (count := np.count_nonzero(~np.isnan(estimate))) < FEWEST_ESTIMATES:
+            fewest = trials.fewest(FEWEST_ESTIMATES)
+            if (count := np.count_nonzero(~np.isnan(estimate))) < fewest:
                 raise FitError(
                     f"Only {count} answered trials have an estimate; a fit needs "
-                    f"{FEWEST_ESTIMATES}. abs-choice fits the decisions alone."
+                    f"{fewest}. abs-choice fits the decisions alone."
                 )
             if np.nanmin(estimate) == np.nanmax(estimate):
                 raise FitError("Every estimate is the same. abs-choice fits the decisions alone.")

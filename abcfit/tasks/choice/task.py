@@ -71,8 +71,8 @@ class ChoiceTask(DecisionTask):
         if not trials.responses:
             return trials
         answered = np.count_nonzero(trials.scored & ~np.isnan(trials.responses["rt"]))
-        if answered < FEWEST_TRIALS:
-            raise FitError(f"Only {answered} trials have a response; a fit needs {FEWEST_TRIALS}.")
+        if answered < (fewest := trials.fewest(FEWEST_TRIALS)):
+            raise FitError(f"Only {answered} trials have a response; a fit needs {fewest}.")
         _require_conditions_of_the_design(trials)
         trials = replace(
             trials, cautions=(*trials.cautions, *_missed_in_a_pattern(trials, unmasked))

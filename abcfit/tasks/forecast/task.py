@@ -123,11 +123,11 @@ def _scored(trials: Trials) -> np.ndarray:
         )
     every = trials.settings["trials"] == "all"
     counted = rows if every else rows[adjusted]
-    if len(counted) < FEWEST_ADJUSTMENTS:
+    if len(counted) < (fewest := trials.fewest(FEWEST_ADJUSTMENTS)):
         remedy = f" {option('set', {'trials': 'all'})} also scores the estimates that were held."
         raise FitError(
             f"Only {len(counted)} estimates {'can be scored' if every else 'are adjustments'}; a "
-            f"fit needs {FEWEST_ADJUSTMENTS}.{remedy if len(rows) >= FEWEST_ADJUSTMENTS else ''}"
+            f"fit needs {fewest}.{remedy if len(rows) >= fewest else ''}"
         )
     scored = np.zeros(len(trials), bool)
     scored[counted] = True

@@ -97,12 +97,12 @@ def _require_repeats(trials: Trials) -> None:
     if not trials.scored.any():
         raise FitError("There are no answered trials: none has an estimate.")
     repeats = sum(len(cell.item) - len(cell.kind) for cell in cells_of(trials))
-    if repeats < FEWEST_REPEATS:
+    if repeats < (fewest := trials.fewest(FEWEST_REPEATS)):
         where = " within a condition" if trials.condition.any() else ""
         found = f"Queries are repeated only {repeats} times" if repeats else "No query is repeated"
         raise FitError(
             f"{found}{where}. The sample size shows in how repeated judgments differ, which takes "
-            f"{FEWEST_REPEATS} repeats in all. Check that {option('column', {'query': 'NAME'})} "
+            f"{fewest} repeats in all. Check that {option('column', {'query': 'NAME'})} "
             "gives a question the same text each time, or leave this participant out."
         )
     if np.ptp(trials.responses["estimate"][trials.scored]) == 0:

@@ -124,9 +124,9 @@ def settle_resolution(trials: Trials, roles: tuple[str, ...]) -> Trials:
 
 
 def require_enough(trials: Trials, role: str) -> None:
-    if (count := trials.scored.sum()) < FEWEST_TRIALS:
-        raise FitError(f"Only {count} trials have a response; a fit needs {FEWEST_TRIALS}.")
-    for label in np.unique(trials.condition_label).tolist():
+    if (count := trials.scored.sum()) < (fewest := trials.fewest(FEWEST_TRIALS)):
+        raise FitError(f"Only {count} trials have a response; a fit needs {fewest}.")
+    for label in [] if trials.in_group else np.unique(trials.condition_label).tolist():
         if (count := trials.scored[trials.condition_label == label].sum()) < FEWEST_PER_CONDITION:
             raise FitError(
                 f"The condition {label!r} has {counted(count, 'response')}; a fit needs "
