@@ -17,6 +17,7 @@ from .datasets import TrialTable as TrialTable
 from .datasets import read as read
 from .define.definition import define_model as define_model
 from .fitting.demo import demo as demo
+from .fitting.hierarchical.result import HierarchicalResult as HierarchicalResult
 from .fitting.result import FitResult as FitResult
 from .fitting.run import fit as fit
 from .fitting.summarise import summarise as summarise

@@ -20,6 +20,7 @@ from abcfit.results.tables import digest_of, from_csv
 
 KINDS = {
     "fit": "abcfit.fitting.result:FitResult",
+    "hierarchical": "abcfit.fitting.hierarchical.result:HierarchicalResult",
     "comparison": "abcfit.comparison.result:ComparisonResult",
     "recovery": "abcfit.recovery.result:RecoveryResult",
     "differences": "abcfit.cohort.result:DifferencesResult",

@@ -80,6 +80,8 @@ def method_for(
     pairs = itertools.pairwise(likelihoods)
     unlike = [(a, b) for a, b in pairs if not likelihoods[a].is_comparable(likelihoods[b])]
     chosen = registry.method_for(list(models.values()), method, recorded, not unlike)
+    if not chosen.can_share and any(model.shared for model in models.values()):
+        raise UsageError("Only maximum likelihood compares models that share parameters.")
     if not chosen.uses_likelihood:
         return chosen
     if unlike:

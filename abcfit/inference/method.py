@@ -12,8 +12,11 @@ from abcfit.core.errors import FitError, UsageError
 from abcfit.core.problem import Problem
 from abcfit.core.rng import Streams
 from abcfit.inference.resampling import bootstrap_interval
+from abcfit.messages import option
 
 from . import weighted
+from .group.hierarchy import Hierarchy, Run
+from .group.population import GroupPosterior
 from .scores import Score
 from .simulations import Pool, Simulations
 
@@ -131,6 +134,11 @@ class Method(ABC):
     def evidence(self, problems: Sequence[Problem], context: Context) -> Evidence:
         """Weigh several models of one participant. The context's `check` asks for diagnostics."""
         raise UsageError(f"Models cannot be compared by {self.title}. Choose another method.")
+
+    def fit_group(self, hierarchy: Hierarchy, run: Run) -> GroupPosterior:
+        """Fit all participants at once, through jobs that `run` keeps and distributes."""
+        remedy = f"{option('method', 'mcmc')} or {option('method', 'abc')}"
+        raise UsageError(f"A group cannot be fitted by {self.title}. Use {remedy}.")
 
     def prepare(self, problem: Problem) -> Problem:
         """The problem as `fit` takes it."""

@@ -22,10 +22,12 @@ def method_for(
     given: Method | str | None,
     recorded: Collection[str],
     comparable: bool = True,
+    hierarchical: bool = False,
 ) -> Method:
     """The method that was given or named, or the default for data with the `recorded` roles."""
     if given is None:
         given = _default(models, recorded) if comparable else "abc"
+        given = "mcmc" if hierarchical and given == "mle" else given
     method = METHODS[given]() if isinstance(given, str) and given in METHODS else given
     if not isinstance(method, Method):
         made = ", ".join(f"abcfit.{one.__name__}()" for one in METHODS.values())
@@ -33,8 +35,6 @@ def method_for(
     for model in models:
         if method.uses_likelihood and not model.log_likelihood:
             raise UsageError(f"{model.name} has no likelihood. Use {option('method', 'abc')}.")
-        if model.shared and not method.can_share:
-            raise UsageError("Only maximum likelihood can share parameters among participants.")
     return method
 
 
@@ -45,13 +45,16 @@ def _default(models: Sequence[Model], recorded: Collection[str]) -> str:
         omitted = set(model.predicts) - set(model.log_likelihood.responses)
         if model.prefers_posterior and omitted & set(recorded):
             return "abc"
-    return "mcmc" if len(models) == 1 and model.prefers_posterior and not model.shared else "mle"
+    return "mcmc" if len(models) == 1 and model.prefers_posterior else "mle"
 
 
-def with_method(run: dict[str, Any], method: Method, verb: str) -> dict[str, Any]:
+def with_method(
+    run: dict[str, Any], method: Method, verb: str, of_a_group: str = ""
+) -> dict[str, Any]:
     """The record of a run, with all that its report says of the method.
 
     It is saved in words, so that a result tells what ran, whichever methods its reader has.
+    A fit `of_a_group` describes itself.
     """
     options = {k: v for k, v in asdict(method).items() if k not in method.unused_by.get(verb, ())}
     built_in = METHODS.get(method.name) is type(method)
@@ -60,7 +63,8 @@ def with_method(run: dict[str, Any], method: Method, verb: str) -> dict[str, Any
         "title": method.title,
         "posterior": method.gives_posterior,
         "likelihood": method.uses_likelihood,
-        "description": (
+        "description": of_a_group
+        or (
             method.describe_comparison()
             if "models" in run["settings"]
             else method.describe(run.get("fits", []))
@@ -71,5 +75,8 @@ def with_method(run: dict[str, Any], method: Method, verb: str) -> dict[str, Any
     }
     run = run | {"settings": run["settings"] | {"method": {"name": method.name, **options}}}
     if "fits" in run:
-        run["fits"] = [fit | {"diagnostics": method.describe_fit(fit)} for fit in run["fits"]]
+        run["fits"] = [
+            fit | {"diagnostics": "" if of_a_group else method.describe_fit(fit)}
+            for fit in run["fits"]
+        ]
     return run | {"method": about}

@@ -23,11 +23,15 @@ def no_checks() -> pd.DataFrame:
 
 
 def predictions(
-    simulations: Simulations, draws: np.ndarray, weights: np.ndarray, purpose: str = "predictive"
+    simulations: Simulations,
+    draws: np.ndarray,
+    weights: np.ndarray,
+    purpose: str = "predictive",
+    size: int = PREDICTIVE_SIMULATIONS,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Parameter values of equal weight, and the statistics that were simulated from them."""
     rng = simulations.streams.generator(purpose)
-    values = draws[weighted.resample(weights, PREDICTIVE_SIMULATIONS, rng)]
+    values = draws[weighted.resample(weights, size, rng)]
     return values, simulations(values)
 
 

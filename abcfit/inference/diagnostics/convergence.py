@@ -51,7 +51,7 @@ class Convergence:
             f"The chains did not converge for {{subject}}: {figures} Parameters may trade off, or "
             "the posterior may have several peaks."
         )
-        lagging = listed(compress(names, self._lagging(draws)))
+        lagging = listed(dict.fromkeys(compress(names, self._lagging(draws))))
         return [Finding("not_converged", POOR if is_poor else CAUTION, template, lagging, numbers)]
 
     def _lagging(self, draws: float) -> np.ndarray:

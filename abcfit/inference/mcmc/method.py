@@ -7,14 +7,16 @@ import numpy as np
 
 from abcfit.core.problem import Problem
 from abcfit.inference.diagnostics.assessment import assess_posterior
+from abcfit.inference.group.hierarchy import Hierarchy, Run
+from abcfit.inference.group.population import GroupPosterior
 from abcfit.inference.method import Context, Evidence, Fitted, Method, Record
 from abcfit.parameters import Range
 
 from .chains import Chains
-from .proposals import LogLikelihood
+from .group import by_likelihoods
 from .sessions import about_sessions
+from .target import total_log_likelihood
 
-_ROWS_AT_ONCE, _VALUES_AT_ONCE = 64, 2**19
 # A run gives up once its chains have made this many steps for each effective draw.
 _PATIENCE = 250
 
@@ -44,6 +46,9 @@ class MCMC(Method):
 
     def fit(self, problems: Sequence[Problem], context: Context) -> list[Fitted]:
         return [self._fit(problem, context)[0] for problem in problems]
+
+    def fit_group(self, hierarchy: Hierarchy, run: Run) -> GroupPosterior:
+        return by_likelihoods(hierarchy, run, self.effective_draws, self.chains)
 
     def evidence(self, problems: Sequence[Problem], context: Context) -> Evidence:
         fits, chains = zip(*(self._fit(problem, context) for problem in problems), strict=True)
@@ -80,7 +85,12 @@ class MCMC(Method):
         problem.likelihood.scale.require_new_responses(problem.trials)
         simulations, counts = context.simulations(problem), list[int]()
         rng = simulations.streams.generator("chains")
-        chains = Chains(_target(problem, context, counts), len(problem.free), self.chains, rng)
+
+        def target(latent: np.ndarray) -> np.ndarray:
+            counts.append(len(latent))
+            return total_log_likelihood(problem, context, latent)
+
+        chains = Chains(target, len(problem.free), self.chains, rng)
         draws, state = chains.run(self.effective_draws, _PATIENCE * self.effective_draws)
         latent = draws.reshape(-1, len(problem.free))
         record = {
@@ -101,20 +111,3 @@ class MCMC(Method):
             simulations, latent, weights, context.check, findings=findings, record=record
         )
         return fitted, chains
-
-
-def _target(problem: Problem, context: Context, counts: list[int]) -> LogLikelihood:
-    size = int(np.clip(_VALUES_AT_ONCE // len(problem.trials), 1, _ROWS_AT_ONCE))
-
-    def total(values: np.ndarray) -> np.ndarray:
-        return problem.log_likelihood(values).sum(axis=1)
-
-    def target(latent: np.ndarray) -> np.ndarray:
-        values = problem.from_latent(latent)
-        chunks = [values[first : first + size] for first in range(0, len(values), size)]
-        totals = np.concatenate(list(context.pool.map(total, chunks)))
-        counts.append(len(values))
-        context.on_progress(len(values))
-        return np.where(np.isfinite(totals), totals, -np.inf)
-
-    return target

@@ -8,8 +8,11 @@ import numpy as np
 from abcfit.core.errors import FitError
 from abcfit.core.problem import Problem
 from abcfit.inference.abc import classifier
+from abcfit.inference.abc.group.rounds import by_shared_simulations
 from abcfit.inference.abc.posterior import AS_MEDIANS, assess
 from abcfit.inference.abc.prior_predictive import prior_classifier
+from abcfit.inference.group.hierarchy import Hierarchy, Run
+from abcfit.inference.group.population import GroupPosterior
 from abcfit.inference.method import Context, Evidence, Fitted, Method, Record
 from abcfit.inference.simulations import Simulations
 from abcfit.parameters import Range
@@ -50,6 +53,9 @@ class Amortized(Method):
 
     def fit(self, problems: Sequence[Problem], context: Context) -> list[Fitted]:
         return [self._fit(context.simulations(problem), context.check) for problem in problems]
+
+    def fit_group(self, hierarchy: Hierarchy, run: Run) -> GroupPosterior:
+        return by_shared_simulations(hierarchy, run, self.simulations)
 
     def evidence(self, problems: Sequence[Problem], context: Context) -> Evidence:
         simulators = [context.simulations(problem) for problem in problems]

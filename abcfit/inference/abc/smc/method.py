@@ -8,8 +8,11 @@ from dataclasses import dataclass, replace
 from abcfit.core.errors import FitError, UsageError
 from abcfit.core.problem import Problem
 from abcfit.inference.abc import classifier
+from abcfit.inference.abc.group.rounds import by_shared_simulations
 from abcfit.inference.abc.posterior import AS_MEDIANS, Posterior, assess
 from abcfit.inference.diagnostics.checks import PREDICTIVE_SIMULATIONS
+from abcfit.inference.group.hierarchy import Hierarchy, Run
+from abcfit.inference.group.population import GroupPosterior
 from abcfit.inference.method import Context, Evidence, Fitted, Method, Record
 from abcfit.inference.simulations import Simulations
 from abcfit.messages import counted, option
@@ -72,6 +75,9 @@ class ABC(Method):
     def fit(self, problems: Sequence[Problem], context: Context) -> list[Fitted]:
         simulators = map(context.simulations, problems)
         return [assess(self._in_one_run_or_two(one), one, context.check) for one in simulators]
+
+    def fit_group(self, hierarchy: Hierarchy, run: Run) -> GroupPosterior:
+        return by_shared_simulations(hierarchy, run, self.max_simulations * len(hierarchy))
 
     def evidence(self, problems: Sequence[Problem], context: Context) -> Evidence:
         simulators = [context.simulations(problem) for problem in problems]

@@ -1,0 +1,1 @@
+"""The fit of a whole group, in which people are draws from a population."""

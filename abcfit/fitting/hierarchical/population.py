@@ -1,0 +1,83 @@
+"""The population's part of a result: its tables, and the verdict on it."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from abcfit.core.findings import CAUTION, GOOD, Finding, severity_of, worst_first
+from abcfit.inference.group.population import GroupPosterior
+from abcfit.messages import listed
+
+from .people import at_a_limit
+from .quantities import Quantity, on_the_link, quantities
+
+_SMALLEST_CONTRACTION = 0.3
+
+
+def group_quantities(posterior: GroupPosterior) -> list[Quantity]:
+    """Their draws run through each chain in turn."""
+    draws = posterior.draws.thinned(1, posterior.draws.effects[..., 0].size)
+    return quantities(posterior.hierarchy, draws.effects[0], draws.covariance[0])
+
+
+def group_tables(posterior: GroupPosterior) -> dict[str, pd.DataFrame]:
+    found, (chains, count) = group_quantities(posterior), posterior.draws.effects.shape[:2]
+    values = np.column_stack([one.draws for one in found])
+    estimate, lower, upper = np.quantile(values, [0.5, 0.025, 0.975], axis=0)
+    group = pd.DataFrame(
+        {
+            "model": posterior.hierarchy.problems[0].model.name,
+            **{
+                key: [getattr(one, key) for one in found]
+                for key in ("parameter", "quantity", "term")
+            },
+            **{"estimate": estimate, "lower": lower, "upper": upper},
+            "p_positive": np.mean(values > 0, axis=0),
+        }
+    )
+    names = [
+        f"{one.quantity} {one.parameter}" + (f": {one.term}" if one.term else "") for one in found
+    ]
+    draws = pd.DataFrame(values, columns=names)
+    draws.insert(0, "chain", np.repeat(np.arange(chains), count))
+    return {"group": group, "group_draws": draws}
+
+
+def group_record(posterior: GroupPosterior, cohort: dict[str, Any]) -> dict[str, Any]:
+    """The verdict on the group, and how its parameters were modelled."""
+    findings, hierarchy = list(posterior.findings), posterior.hierarchy
+    if posterior.set_aside:
+        template = "These participants are unlike the rest, and were left out: {subject}."
+        findings.append(Finding("set_aside", CAUTION, template, listed(posterior.set_aside)))
+    if cohort["shared_misses"]:
+        findings.append(Finding("shared_miss", CAUTION, "{subject}", cohort["reasons"][0]))
+    for block in hierarchy.blocks:
+        latent = np.vstack(list(posterior.draws.effects[..., block.effects]))
+        average = on_the_link(block, block.effects, latent)[:, 0]
+        findings += at_a_limit(block, block.free, average).findings
+        if (
+            1 - latent.var(axis=0).max() < _SMALLEST_CONTRACTION
+            and not block.free.parameter.answers
+        ):
+            severity = GOOD if block.free.parameter.nuisance else CAUTION
+            template = "The data say little about {subject}, so its interval is mostly the prior's."
+            findings.append(Finding("uninformed", severity, template, block.free.name))
+    findings = worst_first(findings)
+    return posterior.record | {
+        "trust": str(severity_of(findings)),
+        "reasons": [finding.sentence for finding in findings],
+        "findings": [finding.plain() for finding in findings],
+        "set_aside": list(posterior.set_aside),
+        "parameters": {
+            block.free.name: {
+                "link": block.link.name,
+                "prior_mean": block.centre,
+                "prior_sd": block.scale,
+                "limits": [block.link.low, block.link.high],
+                "unit": block.free.parameter.unit,
+                "main": bool(hierarchy.is_main[block.coefficients.start]),
+            }
+            for block in hierarchy.blocks
+        },
+    }

@@ -1,0 +1,74 @@
+"""A fit of all participants at once: from a population, or sharing some parameters."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from abcfit.core.errors import FitError
+from abcfit.core.findings import Finding
+from abcfit.core.problem import Problem
+from abcfit.execution import Job, Part
+from abcfit.inference.diagnostics.assessment import assess_posterior
+from abcfit.inference.group.hierarchy import Hierarchy, Record
+from abcfit.inference.group.population import GroupPosterior
+from abcfit.inference.method import Context, Fitted
+from abcfit.inference.registry import with_method
+
+from ..gathering import Fits, Work
+from ..result import FitResult
+from .people import pooled_fit
+from .population import group_record, group_tables
+from .quantities import personal_weights
+from .result import HierarchicalResult
+
+_DRAWS_FOR_A_PERSON = 400
+
+
+def fit_together(fits: Fits, problems: Mapping[str, Problem]) -> FitResult:
+    everyone = [problems[name] for name in sorted(problems)]  # so the file's order cannot matter
+    pools = fits.study.hierarchical
+    hierarchy = Hierarchy.pooling(fits.study, everyone) if pools else Hierarchy.sharing(everyone)
+    posterior = fits.method.fit_group(hierarchy, partial(_run, fits))
+    fits = replace(fits, failures=fits.failures | posterior.set_aside)
+    run, tables = fits.gather(_people(posterior))
+    run["n_simulations"] += posterior.record["n_simulations"]
+    run = with_method(run, fits.method, "fit", posterior.description)
+    if not pools:
+        return FitResult(run, **tables)
+    run["group"] = group_record(posterior, run["cohort"])
+    return HierarchicalResult(run, **tables, **group_tables(posterior))
+
+
+def _run(fits: Fits, step: str, works: Sequence[Callable[[Context], Record]]) -> list[Record]:
+    jobs = [Job(step, partial(_step, work, step, n)) for n, work in enumerate(works)]
+    records = []
+    for outcome in fits.execution.run(jobs, fits.seed, fits.method.progress_unit):
+        if isinstance(outcome, FitError):
+            raise outcome
+        records.append(outcome.record)
+    return records
+
+
+def _step(work: Callable[[Context], Record], step: str, number: int, context: Context) -> Part:
+    return Part(work(replace(context, streams=context.streams.branch(step, number))), {})
+
+
+def _people(posterior: GroupPosterior) -> list[tuple[list[Problem], Work]]:
+    hierarchy, chains = posterior.hierarchy, len(posterior.draws.people)
+    draws = posterior.draws.thinned(chains, _DRAWS_FOR_A_PERSON // chains).people
+    # Without the regressors, a person's job needs no data but their own.
+    weights = [(replace(b, regressors=None), *personal_weights(b)) for b in hierarchy.blocks]
+    work = partial(pooled_fit, weights) if weights else partial(_sharing, posterior.findings)
+    return [
+        ([problem], partial(work, problem, np.concatenate(draws[:, :, person])))
+        for person, problem in enumerate(hierarchy.problems)
+    ]
+
+
+def _sharing(
+    findings: list[Finding], problem: Problem, latent: np.ndarray, context: Context
+) -> list[Fitted]:
+    equal, simulations = np.full(len(latent), 1 / len(latent)), context.simulations(problem)
+    return [assess_posterior(simulations, latent, equal, context.check, findings=findings)]

@@ -1,0 +1,1 @@
+"""ABC for a whole study, from one set of simulations."""

@@ -1,0 +1,199 @@
+"""Rounds of simulations that close in on the cohort, and then the networks that give its sites."""
+
+from functools import partial
+
+import numpy as np
+from scipy import linalg
+
+from abcfit.core.findings import CAUTION, GOOD, Finding
+from abcfit.inference.abc.regression import Regression
+from abcfit.inference.group.hierarchy import Hierarchy, Record, Run
+from abcfit.inference.group.outliers import MOST_SET_ASIDE, find_outliers, reason
+from abcfit.inference.group.population import Draws, GroupPosterior, settled
+from abcfit.inference.group.sites import Sites
+from abcfit.inference.method import Context
+
+from .calibration import calibrated
+from .discrepancy import Discrepancy
+from .table import Table, like_designs
+
+_FEWEST_ROUNDS, _MOST_ROUNDS = 2, 8
+# The size of a round: for each coefficient, each person, and each kind of design.
+_FOR_A_COEFFICIENT, _FOR_A_PERSON, _FOR_A_DESIGN, _SMALLEST = 450, 40, 800, 3000
+# The last round has this many tables, each larger. Each half of one trains a network.
+_TABLES, _LARGER = 2, 2.5
+_CHAINS_FOR_A_NETWORK, _DRAWS, _THINNING = 2, 150, 2
+_WIDENING = 1.25
+# Nats a coefficient between one round's distribution and the next.
+_SETTLED = 0.05
+# Past this ratio of variances, the networks' disagreement is much of an interval's width.
+_NOTABLE_ERROR = 2.0
+
+Normal = tuple[np.ndarray, np.ndarray]
+
+
+def by_shared_simulations(hierarchy: Hierarchy, run: Run, budget: int) -> GroupPosterior:
+    dimensions, designs = len(hierarchy.free), like_designs(hierarchy.problems)
+    sizes = dimensions * _FOR_A_COEFFICIENT, len(hierarchy) * _FOR_A_PERSON, _SMALLEST
+    counts = _counts(designs, min(max(sizes), budget / (_MOST_ROUNDS + _TABLES * _LARGER)))
+    proposal, aside = (np.zeros(dimensions), np.eye(dimensions)), dict[int, str]()
+    for number in range(1, _MOST_ROUNDS + 1):
+        job = partial(_round, hierarchy, designs, counts, proposal, number > _FEWEST_ROUNDS - 1)
+        [found] = run(f"round {number}", [job])
+        before, proposal = proposal, (np.array(found["mean"]), np.array(found["covariance"]))
+        aside = {int(person): how for person, how in found["aside"].items()}
+        change = _divergence(proposal, before) / dimensions
+        if number >= _FEWEST_ROUNDS and change < _SETTLED:
+            break
+
+    kept, group = np.delete(np.arange(len(hierarchy)), list(aside)), hierarchy.without(aside)
+    designs, last = like_designs(group.problems), np.ceil(_LARGER * counts[kept]).astype(int)
+    tables = run("last round", [partial(_last, group, designs, last, proposal)] * _TABLES)
+    draws, networks = Draws.of([table["draws"] for table in tables], 0), 2 * _TABLES
+    excess = float(np.mean([table["excess"] for table in tables]))
+    has_discrepancy = any(table["has_discrepancy"] for table in tables)
+    findings = _about_networks(draws, group, networks)
+    if change > 4 * _SETTLED:
+        template = "The simulations had not settled on the cohort after {rounds} rounds."
+        findings.append(Finding("not_converged", CAUTION, template, numbers={"rounds": number}))
+    if has_discrepancy:
+        template = (
+            "People's statistics differ from the model's by more than sampling error. The fit "
+            "allows for that, which widens the intervals."
+        )
+        findings.append(Finding("discrepancy", GOOD, template, numbers={"excess": excess}))
+    total = int(number * counts.sum() + _TABLES * last.sum())
+    description = (
+        f"The posterior was approximated by approximate Bayesian computation, from {total:,} "
+        f"simulations in {number + 1} rounds that closed in on the cohort. Each simulation used "
+        "one participant's design. Summaries were learned by a neural network (Fearnhead & "
+        "Prangle, 2012), and gave a normal approximation to each participant's likelihood, "
+        "calibrated on simulations that the network had not seen. The population was sampled by "
+        f"Gibbs sampling, and the draws from {networks} networks were pooled, so that intervals "
+        "include their error."
+    )
+    if has_discrepancy:
+        description += " Noise was added to the simulations where the cohort showed misfit."
+    set_aside = {hierarchy.participants[person]: how for person, how in aside.items()}
+    record = {"n_simulations": total, "rounds": number + 1}
+    return GroupPosterior(
+        group, draws.thinned(networks, 300), set_aside, description, findings, record
+    )
+
+
+def _counts(designs: np.ndarray, size: float) -> np.ndarray:
+    """How many simulations each person's design gets."""
+    alike = np.bincount(designs)[designs]
+    return np.ceil(np.maximum(size / len(designs), min(_FOR_A_DESIGN, size) / alike)).astype(int)
+
+
+def _round(
+    hierarchy: Hierarchy,
+    designs: np.ndarray,
+    counts: np.ndarray,
+    proposal: Normal,
+    screening: bool,
+    context: Context,
+) -> Record:
+    rng = context.streams.generator()
+    table = _table(hierarchy, counts, proposal, context, rng)
+    discrepancy = Discrepancy.of(table, rng)
+    sites = _sites(table, discrepancy, designs, rng.random(len(table.latent)) < 0.6, rng)
+    unlike = np.flatnonzero(discrepancy.unlike).tolist() if screening else []
+    if len(unlike) > max(MOST_SET_ASIDE * len(hierarchy), 1):
+        unlike = []
+    aside = dict.fromkeys(unlike, reason("Their data are unlike the model's and everyone else's"))
+    if screening:
+        aside, draws = find_outliers(hierarchy, sites, aside, rng)
+    else:
+        draws = Draws.from_sweeps(settled(hierarchy, sites, 4, rng), 50)
+
+    # Wide enough for everyone, and for what is uncertain of them, but never wider than the prior.
+    people = draws.people.reshape(-1, *draws.people.shape[2:])
+    errors = (people - people.mean(axis=0)).reshape(-1, people.shape[2])
+    everyone = people.reshape(errors.shape)
+    between = np.cov(people.mean(axis=0), rowvar=False).reshape(errors.shape[1], -1)
+    mean_precision = sites.precision.mean(axis=0) + np.linalg.inv(proposal[1])
+    covariance = _WIDENING * (between + errors.T @ errors / len(errors))
+    variances, axes = np.linalg.eigh(covariance + np.linalg.inv(mean_precision) / 2)
+    widest = np.maximum(1, _WIDENING * np.diag(axes.T @ between @ axes))
+    covariance = axes * np.minimum(variances, widest) @ axes.T
+    return {"mean": everyone.mean(axis=0), "covariance": covariance, "aside": aside}
+
+
+def _last(
+    hierarchy: Hierarchy,
+    designs: np.ndarray,
+    counts: np.ndarray,
+    proposal: Normal,
+    context: Context,
+) -> Record:
+    rng = context.streams.generator()
+    table = _table(hierarchy, counts, proposal, context, rng)
+    discrepancy, half = Discrepancy.of(table, rng), rng.random(len(table.latent)) < 0.5
+    both = [_sites(table, discrepancy, designs, training, rng) for training in (half, ~half)]
+    sites = Sites(np.array([one.precision for one in both]), np.array([one.shift for one in both]))
+    chains = np.repeat([0, 1], _CHAINS_FOR_A_NETWORK)
+    gibbs = settled(hierarchy, sites[chains], len(chains), rng)
+    return {
+        "draws": vars(Draws.from_sweeps(gibbs, _DRAWS, _THINNING)),
+        "excess": discrepancy.excess,
+        "has_discrepancy": bool(len(discrepancy.root)),
+    }
+
+
+def _table(
+    hierarchy: Hierarchy,
+    counts: np.ndarray,
+    proposal: Normal,
+    context: Context,
+    rng: np.random.Generator,
+) -> Table:
+    person = np.repeat(np.arange(len(counts)), counts)
+    latent = rng.multivariate_normal(*proposal, len(person), method="cholesky")
+    return Table.of(hierarchy.problems, latent, person, context)
+
+
+def _sites(
+    table: Table,
+    discrepancy: Discrepancy,
+    designs: np.ndarray,
+    training: np.ndarray,
+    rng: np.random.Generator,
+) -> Sites:
+    marks = np.eye(designs.max() + 1)[designs][:, 1:]
+    inputs = np.hstack([discrepancy.added_to(table.simulated, rng), marks[table.person]])
+    regression = Regression(inputs[training], table.latent[training], rng)
+    latent, person = table.latent[~training], table.person[~training]
+    summaries, observed = (
+        regression(inputs[~training]),
+        regression(np.hstack([table.observed, marks])),
+    )
+    sites = Sites(np.zeros((*observed.shape, observed.shape[1])), np.zeros(observed.shape))
+    for design in range(designs.max() + 1):
+        people, rows = np.flatnonzero(designs == design), designs[person] == design
+        places = np.searchsorted(people, person[rows])
+        own = calibrated(latent[rows], summaries[rows], places, observed[people])
+        sites.precision[people], sites.shift[people] = own.precision, own.shift
+    return sites
+
+
+def _divergence(new: Normal, old: Normal) -> float:
+    """Kullback and Leibler's."""
+    ratios, gap = linalg.eigvalsh(new[1], old[1]), new[0] - old[0]
+    return float(np.sum(ratios - 1 - np.log(ratios)) + gap @ np.linalg.solve(old[1], gap)) / 2
+
+
+def _about_networks(draws: Draws, hierarchy: Hierarchy, networks: int) -> list[Finding]:
+    series, names = draws.thinned(networks, 300).watched(hierarchy)
+    ratios = series.var(axis=(0, 1)) / series.var(axis=1).mean(axis=0)
+    if ratios.max() <= _NOTABLE_ERROR:
+        template = "The {count} networks that were trained agree."
+        return [Finding("networks_agree", GOOD, template, numbers={"count": networks})]
+    template = (
+        "The {count} networks that were trained disagree about {subject}. The intervals span them "
+        "all, but another seed may give other values."
+    )
+    subject = ", ".join(dict.fromkeys(np.array(names)[ratios > _NOTABLE_ERROR].tolist()))
+    numbers = {"count": networks, "ratio": ratios.max()}
+    return [Finding("networks_disagree", CAUTION, template, subject, numbers)]

@@ -1,0 +1,1 @@
+"""The group level, which every method shares: people as draws from a population."""
