@@ -54,7 +54,8 @@ CASES = {
         {"had_feedback": 1},
     ),
     "bayesian-sampler": Case(
-        "bayesian-sampler", "abc", 120, SAMPLER, "n_samples", "prior_count", ("lapse", "round_to_5"),
+        "bayesian-sampler", "abc", 120, SAMPLER, "n_samples", "prior_count",
+        ("lapse", "round_to_5"),
         {"concentration": 2, "base_rate": 0.5, "fifty_fifty": 0, "round_to_10": 0},
     ),
     "delta-rule": Case(

@@ -22,6 +22,8 @@ class Convergence:
     r_hat: np.ndarray
     bulk: np.ndarray
     tail: np.ndarray
+    shares: np.ndarray | float = 1.0
+    """Of the precision that is asked for, how much each parameter needs."""
 
     @classmethod
     def of(cls, draws: np.ndarray) -> Self:
@@ -55,4 +57,5 @@ class Convergence:
         return [Finding("not_converged", POOR if is_poor else CAUTION, template, lagging, numbers)]
 
     def _lagging(self, draws: float) -> np.ndarray:
-        return (self.r_hat > GOOD_R_HAT) | (np.minimum(self.bulk, 2 * self.tail) < draws)
+        agree = (self.r_hat - 1) * self.shares <= GOOD_R_HAT - 1
+        return ~agree | (np.minimum(self.bulk, 2 * self.tail) < draws * self.shares)

@@ -16,7 +16,7 @@ from .hierarchy import Hierarchy
 from .sites import Sites, times
 
 DEGREES, SD_SCALE = 4, 0.5
-_ACCEPTANCE = 0.45
+_ACCEPTANCE, _SHORT_SHARE, _SHORT = 0.45, 0.3, 0.4
 
 LogLikelihoods = Callable[[np.ndarray], np.ndarray]
 """From coefficients, as (chains, people, coefficients), to (chains, people)."""
@@ -24,7 +24,7 @@ LogLikelihoods = Callable[[np.ndarray], np.ndarray]
 
 @dataclass
 class State:
-    """Each has the chains as its first axis."""
+    """The first three have the chains as their first axis."""
 
     effects: np.ndarray
     covariance: np.ndarray
@@ -32,6 +32,8 @@ class State:
     people: np.ndarray
     steps: np.ndarray
     """The size of each person's move, then of the effects' and the SDs'. 1 is a fresh draw."""
+    usual: np.ndarray
+    """A covariance from the warm-up, for all chains. It only steers the moves."""
 
     @classmethod
     def start(cls, hierarchy: Hierarchy, chains: int, rng: np.random.Generator) -> Self:
@@ -39,11 +41,15 @@ class State:
         size = int(hierarchy.personal.sum())
         sds = rng.uniform(0.2, 1, (chains, size, 1)) if hierarchy.pools else np.ones((chains, 1, 1))
         zeros = np.zeros((chains, effects)), np.zeros((chains, people, coefficients))
-        return cls(zeros[0], sds**2 * np.eye(size), zeros[1], np.ones(people + 2))
+        return cls(zeros[0], sds**2 * np.eye(size), zeros[1], np.ones(people + 2), np.eye(size))
 
     @classmethod
     def of(cls, record: dict[str, Any]) -> Self:
-        return cls(**{name: np.array(values, float) for name, values in record.items()})
+        state = cls(**{name: np.array(values, float) for name, values in record.items()})
+        size = len(state.usual)  # JSON loses an empty matrix's shape
+        state.usual = state.usual.reshape(size, size)
+        state.covariance = state.covariance.reshape(len(state.effects), size, size)
+        return state
 
 
 class Gibbs:
@@ -59,7 +65,20 @@ class Gibbs:
         self._loadings, self._pools = hierarchy.loadings, hierarchy.pools
         self._own = np.flatnonzero(hierarchy.personal)
         self.log_likelihood = exact(state.people) if exact else np.zeros(state.people.shape[:2])
-        self.sites, self.adapting, self._sweeps = sites, False, 0
+        self.adapting, self._sweeps = False, 0
+        self.steer(sites, state.usual)
+
+    def steer(self, sites: Sites, usual: np.ndarray | None = None) -> None:
+        """Take new sites, and find how a person's other coefficients follow each one."""
+        own, size = self._own, sites.shift.shape[-1]
+        self.sites = sites
+        self.state.usual = self.state.covariance.mean(axis=0) if usual is None else usual
+        precision = sites.precision[..., own[:, None], own]
+        posterior = np.linalg.inv(precision + np.linalg.inv(self.state.usual))
+        pulled = precision @ posterior
+        ratios = np.linalg.diagonal(pulled) / np.linalg.diagonal(posterior)
+        self._ridges = np.zeros((*precision.shape[:-1], size))
+        self._ridges[..., own] = np.eye(len(own)) - pulled + ratios[..., None] * posterior
 
     def sweep(self) -> None:
         """A true likelihood is evaluated twice."""
@@ -71,7 +90,8 @@ class Gibbs:
 
         mean = times(following, self.state.effects[:, None]) + pulled
         noise = times(root, self._rng.standard_normal((*mean.shape[:2], len(self._own))))
-        self._move_people(_step(self.state.people, mean, noise, self.state.steps[:-2, None]))
+        sizes = self._sizes(self.state.steps[:-2], mean.shape[:2])
+        self._move_people(_step(self.state.people, mean, noise, sizes[..., None]))
         has_sds = self._pools and len(self._own) > 0
         if not (self._exact and has_sds and self._sweeps % 2):
             self._move_effects(following)
@@ -101,7 +121,7 @@ class Gibbs:
         precision = stacked.mT @ weighted.reshape(*weighted.shape[:-3], -1, weighted.shape[-1])
         linear = times(stacked.mT, self.sites.shift.reshape(*self.sites.shift.shape[:-2], -1))
         mean, noise = self._normal(precision + np.eye(linear.shape[1]), linear)
-        effects = _step(state.effects, mean, noise, state.steps[-2])
+        effects = _step(state.effects, mean, noise, self._sizes(state.steps[-2], (len(mean), 1)))
         moved = state.people + times(following, (effects - state.effects)[:, None])
         state.effects = np.where(self._move_together(moved, -2), effects, state.effects)
 
@@ -128,18 +148,29 @@ class Gibbs:
         return np.sqrt(squares)
 
     def _move_scales(self, scales: np.ndarray) -> None:
-        """Stretch everyone's deviations together with the SDs. A scale may change its sign."""
-        state, own = self.state, self._own
-        means = times(self._loadings, state.effects[:, None])
-        standard = (state.people - means)[..., own] / scales[:, None]
-        products = standard[..., :, None] * standard[..., None, :]
-        precision = np.sum(products * self.sites.precision[..., own[:, None], own], axis=1)
-        slopes = self.sites.shift - times(self.sites.precision, means)
-        linear = np.sum(standard * slopes[..., own], axis=1)
-        mean, noise = self._normal(precision + 2 / SD_SCALE**2 * np.eye(len(own)), linear)
-        proposed = _step(scales, mean, noise, state.steps[-1])
-        means[..., own] += standard * proposed[:, None]
-        ratios = np.where(self._move_together(means, -1), proposed / scales, 1)
+        """Stretch each SD with everyone's deviations, along the ridges of their likelihoods."""
+        state, own, sites = self.state, self._own, self.sites
+        means, people = times(self._loadings, state.effects[:, None]), state.people.copy()
+        inverse, ratios = np.linalg.inv(state.covariance), np.ones_like(scales)
+        sizes = self._sizes(state.steps[-1], (len(scales),))
+        # In either order, so that the whole is reversible.
+        for k in range(len(own))[:: self._rng.choice([-1, 1])]:
+            deviations, ridge = (people - means)[..., own], self._ridges[..., k, :]
+            standard = deviations[..., k] / scales[:, [k]]
+            others = ridge[..., own] * (np.arange(len(own)) != k)
+            by_site, by_prior = times(sites.precision, ridge), others @ inverse
+            slopes = np.vecdot(ridge, sites.shift) - np.vecdot(by_site, people)
+            slopes -= np.vecdot(by_prior, deviations)
+            bends = np.vecdot(by_site, ridge) + np.vecdot(by_prior, others)
+            precision = np.vecdot(standard**2, bends) + 2 / SD_SCALE**2
+            mean = (np.vecdot(standard, slopes) - 2 * scales[:, k] / SD_SCALE**2) / precision
+            noise = self._rng.standard_normal(len(mean)) / np.sqrt(precision)
+            change = _step(0 * mean, mean, noise, sizes)
+            people += ridge * (standard * change[:, None])[..., None]
+            ratios[:, k] += change / scales[:, k]  # a scale may change its sign
+            inverse[:, k] /= ratios[:, [k]]
+            inverse[:, :, k] /= ratios[:, [k]]
+        ratios = np.where(self._move_together(people, -1), ratios, 1)
         state.covariance = state.covariance * ratios[:, :, None] * ratios[:, None, :]
 
     def _move_together(self, proposed: np.ndarray, step: int) -> np.ndarray:
@@ -168,6 +199,11 @@ class Gibbs:
         if self.adapting:
             change = np.exp(0.4 * (taken.mean(axis=0) - _ACCEPTANCE))
             state.steps[steps] = np.clip(state.steps[steps] * change, 0.02, 1)
+
+    def _sizes(self, steps: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+        """Short steps free a chain from a tail that is heavier than the sites'."""
+        is_short = self._rng.random(shape) < (_SHORT_SHARE if self._exact else 0)
+        return steps * np.where(is_short, _SHORT, 1)
 
     def _normal(self, precision: np.ndarray, linear: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The mean, and a draw of the deviation from it."""

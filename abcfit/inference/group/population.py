@@ -12,7 +12,7 @@ from .gibbs import Gibbs, State
 from .hierarchy import Hierarchy
 from .sites import Sites
 
-_WARM_UP = 40
+_WARM_UP = 30
 
 
 @dataclass(frozen=True)
@@ -49,8 +49,8 @@ class Draws:
         kept = np.unique(np.linspace(0, parts[0].shape[1] - 1, count).astype(int))
         return type(self)(*(part[:, kept] for part in parts))
 
-    def watched(self, hierarchy: Hierarchy) -> tuple[np.ndarray, list[str]]:
-        """The main parameters' effects and SDs, with each one's parameter."""
+    def watched(self, hierarchy: Hierarchy) -> tuple[np.ndarray, list[str], np.ndarray]:
+        """The main parameters' effects and SDs, each one's parameter, and which are SDs."""
         names = np.array([free.name.partition(":")[0] for free in hierarchy.free])
         owner = np.abs(hierarchy.loadings).sum(axis=0).argmax(axis=0)
         series = self.effects
@@ -58,7 +58,8 @@ class Draws:
             series = np.dstack([series, np.diagonal(self.covariance, axis1=2, axis2=3)])
             owner = np.append(owner, np.flatnonzero(hierarchy.personal))
         main = hierarchy.is_main[owner] | (not hierarchy.is_main[owner].any())
-        return series[..., main], names[owner][main].tolist()
+        is_sd = np.arange(len(owner)) >= self.effects.shape[2]
+        return series[..., main], names[owner][main].tolist(), is_sd[main]
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,8 @@ class GroupPosterior:
 def settled(hierarchy: Hierarchy, sites: Sites, chains: int, rng: np.random.Generator) -> Gibbs:
     """Chains that take the sites for the likelihoods, after their warm-up."""
     gibbs = Gibbs(hierarchy, sites, State.start(hierarchy, chains, rng), rng)
-    for _ in range(_WARM_UP):
+    for sweep in range(_WARM_UP):
         gibbs.sweep()
+        if sweep % 10 == 9:
+            gibbs.steer(sites)
     return gibbs

@@ -1,5 +1,6 @@
 """MCMC for a whole study. Sites only shape the proposals; the true likelihoods judge them."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -19,10 +20,14 @@ from .warm_up import warm_up
 
 # A likelihood costs least in batches, so each chain that is reported is this many, end to end.
 _WALKERS = 4
-_WINDOWS, _SEGMENT, _THINNING = (15, 20, 30), 40, 2
+_WINDOWS, _SEGMENT, _THINNING = (12, 16, 24), 30, 2
 # A run gives up once it has made this many sweeps of one walker for each effective draw.
 _PATIENCE = 60
-_KEPT = 3
+_KEPT = 5
+# The SD of a parameter that is hardly known in any one person is by far the slowest to mix.
+_SHARE_FOR_SDS = 0.25
+# A site that is too flat costs a little; one that is too steep traps chains in the tails.
+_FLATTENING = 0.9
 
 
 def by_likelihoods(
@@ -40,8 +45,9 @@ def by_likelihoods(
         segments.append({name: np.array(values) for name, values in last["draws"].items()})
         draws = Draws.of(segments[len(segments) // 5 :], 1)
         draws = draws.thinned(chains, max(_KEPT * effective_draws // chains, 300))
-        series, names = draws.watched(group)
-        if (state := Convergence.of(series)).is_reached(effective_draws):
+        series, names, is_sd = draws.watched(group)
+        state = replace(Convergence.of(series), shares=np.where(is_sd, _SHARE_FOR_SDS, 1))
+        if state.is_reached(effective_draws):
             break
     record = {
         "n_simulations": 0,
@@ -84,13 +90,13 @@ def _warm_up(hierarchy: Hierarchy, sites: Sites, walkers: int, context: Context)
         group, sites, settled(group, sites, walkers, rng).state, rng, _exact(group, context)
     )
     gibbs.adapting = True
-    for length in (*_WINDOWS, _WINDOWS[0]):
+    for length in _WINDOWS:
         points, heights = [], []
         for _ in range(length):
             gibbs.sweep()
             points.append(gibbs.state.people)
             heights.append(gibbs.log_likelihood)
-        gibbs.sites = _refitted(gibbs.sites, np.vstack(points[3:]), np.vstack(heights[3:]))
+        gibbs.steer(_refitted(gibbs.sites, np.vstack(points[3:]), np.vstack(heights[3:])))
     return vars(gibbs.sites) | {"state": vars(gibbs.state), "aside": aside}
 
 
@@ -132,7 +138,7 @@ def _refitted(sites: Sites, points: np.ndarray, heights: np.ndarray) -> Sites:
         slope = root.T @ (shifts[person] - precisions[person] @ centre) + fitted[:size]
         curvatures, axes = np.linalg.eigh(root.T @ precisions[person] @ root - bend - bend.T)
         # A site that rises for ever would send the population after it.
-        curvatures = np.maximum(curvatures, np.minimum((slope @ axes) ** 2 / 10, 0.5))
+        curvatures = np.maximum(_FLATTENING * curvatures, np.minimum((slope @ axes) ** 2 / 10, 0.5))
         precisions[person] = to_white.T @ (axes * curvatures @ axes.T) @ to_white
         shifts[person] = to_white.T @ slope + precisions[person] @ centre
     return Sites(precisions, shifts)

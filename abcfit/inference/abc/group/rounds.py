@@ -185,7 +185,7 @@ def _divergence(new: Normal, old: Normal) -> float:
 
 
 def _about_networks(draws: Draws, hierarchy: Hierarchy, networks: int) -> list[Finding]:
-    series, names = draws.thinned(networks, 300).watched(hierarchy)
+    series, names, _ = draws.thinned(networks, 300).watched(hierarchy)
     ratios = series.var(axis=(0, 1)) / series.var(axis=1).mean(axis=0)
     if ratios.max() <= _NOTABLE_ERROR:
         template = "The {count} networks that were trained agree."
