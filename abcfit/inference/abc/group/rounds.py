@@ -17,15 +17,18 @@ from .calibration import calibrated
 from .discrepancy import Discrepancy
 from .table import Table, like_designs
 
-_FEWEST_ROUNDS, _MOST_ROUNDS = 2, 8
+# Sequences of rounds are independent, so that their differences show the whole of their error.
+_SEQUENCES = 2
+# Later rounds are larger, and move only part of the way.
+_FEWEST_ROUNDS, _MOST_ROUNDS, _GROWTH = 3, 7, 1.35
 # The size of a round: for each coefficient, each person, and each kind of design.
 _FOR_A_COEFFICIENT, _FOR_A_PERSON, _FOR_A_DESIGN, _SMALLEST = 450, 40, 800, 3000
-# The last round has this many tables, each larger. Each half of one trains a network.
-_TABLES, _LARGER = 2, 2.5
+# The last round is larger still, and each half of it trains a network.
+_LARGER = 2.5
 _CHAINS_FOR_A_NETWORK, _DRAWS, _THINNING = 2, 150, 2
 _WIDENING = 1.25
 # Nats a coefficient between one round's distribution and the next.
-_SETTLED = 0.05
+_SETTLED = 0.15
 # Past this ratio of variances, the networks' disagreement is much of an interval's width.
 _NOTABLE_ERROR = 2.0
 
@@ -34,26 +37,31 @@ Normal = tuple[np.ndarray, np.ndarray]
 
 def by_shared_simulations(hierarchy: Hierarchy, run: Run, budget: int) -> GroupPosterior:
     dimensions, designs = len(hierarchy.free), like_designs(hierarchy.problems)
-    sizes = dimensions * _FOR_A_COEFFICIENT, len(hierarchy) * _FOR_A_PERSON, _SMALLEST
-    counts = _counts(designs, min(max(sizes), budget / (_MOST_ROUNDS + _TABLES * _LARGER)))
-    proposal, aside = (np.zeros(dimensions), np.eye(dimensions)), dict[int, str]()
+    size = max(dimensions * _FOR_A_COEFFICIENT, len(hierarchy) * _FOR_A_PERSON, _SMALLEST)
+    size = min(size, max(budget // (_SEQUENCES * 2 * _MOST_ROUNDS), _FOR_A_DESIGN))
+    proposals, total = [(np.zeros(dimensions), np.eye(dimensions))] * _SEQUENCES, 0
     for number in range(1, _MOST_ROUNDS + 1):
-        job = partial(_round, hierarchy, designs, counts, proposal, number > _FEWEST_ROUNDS - 1)
-        [found] = run(f"round {number}", [job])
-        before, proposal = proposal, (np.array(found["mean"]), np.array(found["covariance"]))
-        aside = {int(person): how for person, how in found["aside"].items()}
-        change = _divergence(proposal, before) / dimensions
-        if number >= _FEWEST_ROUNDS and change < _SETTLED:
+        counts = _counts(designs, size * _GROWTH ** max(number - _FEWEST_ROUNDS, 0))
+        step = partial(_round, hierarchy, designs, counts, number)
+        found = run(f"round {number}", [partial(step, proposal) for proposal in proposals])
+        before, proposals = proposals, [(np.array(f["mean"]), np.array(f["cov"])) for f in found]
+        change = np.mean(list(map(_divergence, proposals, before))) / dimensions
+        total += _SEQUENCES * int(counts.sum())
+        if number >= _FEWEST_ROUNDS and (change < _SETTLED or total > budget / 2):
             break
 
+    # Only those whom every sequence finds unlike the rest.
+    aside = {int(k): how for k, how in found[0]["aside"].items() if k in found[-1]["aside"]}
     kept, group = np.delete(np.arange(len(hierarchy)), list(aside)), hierarchy.without(aside)
-    designs, last = like_designs(group.problems), np.ceil(_LARGER * counts[kept]).astype(int)
-    tables = run("last round", [partial(_last, group, designs, last, proposal)] * _TABLES)
-    draws, networks = Draws.of([table["draws"] for table in tables], 0), 2 * _TABLES
+    counts = np.maximum(counts, _counts(designs, _LARGER * size, _LARGER))[kept]
+    step = partial(_last, group, like_designs(group.problems), counts)
+    tables = run("last round", [partial(step, proposal) for proposal in proposals])
+    total += _SEQUENCES * int(counts.sum())
+    draws, networks = Draws.of([table["draws"] for table in tables], 0), 2 * _SEQUENCES
     excess = float(np.mean([table["excess"] for table in tables]))
     has_discrepancy = any(table["has_discrepancy"] for table in tables)
     findings = _about_networks(draws, group, networks)
-    if change > 4 * _SETTLED:
+    if change > 2 * _SETTLED:
         template = "The simulations had not settled on the cohort after {rounds} rounds."
         findings.append(Finding("not_converged", CAUTION, template, numbers={"rounds": number}))
     if has_discrepancy:
@@ -62,10 +70,10 @@ def by_shared_simulations(hierarchy: Hierarchy, run: Run, budget: int) -> GroupP
             "allows for that, which widens the intervals."
         )
         findings.append(Finding("discrepancy", GOOD, template, numbers={"excess": excess}))
-    total = int(number * counts.sum() + _TABLES * last.sum())
     description = (
         f"The posterior was approximated by approximate Bayesian computation, from {total:,} "
-        f"simulations in {number + 1} rounds that closed in on the cohort. Each simulation used "
+        f"simulations in two independent sequences of {number + 1} rounds, which closed in on "
+        "the cohort. Each simulation used "
         "one participant's design. Summaries were learned by a neural network (Fearnhead & "
         "Prangle, 2012), and gave a normal approximation to each participant's likelihood, "
         "calibrated on simulations that the network had not seen. The population was sampled by "
@@ -81,21 +89,21 @@ def by_shared_simulations(hierarchy: Hierarchy, run: Run, budget: int) -> GroupP
     )
 
 
-def _counts(designs: np.ndarray, size: float) -> np.ndarray:
+def _counts(designs: np.ndarray, size: float, larger: float = 1) -> np.ndarray:
     """How many simulations each person's design gets."""
     alike = np.bincount(designs)[designs]
-    return np.ceil(np.maximum(size / len(designs), min(_FOR_A_DESIGN, size) / alike)).astype(int)
+    return np.ceil(np.maximum(size / len(designs), larger * _FOR_A_DESIGN / alike)).astype(int)
 
 
 def _round(
     hierarchy: Hierarchy,
     designs: np.ndarray,
     counts: np.ndarray,
+    number: int,
     proposal: Normal,
-    screening: bool,
     context: Context,
 ) -> Record:
-    rng = context.streams.generator()
+    rng, screening = context.streams.generator(), number > 1
     table = _table(hierarchy, counts, proposal, context, rng)
     discrepancy = Discrepancy.of(table, rng)
     sites = _sites(table, discrepancy, designs, rng.random(len(table.latent)) < 0.6, rng)
@@ -118,7 +126,10 @@ def _round(
     variances, axes = np.linalg.eigh(covariance + np.linalg.inv(mean_precision) / 2)
     widest = np.maximum(1, _WIDENING * np.diag(axes.T @ between @ axes))
     covariance = axes * np.minimum(variances, widest) @ axes.T
-    return {"mean": everyone.mean(axis=0), "covariance": covariance, "aside": aside}
+    mean, aside_by_id = everyone.mean(axis=0), {str(person): how for person, how in aside.items()}
+    if number > _FEWEST_ROUNDS:
+        mean, covariance = (mean + proposal[0]) / 2, (covariance + proposal[1]) / 2
+    return {"mean": mean, "cov": covariance, "aside": aside_by_id}
 
 
 def _last(
