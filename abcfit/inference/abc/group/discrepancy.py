@@ -1,7 +1,7 @@
 """The model's discrepancy, as a cohort shows it and no single person can.
 
-People's statistics are compared with what their own parameters predict. Wherever the cohort's
-residuals exceed those of simulated cohorts, that much noise is added to the simulations, so that
+People's statistics are compared with what their own parameters predict. If the cohort's residuals
+exceed those of simulated cohorts, each statistic gets that much noise in the simulations, so that
 the summaries learn not to rely on what the model gets wrong.
 """
 
@@ -15,17 +15,21 @@ from abcfit.inference.abc.regression import whitening
 
 from .table import Table
 
-_SIMULATED_COHORTS = 12
-# No statistic is trusted to better than this share of its sampling variance.
-_FLOOR = 0.05
-# In medians of the cohort's squared residuals: how much one person may count, and who is unlike it.
-_MOST_WEIGHT, _UNLIKE = 2.0, 8.0
+_SIMULATED_COHORTS, _BEYOND_CHANCE = 40, 3.0
+# Under misfit, no statistic is trusted to better than this share of its sampling variance.
+_FLOOR = 0.1
+# A miss that everyone shares does not average out, so it counts this many times more.
+_SHARED = 4.0
+# One person counts for at most this many of the cohort's, or the simulations', typical residuals.
+_MOST_WEIGHT = 4.5
+# In medians of the cohort's squared residuals.
+_UNLIKE = 8.0
 
 
 @dataclass(frozen=True)
 class Discrepancy:
-    root: np.ndarray
-    """Standard normals times this are the noise."""
+    noise: np.ndarray
+    """Its SD, for each statistic."""
     excess: float
     """The cohort's squared residuals, over those of simulated people."""
     unlike: np.ndarray
@@ -33,53 +37,52 @@ class Discrepancy:
 
     @classmethod
     def of(cls, table: Table, rng: np.random.Generator) -> Self:
-        simulated, observed = table.simulated, table.observed
-        sampling = simulated - _predicted(table.latent, simulated, table.latent)
-        variances = sampling.var(axis=0) + 1e-6
-        centre = simulated.mean(axis=0)
-        gram = (simulated - centre).T @ (simulated - centre) + len(simulated) * np.diag(variances)
-        reading = np.linalg.solve(gram, (simulated - centre).T @ table.latent)
-        both = np.vstack([simulated, observed])
-        residuals = both - _predicted(simulated @ reading, simulated, both @ reading)
-        residuals /= np.sqrt(variances)
-        to_white = whitening(residuals[: len(simulated)], _FLOOR)
-        ours, theirs = np.split(residuals @ to_white, [len(simulated)])
-
-        by_person = [np.flatnonzero(table.person == n) for n in np.unique(table.person)]
-        picks = np.transpose([rng.choice(rows, _SIMULATED_COHORTS) for rows in by_person])
-        sizes, peaks = np.transpose(
-            [(size, spectrum[0]) for size, spectrum, _ in map(_spread, ours[picks])]
+        sds = np.sqrt(_unexplained(table.latent, table.simulated, 0).var(axis=0) + 1e-6)
+        simulated, observed = np.split(_residuals(table, sds), [len(table.simulated)])
+        to_white = whitening(simulated, _FLOOR)
+        rows = [np.flatnonzero(table.person == person) for person in np.unique(table.person)]
+        cohorts = simulated[np.transpose([rng.choice(own, _SIMULATED_COHORTS) for own in rows])]
+        usual, found = (
+            np.array([_sizes(one @ to_white) for one in cohorts]),
+            _sizes(observed @ to_white),
         )
-        size, spectrum, directions = _spread(theirs)
-        excess, roots = size / sizes.mean(), [np.zeros((0, len(centre)))]
-        if size > sizes.mean() + 3 * sizes.std():
-            white = np.linalg.inv(whitening(sampling / np.sqrt(variances), _FLOOR))
-            roots.append(np.sqrt(excess - 1) * white)
-        beyond = spectrum - max(excess, 1) * peaks.mean()
-        missed = beyond > 3 * peaks.std()
-        roots.append(np.sqrt(beyond[missed, None]) * directions[missed] @ np.linalg.inv(to_white))
 
-        squares = np.sum(theirs**2, axis=1)
-        limit = max(_UNLIKE * np.median(squares), np.sum(ours**2, axis=1).max())
-        return cls(np.vstack(roots) * np.sqrt(variances), float(excess), squares > limit)
+        variances = np.zeros(len(sds))
+        if np.any(found > usual.mean(axis=0) + _BEYOND_CHANCE * usual.std(axis=0)):
+            reach = _MOST_WEIGHT * np.maximum(np.median(np.abs(observed), axis=0), simulated.std(0))
+            ours, theirs = np.clip(cohorts, -reach, reach), np.clip(observed, -reach, reach)
+            excess = np.mean(theirs**2, axis=0) - np.mean(ours**2, axis=(0, 1))
+            shared = theirs.mean(axis=0) ** 2 - np.mean(ours.mean(axis=1) ** 2, axis=0)
+            variances = excess.clip(0) + _SHARED * shared.clip(0) + _FLOOR
+
+        ours, theirs = (np.sum((one @ to_white) ** 2, axis=1) for one in (simulated, observed))
+        unlike = theirs > max(_UNLIKE * np.median(theirs), ours.max())
+        return cls(sds * np.sqrt(variances), float(np.exp(found[0] - usual[:, 0].mean())), unlike)
 
     def added_to(self, simulated: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        return simulated + rng.standard_normal((len(simulated), len(self.root))) @ self.root
+        return simulated + self.noise * rng.standard_normal(simulated.shape)
 
 
-def _predicted(inputs: np.ndarray, outputs: np.ndarray, at: np.ndarray) -> np.ndarray:
-    """By a quadratic regression."""
-    centre = inputs.mean(axis=0)
-    to_white, terms = whitening(inputs - centre, 1e-9), PolynomialFeatures(2).fit_transform
-    basis = terms((inputs - centre) @ to_white)
-    slopes = np.linalg.solve(basis.T @ basis + np.eye(basis.shape[1]), basis.T @ outputs)
-    return terms(np.clip((at - centre) @ to_white, -6, 6)) @ slopes
+def _residuals(table: Table, sds: np.ndarray) -> np.ndarray:
+    """The simulations' and then the people's, given a linear estimate that misfit hardly sways."""
+    centred = table.simulated - table.simulated.mean(axis=0)
+    gram = centred.T @ centred + len(centred) * np.diag(sds**2)
+    both = np.vstack([table.simulated, table.observed])
+    estimates = both @ np.linalg.solve(gram, centred.T @ table.latent)
+    return _unexplained(estimates, both, len(table.observed)) / sds
 
 
-def _spread(residuals: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
-    """A cohort's median squared residual, and its second moments along their principal axes."""
-    squares = np.sum(residuals**2, axis=1, keepdims=True) + 1e-12
-    size = float(np.median(squares))
-    capped = residuals * np.sqrt(np.minimum(1, _MOST_WEIGHT * size / squares))
-    _, singular, directions = np.linalg.svd(capped, full_matrices=False)
-    return size, singular**2 / len(residuals), directions
+def _unexplained(inputs: np.ndarray, outputs: np.ndarray, held_out: int) -> np.ndarray:
+    """By a quadratic regression on all but the last `held_out` rows."""
+    fitted = slice(len(inputs) - held_out)
+    inputs = inputs - inputs[fitted].mean(axis=0)
+    inputs = np.clip(inputs @ whitening(inputs[fitted], 1e-9), -6, 6)
+    basis = PolynomialFeatures(2).fit_transform(inputs)
+    gram = basis[fitted].T @ basis[fitted] + np.eye(basis.shape[1])
+    return outputs - basis @ np.linalg.solve(gram, basis[fitted].T @ outputs[fitted])
+
+
+def _sizes(residuals: np.ndarray) -> np.ndarray:
+    """Logs of the squared size of a typical person's residuals, and of those that people share."""
+    typical, shared = np.median(np.sum(residuals**2, axis=1)), np.median(residuals, axis=0)
+    return np.log(np.array([typical, shared @ shared]) + 1e-12)

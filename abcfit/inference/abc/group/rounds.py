@@ -149,7 +149,7 @@ def _last(
     return {
         "draws": vars(Draws.from_sweeps(gibbs, _DRAWS, _THINNING)),
         "excess": discrepancy.excess,
-        "has_discrepancy": bool(len(discrepancy.root)),
+        "has_discrepancy": bool(discrepancy.noise.any()),
     }
 
 
