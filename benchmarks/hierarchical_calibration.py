@@ -162,17 +162,21 @@ def main(name, studies=100, first=0, separate=0):
         if seed < first + separate:
             pooled += errors(result, truths)
             alone += errors(abcfit.fit(data, model, case.method, rng=seed, **RUNNING), truths)
+        if (done := seed - first + 1) % 25 == 0 or done == studies:
+            print(f"{name}: {done} simulated studies")
+            summarise(rows, notes, pooled, alone)
 
+
+def summarise(rows, notes, pooled, alone):
     table = pd.DataFrame(rows, columns=["quantity", "rank", "bias in SDs"])
     table["90% covers"] = table["rank"].between(0.05, 0.95)
     table["95% excludes"] = ~table["rank"].between(0.025, 0.975)
     table = table.drop(columns="rank")
-    print(f"{name}: {studies} simulated studies")
     print(table.groupby("quantity").mean().round(2).to_string())
     print(table.groupby(table["quantity"].str.split().str[0])["90% covers"].mean().round(3))
     notes = pd.DataFrame(notes, columns=["CPU seconds", "doubts"])
     print(notes.groupby("doubts")["CPU seconds"].agg(["size", "median"]).round(1))
-    if separate:
+    if alone:
         both = {"pooled": pd.DataFrame(pooled), "separate": pd.DataFrame(alone)}
         rmse = {k: (own[1] ** 2).groupby(own[0]).mean() ** 0.5 for k, own in both.items()}
         print("People's RMSE", pd.DataFrame(rmse).round(3), sep="\n")
