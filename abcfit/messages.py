@@ -15,6 +15,7 @@ _OF_READ = (
     "keep-practice",
     "order",
     "sheet",
+    "covariates",
 )
 _OF_MODEL = ("set", "prior", "vary", "regress", "share")
 

@@ -123,7 +123,7 @@ def _with_design(study: Study, responses: pd.DataFrame) -> pd.DataFrame:
     dropped = [*behaviour, *study.model.task.writes, *responses]
     table = study.table.frame.drop(columns=dropped, errors="ignore")
     factors = study.factors.drop(columns=[*table.columns, *responses], errors="ignore")
-    for formula in study.model.formulas.values():
+    for _, formula in study.model.every_formula:
         for name in (one.column for one in formula.variables):
             if name not in (*table, *factors, *responses):
                 factors[name] = study.table.source_column(name).cells

@@ -23,6 +23,8 @@ class ReadOptions:
     missing: tuple[str, ...] = ()
     keep_practice: bool = False
     order: tuple[str, ...] = ()
+    covariates: str | None = None
+    """The file's name, or "" for a DataFrame."""
     participants: tuple[str, ...] = ()
 
 

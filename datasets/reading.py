@@ -14,6 +14,7 @@ from .checks.order import in_presentation_order
 from .checks.participants import require_distinct_trials, require_one_run_each, with_ids_noted
 from .checks.practice import with_practice_checked
 from .checks.totals import refuse_totals
+from .covariates import with_covariates
 from .errors import DataError, another_column
 from .io.files import list_files
 from .io.formats import sheets_from_file
@@ -44,6 +45,7 @@ def read(
     missing: object = (),
     keep_practice: bool = False,
     order: str | Iterable[str] = (),
+    covariates: FilePath | pd.DataFrame | None = None,
     **columns: str,
 ) -> TrialTable:
     """Read and validate a table with one row a trial.
@@ -74,6 +76,9 @@ def read(
     order : str or iterable of str, optional
         The columns that give the order of the trials, like ["block", "trial"], or "as-is". By
         default, sorted rows are put back in order where a trial counter settles it.
+    covariates : path or DataFrame, optional
+        A table with a row for each participant, joined by id. Its columns serve `Model.regress`
+        and `Model.vary`.
     **columns : str
         The column for each role, as in ``rt="latency"``. A column that is named after its role
         needs none, and "" switches a role off.
@@ -138,7 +143,8 @@ def read(
     require_one_run_each(table)
     table = in_presentation_order(with_ids_noted(table))
     table = _with_times_in_seconds(_without_anonymous_rows(table), rt_unit)
-    return _with_percent_as_probability(table, estimate_unit)
+    table = _with_percent_as_probability(table, estimate_unit)
+    return table if covariates is None else with_covariates(table, covariates)
 
 
 def _paths(source: FilePath | Iterable[FilePath]) -> list[str]:

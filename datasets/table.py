@@ -27,6 +27,24 @@ class Mask:
     """In seconds, if all that the rule does is to cut off slower responses."""
 
 
+@dataclass(frozen=True, eq=False)
+class Covariates:
+    """Kept apart from the trials' columns, so that none can be taken for a role."""
+
+    cells: pd.DataFrame
+    places: pd.Series
+    """Both by participant."""
+    owners: pd.Series
+    """Each trial's participant."""
+
+    def column(self, name: str, rows: pd.Index) -> Column:
+        owners = self.owners.loc[rows]
+        cells, places = (
+            part.loc[owners].set_axis(rows) for part in (self.cells[name], self.places)
+        )
+        return Column(name, cells, places)
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class TrialTable:
     """Validated data, as `read` returns it.
@@ -53,6 +71,8 @@ class TrialTable:
         That of the source. In `frame`, percent has been divided by 100.
     broken_up : tuple of str
         The participants whose sequence of trials `where` has cut in many places.
+    covariates : Covariates or None
+        The table with a row for each participant, whose columns `levels` and `source_column` give.
     """
 
     frame: pd.DataFrame
@@ -67,6 +87,7 @@ class TrialTable:
     masks: tuple[Mask, ...] = ()
     estimate_unit: str | None = None
     broken_up: tuple[str, ...] = ()
+    covariates: Covariates | None = None
 
     @property
     def labels(self) -> Mapping[str, str]:
@@ -104,6 +125,10 @@ class TrialTable:
         content = cells.set_axis(grouping).to_csv(lineterminator="\n")
         if self.masked.any():
             content += str(self.masked.to_numpy().nonzero()[0].tolist())
+        if self.covariates:
+            people = self.covariates.owners.loc[self.frame.index].unique()
+            cells = self.covariates.cells.loc[people].astype(object).map(cell_text)
+            content += cells.to_csv(index=False, lineterminator="\n")
         return hashlib.sha256(content.encode()).hexdigest()
 
     def select(self, participants: str | Iterable[str]) -> "TrialTable":
@@ -252,10 +277,19 @@ class TrialTable:
         found = name if exactly else self.roles.get(name)
         found = found or find_column(name, self.original.columns) or self.roles.get(name.casefold())
         if found is None:
+            people = list(self.covariates.cells) if self.covariates else []
+            if self.covariates and (found := find_column(name, people)):
+                return self.covariates.column(found, self.frame.index)
             raise DataError(
-                f"There is no column '{name}' in {self.origin}. Use one of {self._column_names}."
+                f"There is no column '{name}' in {self.origin}"
+                f"{' or the covariates' if people else ''}. "
+                f"Use one of {quoted([*self.original, *people], most=60)}."
             )
         return Column(found, self.original[found], self.places)
+
+    def is_covariate(self, name: str) -> bool:
+        """Whether the column of this `name` is from the table with a row for each participant."""
+        return bool(self.covariates and find_column(name, self.covariates.cells.columns))
 
     def column(self, role: str) -> Column:
         """The `source_column` of a `role`, without the responses of masked trials."""

@@ -69,8 +69,8 @@ def fit(out: Path, model: str, scheduler: str | None, **given: Any) -> None:
 def compare(out: Path, model: tuple[str, ...], scheduler: str | None, **given: Any) -> None:
     """Compare models on DATA, by likelihood if all have one, and otherwise by ABC.
 
-    --set, --prior, --vary and --share apply to every model that has the name. To change one model
-    alone, write the changes after it: --model 'log-odds alpha=0 share=beta'.
+    --set, --prior, --vary, --regress and --share apply to every model that has the name. To change
+    one model alone, write the changes after it: --model 'ddm start=0.5 regress=threshold:theta'.
     """
     if len(model) < 2:
         raise UsageError("Give --model once for each model: --model abs-choice --model ddm.")

@@ -19,11 +19,14 @@ METHOD_OPTIONS = {
     "mle": ("bootstrap", "resample", "folds", "random_folds"),
 }
 # These are `abcfit.read`'s own arguments, so it would not see them as roles.
-_OF_READ = "rt_unit", "estimate_unit", "sheet", "where", "mask", "missing", "keep_practice", "order"
+_OF_READ = (
+    *("rt_unit", "estimate_unit", "sheet", "where", "mask", "missing", "keep_practice", "order"),
+    "covariates",
+)
 # A file's path may hold spaces, so it runs up to `.py:name`, or else to the last `.py`.
 _MODEL_NAME = re.compile(r"(.+?\.py:\w+|.+\.py|\S*)(?:\s(.*))?", re.IGNORECASE | re.DOTALL)
-# A prior may have spaces inside its brackets.
-_CHANGE = re.compile(r"(?:\([^)]*\)|\S)+")
+# A prior may have spaces inside its brackets, and a formula's column inside its backticks.
+_CHANGE = re.compile(r"(?:\([^)]*\)|`[^`]*`|\S)+")
 
 
 def read_data(paths: Sequence[str], given: Given) -> abcfit.TrialTable:
@@ -56,13 +59,21 @@ def build_models(specifications: Sequence[str], given: Given) -> list[abcfit.Mod
         # A name that no model has goes to all, and the first explains the mistake.
         return [name for name in names if model.has(name) or not any(m.has(name) for m in models)]
 
+    def common(model: abcfit.Model, option: str) -> dict[str, str]:
+        return {name: given[option][name] for name in own(model, given[option])}
+
+    # Formulas come first, since they make the slopes that other options may name.
+    models = [
+        _changed(
+            model.regress(**common(model, "regress")),
+            [change for change in changes if change.startswith("regress=")],
+        )
+        for model, (_, *changes) in zip(models, words, strict=True)
+    ]
     built = []
     for model, (_, *changes) in zip(models, words, strict=True):
-        formulas, varied, priors, values = (
-            {name: given[option][name] for name in own(model, given[option])}
-            for option in ("regress", "vary", "prior", "set")
-        )
-        model = model.regress(**formulas).vary(**varied).prior(**priors).set(**values)
+        varied, priors, values = (common(model, option) for option in ("vary", "prior", "set"))
+        model = model.vary(**varied).prior(**priors).set(**values)
         built.append(_changed(model.share(*own(model, given["share"])), changes))
     return built
 
@@ -77,11 +88,14 @@ def _changed(model: abcfit.Model, changes: Sequence[str]) -> abcfit.Model:
     for name, _, value in (change.partition("=") for change in changes):
         if name == "share":
             model = model.share(value)
-        elif name == "vary":
-            parameter, _, column = value.partition(":")
-            if not column:
-                raise UsageError(f"Write vary=PARAMETER:COLUMN, and not vary={value}.")
-            model = model.vary(**{parameter: column})
+        elif name in ("vary", "regress"):
+            parameter, _, columns = value.partition(":")
+            if not columns:
+                form = "COLUMN" if name == "vary" else "TERMS, with no spaces"
+                raise UsageError(f"Write {name}=PARAMETER:{form}, and not {name}={value}.")
+            model = getattr(model, name)(**{parameter: columns})
+        elif name[:1] in "+*:~" and model.formulas:
+            raise UsageError("After a model's name, write a formula with no spaces: regress=a:b+c.")
         elif "(" in value:
             model = model.prior(**{name: value})
         else:

@@ -80,6 +80,11 @@ data_options = together(
         "--order", "COLUMN", "Put the trials in this column's order, or keep the rows' with as-is."
     ),
     repeatable("--sheet", "NAME", "The sheet of a workbook, or the data frame of an R file."),
+    click.option(
+        "--covariates",
+        metavar="FILE",
+        help="A table with a row for each participant, joined by id.",
+    ),
 )
 
 model = partial(click.option, "--model", metavar="NAME", required=True)

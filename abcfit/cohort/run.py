@@ -93,7 +93,8 @@ def differences(
 
 def _references(model: Model, given: Mapping[str, Any]) -> dict[str, float]:
     parameters = {parameter.name for parameter in model.parameters}
-    if unknown := [name for name in given if split_name(name)[0] not in parameters]:
+    bases = {name: split_name(name)[0].partition(":")[0] for name in given}
+    if unknown := [name for name in given if bases[name] not in parameters]:
         raise UsageError(
             f"{model.name} has no parameter {unknown[0]!r} to test against an unbiased value. "
             f"It has {', '.join(sorted(parameters))}."

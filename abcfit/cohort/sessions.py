@@ -87,4 +87,5 @@ def session_model(model: Model, people: Mapping[str, Trials], estimates: pd.Data
 
 
 def is_shared(estimates: pd.DataFrame, model: Model) -> pd.Series:
-    return estimates["parameter"].map(lambda name: split_name(name)[0]).isin(model.shared)
+    bases = estimates["parameter"].map(lambda name: split_name(name)[0].partition(":")[0])
+    return bases.isin(model.shared)

@@ -54,6 +54,7 @@ def labelled(given: Models) -> dict[str, Model]:
     if not returns:
         raise UsageError("These models return no response in common, so they cannot be compared.")
     columns = [name for one in every for name in one.columns if name not in one.task.reads]
+    formulas = tuple(dict.fromkeys(pair for one in every for pair in one.formulas.items()))
     summarisers = [summariser for one in every for summariser in one.task.summarisers]
     for summariser, (label, model) in itertools.product(summarisers, models.items()):
         if ranked := [role for role in summariser.responses if role in model.ordinal]:
@@ -67,6 +68,7 @@ def labelled(given: Models) -> dict[str, Model]:
             task=model.task.for_models(returns, summarisers),
             columns=tuple(dict.fromkeys([*columns, *model.columns])),
             returns=returns,
+            rival_formulas=formulas,
         )
         for label, model in models.items()
     }

@@ -6,11 +6,14 @@ from collections.abc import Collection, Iterable
 import pandas as pd
 
 from abcfit.datasets import DataError, TrialTable
+from abcfit.datasets.checks.missing import refuse_codes_in_covariate
 from abcfit.datasets.parse.cells import is_missing, is_missing_number, label_key, to_number
 from abcfit.datasets.parse.columns import Column, parse_labels, parse_numbers
 from abcfit.datasets.parse.roles import ROLES, find_column
 from abcfit.datasets.parse.rules import parse_rule
-from abcfit.messages import option, quoted
+from abcfit.messages import counted, option, quoted
+
+from .errors import UsageError
 
 
 def with_design(
@@ -39,8 +42,10 @@ def _design_column(table: TrialTable, name: str, responses: Collection[str]) -> 
             f"The column '{column.name}' is what the participant did, so a simulator cannot read "
             f"it as {name}. Let the simulator use its own responses."
         )
-    if _is_parsed(table, name):
-        return table.frame[name]
+    return table.frame[name] if _is_parsed(table, name) else _numbers_or_labels(column)
+
+
+def _numbers_or_labels(column: Column) -> pd.Series:
     numbers = column.texts(is_missing_number).drop_duplicates().map(to_number)
     # Among many numbers a word is a fault, and should be reported as one.
     numeric = numbers.notna().all() or numbers.nunique() > 2
@@ -51,6 +56,8 @@ def covariate_column(
     table: TrialTable, name: str, responses: Collection[str], as_labels: bool
 ) -> pd.Series:
     """A column of a formula: numbers if it holds numbers, unless they are wanted `as_labels`."""
+    if table.is_covariate(name):
+        return table.levels(name) if as_labels else _of_people(table.source_column(name))
     column = table.source_column(name) if name.casefold() not in table.frame else None
     header = column.name if column else table.roles.get(name.casefold(), name)
     if header in (table.roles.get(role, role) for role in (*responses, *table.response_roles)):
@@ -62,6 +69,29 @@ def covariate_column(
         return table.levels(name)
     values = _design_column(table, name if column is None or name in table.roles else header, ())
     return values.astype(float) if pd.api.types.is_numeric_dtype(values) else values
+
+
+def _of_people(column: Column) -> pd.Series:
+    if (values := _numbers_or_labels(column)).dtype.kind == "f":
+        refuse_codes_in_covariate(column, values)
+    return values
+
+
+def require_filled(values: pd.Series, name: str, people: pd.Series) -> None:
+    """A column that conditions or a formula follow. `people` has each trial's participant."""
+    if not (blank := values.isna() | (values == "")).any():
+        return
+    whose = people[blank].unique()
+    if blank[people.isin(whose)].all():
+        rules = option("where", *(f"participant!={one}" for one in whose[:3]))
+        raise UsageError(
+            f"The column {name!r} is empty for {counted(len(whose), 'participant')}: "
+            f"{quoted(whose)}. Fill it in, or leave them out, as with {rules}."
+        )
+    raise UsageError(
+        f"The column {name!r} is empty on {counted(blank.sum(), 'trial')}, of {quoted(whose)}. "
+        f"Give every trial a value, or leave those out with {option('where', 'RULE')}."
+    )
 
 
 def response_column(table: TrialTable, name: str) -> pd.Series:

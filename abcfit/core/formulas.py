@@ -34,8 +34,9 @@ class Formula:
         import formulaic  # slow to import
 
         unreadable = UsageError(f"Cannot read the formula {text!r}. {_FORMS}")
+        text = str(text).strip().removeprefix("~").strip()
         try:
-            parsed = formulaic.Formula(str(text).strip().removeprefix("~"))
+            parsed = formulaic.Formula(text)
         except (formulaic.errors.FormulaicError, SyntaxError):
             raise unreadable from None
         if not isinstance(parsed, formulaic.SimpleFormula) or len(parsed) < 2 or parsed[0] != "1":

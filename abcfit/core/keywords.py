@@ -13,7 +13,7 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 _SYNONYMS = {"seed": "rng", "random_state": "rng", "n_jobs": "workers", "cores": "workers"}
-_OF_MODEL = ("set", "prior", "vary", "share")
+_OF_MODEL = ("set", "prior", "vary", "regress", "share")
 
 
 def explaining_keywords(verb: Callable[P, R]) -> Callable[P, R]:
@@ -36,8 +36,8 @@ def _remedy(name: str, known: list[str]) -> str:
         return f"Use {_SYNONYMS[name]}=... in its place."
     if singular == "participant":
         return "Give it data.select([...]) in place of the whole table."
-    if singular in _OF_MODEL:
-        return f"Give it model.{singular}(...) as the model."
+    for method in {name, singular}.intersection(_OF_MODEL):
+        return f"Give it model.{method}(...) as the model."
     if name in inspect.signature(abcfit.read).parameters and singular != "column":
         return f"Give it to abcfit.read(..., {name}=...)."
     public = (getattr(abcfit, one) for one in dir(abcfit) if one[0].isupper())

@@ -74,6 +74,8 @@ class Model:
     """What the user gave for a name: a value, or a `Prior`."""
     varied: Mapping[str, str] = field(default_factory=dict)
     formulas: Mapping[str, Formula] = field(default_factory=dict)
+    rival_formulas: tuple[tuple[str, Formula], ...] = field(default=(), compare=False)
+    """In a comparison, those of all the models, its own among them, each with its parameter."""
     shared: tuple[str, ...] = ()
     source_digest: str = ""
     """Changes when a user's own code does. Empty for a built-in model."""
@@ -219,9 +221,16 @@ class Model:
         return "; ".join([self.name, *changes, *(f"{name} shared" for name in self.shared)])
 
     def has(self, name: str) -> bool:
-        """Whether a parameter or setting has this name."""
-        base = split_name(name)[0].partition(":")[0]
+        """Whether a parameter, slope or setting has this name."""
+        base, is_slope, _ = split_name(name)[0].partition(":")
+        if is_slope:
+            return base in self.formulas
         return any(one.name == base for one in self.parameters + self._all_settings)
+
+    @property
+    def every_formula(self) -> tuple[tuple[str, Formula], ...]:
+        """Those whose columns it reads: its own or, in a comparison, every model's."""
+        return self.rival_formulas or tuple(self.formulas.items())
 
     @property
     def reads(self) -> tuple[str, ...]:
@@ -265,8 +274,12 @@ class Model:
 
     def _find(self, name: str) -> Parameter | Setting:
         base, level = split_name(name)
-        if ":" in base and base.partition(":")[0] in self.formulas:
+        owner, is_slope, term = base.partition(":")
+        if is_slope and owner in self.formulas:
             return slope(name)
+        if is_slope and self.has(owner):
+            remedy = option("regress", {owner: term.partition("[")[0]})
+            raise UsageError(f"{name} is a slope, so {owner} needs a formula first: {remedy}.")
         settings = {setting.name: setting for setting in self._all_settings}
         if level is not None and base in settings and not settings[base].by_condition:
             raise UsageError(f"{base} is a setting, which has one value for all conditions.")

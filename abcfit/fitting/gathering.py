@@ -35,9 +35,9 @@ class Fits:
     ) -> tuple[dict[str, Any], dict[str, pd.DataFrame]]:
         """Each piece of work fits its problems. Those that fail join the `failures`."""
         method, failures, parts = self.method, dict(self.failures), []
-        jobs = [
-            Job(own[0].trials.participant, partial(_fit, method, work)) for own, work in planned
-        ]
+        # In a hierarchy, a person's prior is the population.
+        fit = partial(_fit, method.gives_posterior and not self.study.hierarchical)
+        jobs = [Job(own[0].trials.participant, partial(fit, work)) for own, work in planned]
         outcomes = self.execution.run(jobs, self.seed, method.progress_unit)
         for (group, _), outcome in zip(planned, outcomes, strict=True):
             if isinstance(outcome, FitError):
@@ -57,8 +57,8 @@ class Fits:
         }, tables
 
 
-def _fit(method: Method, work: Work, context: Context) -> Part:
-    parts = [Part(_record(one), _tables(one, method)) for one in work(context)]
+def _fit(with_priors: bool, work: Work, context: Context) -> Part:
+    parts = [Part(_record(one), _tables(one, with_priors)) for one in work(context)]
     return Part({"fits": [part.record for part in parts]}, joined(parts))
 
 
@@ -74,7 +74,7 @@ def _record(fitted: Fitted) -> dict[str, Any]:
     }
 
 
-def _tables(fitted: Fitted, method: Method) -> dict[str, pd.DataFrame]:
+def _tables(fitted: Fitted, with_priors: bool) -> dict[str, pd.DataFrame]:
     problem, p = fitted.problem, _PRIOR_QUANTILES
     draws = pd.DataFrame(fitted.draws, columns=[free.name for free in problem.free])
     draws.insert(0, "weight", fitted.weights)
@@ -86,7 +86,7 @@ def _tables(fitted: Fitted, method: Method) -> dict[str, pd.DataFrame]:
         "estimates": fitted.estimates.assign(trust=fitted.record["trust"]),
         "checks": fitted.checks,
         "draws": draws,
-        "priors": priors if method.gives_posterior else priors.iloc[:0],
+        "priors": priors if with_priors else priors.iloc[:0],
     }
     for table in tables.values():
         table.insert(0, "model", problem.model.name)

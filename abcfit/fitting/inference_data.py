@@ -19,12 +19,7 @@ def to_inference_data(
     run: dict[str, Any], people: list[ParticipantFit], draws: int, problems: Mapping[str, Problem]
 ) -> Any:
     """With `problems`, by participant, it also holds the pointwise log-likelihood."""
-    try:
-        import arviz
-    except ImportError as error:
-        remedy = 'In your clone, run pip install -e ".[arviz]".'
-        raise UsageError(f"This needs ArviZ. {remedy}") from error
-
+    arviz = imported_arviz()
     if people[0].is_bootstrap:
         remedy = f"Fit with {option('method', 'mcmc')} or {option('method', 'abc')}."
         raise UsageError(f"Maximum likelihood gives no posterior. {remedy}")
@@ -44,11 +39,7 @@ def to_inference_data(
             {name: values[..., column] for column, name in enumerate(names)},
             coords={"participant": ids},
             dims={name: ["participant"] for name in names},
-            attrs={
-                "inference_library": "abcfit",
-                "inference_library_version": run["versions"]["abcfit"],
-                "effective_sample_size": sizes,
-            },
+            attrs=library_attributes(run) | {"effective_sample_size": sizes},
         )
     }
     if problems:
@@ -61,6 +52,29 @@ def to_inference_data(
             participant=("observation", np.repeat(ids, list(map(len, trials)))),
             trial=("observation", np.concatenate(trials)),
         )
+    return in_one_container(groups)
+
+
+def imported_arviz() -> Any:
+    try:
+        import arviz
+    except ImportError as error:
+        remedy = 'In your clone, run pip install -e ".[arviz]".'
+        raise UsageError(f"This needs ArviZ. {remedy}") from error
+    return arviz
+
+
+def library_attributes(run: dict[str, Any]) -> dict[str, Any]:
+    return {"inference_library": "abcfit", "inference_library_version": run["versions"]["abcfit"]}
+
+
+def evenly(length: int, most: int) -> np.ndarray:
+    """The places that thin a chain."""
+    return np.unique(np.linspace(0, length - 1, most).astype(int))
+
+
+def in_one_container(groups: dict[str, Any]) -> Any:
+    arviz = imported_arviz()
     if arviz.__version__.startswith("0."):  # the newest that Python 3.11 can install
         return arviz.InferenceData(**groups)
     return type(arviz.convert_to_datatree(groups["posterior"])).from_dict(groups)
@@ -71,7 +85,7 @@ def _rows(fit: ParticipantFit, draws: int, rng: np.random.Generator) -> np.ndarr
     if not (chains := fit.record.get("chains")):
         return rng.permutation(resample(fit.weights, draws, rng))[None]
     rows = np.arange(len(fit.draws)).reshape(chains, -1)
-    return rows[:, np.unique(np.linspace(0, rows.shape[1] - 1, -(-draws // chains)).astype(int))]
+    return rows[:, evenly(rows.shape[1], -(-draws // chains))]
 
 
 def _pointwise(problem: Problem, fit: ParticipantFit, rows: np.ndarray) -> np.ndarray:

@@ -30,18 +30,27 @@ def fit_methods(run: dict[str, Any], estimates: pd.DataFrame) -> Iterator[str]:
         ]
         yield f"Because the model could not produce them, we left out {listed(names)}."
     yield from _inferred(findings)
+    yield from about_clipping(run)
+    yield from about_the_cohort(run)
+    if twice := sum(fit.get("runs") == 2 for fit in fits):
+        yield f"Because of misfit, {counted(twice, 'fit')} pooled two independent runs."
+    yield from failures(run)
+
+
+def about_clipping(run: dict[str, Any]) -> Iterator[str]:
+    findings = (found for fit in run["fits"] for found in fit.get("findings", ()))
     if how := next((found["subject"] for found in findings if found["code"] == "clipped"), None):
         treatment = "treated as censored" if how == "censored" else "set to those limits"
         yield f"Estimates at or beyond 0.01 and 0.99 were {treatment}."
+
+
+def about_the_cohort(run: dict[str, Any]) -> Iterator[str]:
     of_cohort = run["cohort"]["findings"] if run.get("cohort") else []
     if any(found["code"] in ("shared_miss", "no_shared_miss") for found in of_cohort):
         yield (
             "Across participants, each statistic's mean predictive residual was tested against 0, "
             "with Bonferroni's correction."
         )
-    if twice := sum(fit.get("runs") == 2 for fit in fits):
-        yield f"Because of misfit, {counted(twice, 'fit')} pooled two independent runs."
-    yield from failures(run)
 
 
 def _inferred(findings: list[dict[str, Any]]) -> list[str]:

@@ -19,6 +19,8 @@ class ParticipantFit:
     checks: pd.DataFrame
     draws: pd.DataFrame
     priors: pd.DataFrame
+    pooled: bool = False
+    """Whether the prior is a population, of which `priors` holds nothing."""
 
     def only(self, parameters: Names) -> Self:
         """With the estimates of these parameters, in this order."""
@@ -29,7 +31,7 @@ class ParticipantFit:
     @property
     def is_bootstrap(self) -> bool:
         """The draws are replicates of a point estimate, which no prior enters."""
-        return self.priors.empty
+        return self.priors.empty and not self.pooled
 
     @property
     def weights(self) -> np.ndarray:

@@ -84,9 +84,11 @@ class Canvas:
         marks, names = list(handles.values()), list(handles)
         style: dict[str, Any] = {"frameon": False, "fontsize": 8}
         if self._given is None:
-            self.figure.legend(marks, names, loc="upper right", ncols=len(names), **style)
+            legend = self.figure.legend(marks, names, loc="upper right", ncols=len(names), **style)
         else:
-            self.axes[0].legend(marks, names, **style)
+            legend = self.axes[0].legend(marks, names, **style)
+        for text in legend.get_texts():
+            text.set(**LITERAL)
 
     def _take(self, given: list[Axes], count: int) -> list[Axes]:
         if len(given) < count:

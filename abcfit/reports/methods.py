@@ -63,23 +63,31 @@ def estimation(run: dict[str, Any], estimates: pd.DataFrame) -> list[str]:
         ]
         # Under maximum likelihood a prior only bounds the search.
         free = [name for name in model["priors"] if name in estimated] if searched else priors
-        # The default of a fact about the experiment is no claim that the fact holds.
-        fixed = [
-            f"{name} = {_value(value)}"
-            for name, value in model["fixed"].items()
-            if name not in model.get("unstated", ())
-        ]
         clauses = [f"{name} varied by {column}" for name, column in model["varied"].items()]
+        clauses += [
+            f"on its link scale, {name} followed the formula “{text}”, centred on each "
+            "participant's average trial"
+            for name, text in model.get("formulas", {}).items()
+        ]
         if free:
             what = "free parameters" if searched else "priors"
             clauses.insert(0, f"the {what} were {_all(free)}")
         if model["shared"]:
             clauses.append(f"all participants shared {_all(model['shared'])}")
-        if fixed:
+        if fixed := fixed_values(model):
             clauses.append(f"the fixed values and settings were {_all(fixed)}")
         if text := "; ".join(clauses):
             sentences.append(f"For {_quoted(label) if len(models) > 1 else 'this model'}, {text}.")
     return [*sentences, run["method"]["description"]]
+
+
+def fixed_values(model: dict[str, Any]) -> list[str]:
+    # The default of a fact about the experiment is no claim that the fact holds.
+    return [
+        f"{name} = {_value(value)}"
+        for name, value in model["fixed"].items()
+        if name not in model.get("unstated", ())
+    ]
 
 
 def failures(run: dict[str, Any]) -> list[str]:

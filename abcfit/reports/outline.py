@@ -139,6 +139,8 @@ class Outline:
     """Of the verdict: good, caution or poor."""
     summary: Sequence[Table] = ()
     """The tables that terminals and notebooks show too."""
+    answers: Sequence[str] = ()
+    """To the study's question. They come before the verdict."""
 
     @property
     def plots(self) -> dict[str, Plot]:
@@ -155,7 +157,8 @@ class Outline:
         return tables
 
     def text(self, run: dict[str, Any]) -> str:
-        lines = [f"{self.headline} (seed {run['seed']})", "", self.lead]
+        lines = [f"{self.headline} (seed {run['seed']})", ""]
+        lines += [*self.answers, "", self.lead] if self.answers else [self.lead]
         lines += [f"  - {point}" for point in self.points]
         lines += [line for table in self.summary for line in ("", *table.lines())]
         if last := remarks(run):

@@ -27,6 +27,8 @@ _REFERENCES = {
     "371–386.",
     "Holm, 1979": "Holm, S. (1979). A simple sequentially rejective multiple test procedure. "
     "Scandinavian Journal of Statistics, 6(2), 65–70.",
+    "Huang & Wand, 2013": "Huang, A., & Wand, M. P. (2013). Simple marginally noninformative prior "
+    "distributions for covariance matrices. Bayesian Analysis, 8(2), 439–452.",
     "Khaw et al., 2017": "Khaw, M. W., Stevens, L., & Woodford, M. (2017). Discrete adjustment to "
     "a changing environment: Experimental evidence. Journal of Monetary Economics, 91, 88–103.",
     "Khaw et al., 2021": "Khaw, M. W., Stevens, L., & Woodford, M. (2021). Individual differences "

@@ -4,6 +4,7 @@ It names files without their folders, and nothing that leaves the result unchang
 number of workers.
 """
 
+import re
 import shlex
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
@@ -14,7 +15,8 @@ from .methods import models_of
 from .result import ReportedResult
 
 EXACT = "With the same versions, this gives the same result on any number of cores."
-_CHANGES = {"varied": "vary", "given_priors": "prior", "given_values": "set"}
+_CHANGES = {"formulas": "regress", "varied": "vary", "given_priors": "prior", "given_values": "set"}
+_SPACES = re.compile(r"(`[^`]*`)|\s+")
 
 Words = Iterator[str]
 
@@ -43,7 +45,8 @@ def repeat(result: ReportedResult) -> Repeat:
 
 def analysis_command(verb: str, run: dict[str, Any]) -> tuple[list[str], list[str]]:
     """Of a verb that takes data, models and a method."""
-    return [verb, *data_words(run["data"]), *model_words(run)], notes_on(run)
+    pooled = _options({"hierarchical": "group" in run and verb == "fit"})
+    return [verb, *data_words(run["data"]), *model_words(run), *pooled], notes_on(run)
 
 
 def notes_on(run: dict[str, Any]) -> list[str]:
@@ -55,6 +58,8 @@ def notes_on(run: dict[str, Any]) -> list[str]:
     needed = sorted({file.rpartition(":")[0] for file in files})
     if run["data"]["sources"] and not run["data"]["credit"]:
         needed.insert(0, "the data")
+    if run["data"].get("covariates"):
+        needed.append(run["data"]["covariates"])
     where = [f"Run it in the folder that holds {listed(needed)}."] if needed else []
     return where + (notes or [EXACT])
 
@@ -64,6 +69,7 @@ def is_relabelled(run: dict[str, Any]) -> bool:
     return any(
         label.partition(";")[0] != model["model"]
         or (";" in label and model["given_priors"] and model["given_values"])
+        or (";" in label and any(" " in text for text in model.get("formulas", {}).values()))
         for label, model in models_of(run).items()
     )
 
@@ -79,6 +85,10 @@ def data_words(data: dict[str, Any], option: str = "") -> Words:
     yield from assignments("column", data["columns"])
     yield from assignments("label", data["labels"])
     yield from _options({k: data.get(k) for k in ("rt_unit", "estimate_unit", "keep_practice")})
+    if (covariates := data.get("covariates")) == "":
+        raise Inexpressible("its covariates were a DataFrame, not a file")
+    if covariates:
+        yield from ("--covariates", f"./{covariates}" if covariates[0] == "~" else covariates)
     for key in ("sheet", "where", "mask", "missing", "order"):
         yield from each(key, data.get(key, ()))
     yield from each("participant", data.get("participants", ()))
@@ -102,15 +112,20 @@ def _models(models: list[dict[str, Any]]) -> Words:
                 raise Inexpressible(f"the prior of {name} is a scipy distribution")
             others = [one for one in models if (key, name, value) not in _changes(one)]
             may_follow = key in ("given_values", "shared") and not set(name) & set(" =")
-            if (others or twice) and may_follow:
+            if (others or twice) and key == "formulas":
+                own.append(f"regress={name}:{_SPACES.sub(lambda found: found[1] or '', value)}")
+            elif (others or twice) and may_follow:
                 own.append(f"share={name}" if key == "shared" else f"{name}={_text(value)}")
             elif any(_would_change(one, key, name) for one in others):
                 raise Inexpressible(f"no option gives each model its own treatment of {name}")
             else:
                 common[key][name] = value
         yield from ("--model", " ".join(own))
+    yield from each(
+        "regress", (f"{name} ~ {text}" for name, text in common.pop("formulas").items())
+    )
     for key, option in _CHANGES.items():
-        yield from assignments(option, common[key])
+        yield from assignments(option, common.get(key, {}))
     yield from each("share", common["shared"])
 
 
@@ -125,7 +140,7 @@ def _name(model: dict[str, Any], models: list[dict[str, Any]]) -> str:
 
 
 def _changes(model: dict[str, Any]) -> list[tuple[str, str, Any]]:
-    changes = [(key, name, value) for key in _CHANGES for name, value in model[key].items()]
+    changes = [(key, name, value) for key in _CHANGES for name, value in model.get(key, {}).items()]
     return changes + [("shared", name, True) for name in model["shared"]]
 
 

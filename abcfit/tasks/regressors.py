@@ -10,12 +10,12 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from abcfit.core.columns import covariate_column
+from abcfit.core.columns import covariate_column, require_filled
 from abcfit.core.errors import UsageError
 from abcfit.core.formulas import Formula, Variable
 from abcfit.core.predictors import Slopes
 from abcfit.datasets import TrialTable
-from abcfit.messages import counted, listed, quoted
+from abcfit.messages import listed
 
 MOST_COLUMNS = 24
 Term = tuple[str, ...]
@@ -179,11 +179,7 @@ def _values(
 ) -> pd.Series:
     name, function = variable.column, variable.function
     values = covariate_column(table, name, responses, function == "factor").loc[people.index]
-    if (blank := values.isna() | (values == "")).any():
-        raise UsageError(
-            f"The column {name!r} is empty on {counted(blank.sum(), 'trial')}, of "
-            f"{quoted(people[blank].unique())}. Fill it in, or leave those out."
-        )
+    require_filled(values, name, people)
     if values.nunique() < 2:
         raise UsageError(
             f"The column {name!r} is always {values.iloc[0]}, so it can have no effect."

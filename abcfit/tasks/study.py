@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from abcfit.core.columns import with_design
+from abcfit.core.columns import require_filled, with_design
 from abcfit.core.errors import FitError, UsageError
 from abcfit.core.formulas import Formula
 from abcfit.core.model import Model, split_name
@@ -60,7 +60,7 @@ class Study:
             {column: table.levels(column) for column in columns}, index=coding.frame.index
         )
         used = [role for role in (*model.reads, *model.predicts) if role not in model.ignores]
-        used += [one.column for formula in model.formulas.values() for one in formula.variables]
+        used += [one.column for _, formula in model.every_formula for one in formula.variables]
         ignored = _columns_beside(table, [*ID_ROLES, *used, *coding.absorbed, *columns])
         study = cls(model, table, coding, factors, ignored, hierarchical)
         study._check_levels()
@@ -126,7 +126,9 @@ class Study:
         rows, task = self.rows(participant), self.model.task
         frame, factors = self.coding.frame.loc[rows], self.factors.loc[rows]
         labels = _condition_labels(factors)
-        regressors = self.regressors if self.hierarchical else self._own_regressors(rows)
+        formulas = self.model.formulas
+        regressors = self.regressors if self.hierarchical else self._own_regressors(formulas, rows)
+        splitting = self._splitting(rows, regressors)
         keys = [np.unique(labels, return_inverse=True)[1]]
         keys += [one.by_trial.loc[rows].to_numpy(float) for one in regressors.values()]
         _, first, condition = np.unique(np.column_stack(keys), True, True, axis=0)
@@ -147,7 +149,7 @@ class Study:
             n_masked=int(masked.sum()),
             notes=tuple(self.ignored_sentences()),
             recorded=tuple(self.table.roles),
-            splits=self._splits(factors, [s for r in regressors.values() for s in r.splits(rows)]),
+            splits=self._splits(factors, [s for r in splitting for s in r.splits(rows)]),
             in_group=self.hierarchical,
         )
         varied = {name: by for name, by in self.model.varied.items() if name not in regressors}
@@ -156,10 +158,19 @@ class Study:
         trials = allow_for_masks(task, self.model.prepare(trials), self.table.masks, rows)
         return Problem(self.model, trials, levels, slopes)
 
-    def _own_regressors(self, rows: pd.Index) -> dict[str, Regressors]:
+    def _splitting(self, rows: pd.Index, own: dict[str, Regressors]) -> list[Regressors]:
+        """In a comparison, every model's formulas split the statistics of them all."""
+        if not self.model.rival_formulas:
+            return list(own.values())
+        pairs = self.model.rival_formulas
+        return [self._own_regressors({name: one}, rows)[name] for name, one in pairs]
+
+    def _own_regressors(
+        self, formulas: Mapping[str, Formula], rows: pd.Index
+    ) -> dict[str, Regressors]:
         """From one participant's trials alone, so that their fit depends on nobody else."""
         try:
-            regressors = self._regressors(self.model.formulas, rows)
+            regressors = self._regressors(formulas, rows)
             for one in regressors.values():
                 _ = one.within
         except UsageError as error:
@@ -190,25 +201,23 @@ class Study:
             if regressors.between and not self.hierarchical:
                 raise UsageError(
                     f"{regressors.names[regressors.between[0]]} is constant within each person, so "
-                    f"its effect on {name} is one between people. Use {option('hierarchical')}."
+                    f"its effect on {name} is one between people, which only a fit with "
+                    f"{option('hierarchical')} can estimate."
                 )
             _ = regressors.whole, regressors.within
 
     def _check_levels(self) -> None:
         roles = self.table.roles
         outcomes = {roles[role] for role in self.model.task.writes if role in roles}
+        participant = self.table.frame["participant"].loc[self.factors.index]
         for column, levels in self.factors.items():
-            if column in self.model.task.writes or roles.get(column, column) in outcomes:
+            is_response = column in self.model.task.writes or roles.get(column, column) in outcomes
+            if is_response and not self.table.is_covariate(column):
                 raise UsageError(
                     f"The column {column!r} is what the participant did, so it cannot define "
                     "conditions. Use a column that the experiment controls."
                 )
-            if (blank := levels.isna() | (levels == "")).any():
-                raise UsageError(
-                    f"The column {column!r} defines conditions, but is empty on {blank.sum()} "
-                    "trials. Give every trial a level."
-                )
-        participant = self.table.frame["participant"].loc[self.factors.index]
+            require_filled(levels, column, participant)
         counts = self.factors.groupby(participant).nunique().max()
         if (counts > MOST_CONDITIONS).any():
             raise UsageError(

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from abcfit.datasets.parse.cells import cell_text, label_key
+from abcfit.datasets.parse.columns import Column
 from abcfit.datasets.parse.roles import CHOICE_ROLES
 from abcfit.datasets.table import TrialTable
 from abcfit.messages import counted, option
@@ -53,6 +54,21 @@ def refuse_undeclared_codes(table: TrialTable) -> None:
                 f"measured or meant, use {option('missing', f'{role}=')}.",
                 fix,
             )
+
+
+def refuse_codes_in_covariate(column: Column, values: pd.Series) -> None:
+    """One age of 999 would decide a slope."""
+    distinct = values.dropna().drop_duplicates()
+    is_nines = distinct.abs().isin(_NINES)
+    if len(rest := distinct[~is_nines]) > 1:
+        reach = _FAR_RESPONSE * (rest.max() - rest.min())
+        far = distinct[is_nines & ~distinct.between(rest.min() - reach, rest.max() + reach)]
+        negative = distinct[is_nines & (distinct < 0) & (rest.min() >= 0)]
+        column.refuse(
+            values.isin([*far, *negative]),
+            "{cell} stands out from all other values, like a code for a missing value. Fill it in, "
+            f"or leave that participant out with {option('where', 'participant!=ID')}.",
+        )
 
 
 def _codes(values: pd.Series, role: str, is_response: bool) -> list[float]:

@@ -25,11 +25,15 @@ _STRETCH, _VARIED = 10, 8
 _SHORTEST_RUN = 20
 
 
+def names_participants(column: str) -> bool:
+    return bool(_PARTICIPANT_NAME.fullmatch(re.sub(r"[\W_]", "", column.lower())))
+
+
 def require_one_participant_each(sheets: Sequence[Sheet], used: Collection[str]) -> None:
     """Without a participant column, each sheet has to be one person. `used` columns have a role."""
     for sheet in sheets:
         for name in sheet.cells:
-            if name in used or not _PARTICIPANT_NAME.fullmatch(re.sub(r"[\W_]", "", name.lower())):
+            if name in used or not names_participants(name):
                 continue
             ids = [text for text in map(cell_text, sheet.cells[name]) if not is_blank(text)]
             distinct = dict.fromkeys(ids)

@@ -29,8 +29,13 @@ _READERS: dict[str, tuple[str, Callable[[Path], _Parts]]] = {
 _JSON_START = re.compile(r'[\s\[]*\{\s*"')
 
 
-def sheets_from_file(path: Path, columns: Mapping[str, str], chosen: Sequence[str]) -> list[Sheet]:
-    """`columns` are the user's roles, and `chosen` the parts to read of a file that has several."""
+def sheets_from_file(
+    path: Path, columns: Mapping[str, str], chosen: Sequence[str], of_people: bool = False
+) -> list[Sheet]:
+    """`columns` are the user's roles, and `chosen` the parts to read of a file that has several.
+
+    A table `of_people` has a row for each participant, and not for each trial.
+    """
     kind, name, stem = file_format(path), file_name(path), file_stem(path)
     if kind in _READERS:
         noun, reader = _READERS[kind]
@@ -43,7 +48,10 @@ def sheets_from_file(path: Path, columns: Mapping[str, str], chosen: Sequence[st
 
     if kind in ("Parquet", "SPSS"):
         chosen = ()
-    names = _parts_to_read(parts, columns, chosen, noun, name)
+    if of_people:
+        names = [_list_of_people(parts, columns, noun, name)]
+    else:
+        names = _parts_to_read(parts, columns, chosen, noun, name)
     sheets = [
         parts[part].sheet(
             columns,
@@ -81,6 +89,19 @@ def _parts_to_read(
             f"{option('sheet', *likely[:2])}."
         )
     return list(chosen) or likely
+
+
+def _list_of_people(parts: _Parts, columns: Mapping[str, str], noun: str, source: str) -> str:
+    """Beside the trials in one file, it is the part that names no role but the participant."""
+    likely = [name for name, part in parts.items() if not part.hidden]
+    if len(likely) > 1:
+        likely = [name for name in likely if parts[name].roles(columns) == 1]
+    if len(likely) != 1:
+        raise DataError(
+            f"In {source}, no one {noun} is plainly the covariates. Save the one with a row for "
+            "each participant as a file of its own."
+        )
+    return likely[0]
 
 
 def _hidden_among(parts: _Parts) -> str:

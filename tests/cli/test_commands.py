@@ -61,6 +61,7 @@ def test_fit_saves_and_prints_the_result(api):
         "rng": None,
         "workers": None,
         "progress": True,
+        "hierarchical": False,
         "scheduler": None,
         "out": Path("out"),
     }
@@ -71,7 +72,8 @@ def test_fit_passes_on_every_option(api):
         f"{FIT} more.csv --column rt=RT --label f=left --rt-unit ms --participant 007 "
         "--set 'threshold[a=b]=3' --prior 'rate=loguniform(low=5, high=100)' "
         "--vary threshold=cue --seed 0 --workers 2 --particles 200 --max-seconds 1.5 --quiet "
-        "--scheduler tcp://127.0.0.1:1"
+        "--scheduler tcp://127.0.0.1:1 --hierarchical --regress 'drift ~ age * cue' "
+        "--covariates people.csv"
     )
     api.read.assert_called_once_with(
         ("data.csv", "more.csv"),
@@ -84,19 +86,22 @@ def test_fit_passes_on_every_option(api):
         missing=(),
         keep_practice=False,
         order=(),
+        covariates="people.csv",
         rt="RT",
     )
     api.read.return_value.select.assert_called_once_with(("007",))
-    model = call("m").vary(threshold="cue").prior(rate="loguniform(low=5, high=100)")
+    model = call("m").regress(drift="age * cue").vary(threshold="cue")
+    model = model.prior(rate="loguniform(low=5, high=100)")
     changes = [made for made in api.model.mock_calls if not made[0].endswith("has")]
     assert changes == model.set(**{"threshold[a=b]": "3"}).share().call_list()
     api.fit.assert_called_once_with(
         api.read().select(),
-        api.model().vary().prior().set().share(),
+        api.model().regress().vary().prior().set().share(),
         abcfit.ABC(particles=200, max_seconds=1.5),
         rng=0,
         workers=2,
         progress=False,
+        hierarchical=True,
         scheduler="tcp://127.0.0.1:1",
         out=Path("out"),
     )

@@ -26,7 +26,7 @@ def data():
         (lambda data: abcfit.simulate("ddm", trials=10), "not a model"),
         (lambda data: abcfit.summarise(data, "ddm"), "not a model"),
         (lambda data: abcfit.compare(data, DELTA), "at least two"),
-        (lambda data: abcfit.fit(data, DELTA, "mcmc"), "not a method"),
+        (lambda data: abcfit.fit(data, DELTA, "nuts"), "not a method"),
         (lambda data: abcfit.compare(data, [DELTA, LOG_ODDS], abcfit.MLE), "not a method"),
     ],
 )

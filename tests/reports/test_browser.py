@@ -13,6 +13,7 @@ import pytest
 import abcfit
 from abcfit.fitting.report import page as fit_page
 
+from ..results.test_saved_examples import CURRENT
 from ..support.comparisons import example_comparison
 from ..support.fits import example_fit
 from ..support.forecasters import DELTA, LOG_ODDS, cohort
@@ -76,6 +77,7 @@ RESULTS = {
     "abc of 1": lambda: example_comparison([[0, -2, "-9"]], missing=[(0, 1)]),
     "abc of 100": lambda: example_comparison([[0, -2, "-9"], [-4, 0, -1]] * 50),
     "likelihood": by_likelihood,
+    "hierarchical": lambda: abcfit.load(CURRENT / "hierarchical"),
     "odd fit": odd_fit,
     "odd comparison": lambda: example_comparison([[0, -2]] * 7, labels=[ODD, ODD + "2"]),
 }
@@ -117,15 +119,16 @@ def test_a_page_fits_its_window_and_holds_all_it_needs(layouts, name, width):
     assert layout["outside"] == 0
     headings = layout["headings"]
     first, *_, methods, last = sorted(headings, key=headings.get)
-    assert (first, methods, last) == ("Verdict", "Methods", "Repeating this run")
-    assert headings["Verdict"] < 400
+    opening = "Answer" if name == "hierarchical" else "Verdict"
+    assert (first, methods, last) == (opening, "Methods", "Repeating this run")
+    assert headings[opening] < 400
 
 
 @pytest.mark.parametrize("name", [name for name in RESULTS if "odd" not in name])
 def test_on_a_desktop_tables_fit_and_a_page_is_a_few_screens_long(layouts, name):
     layout = layouts[f"{name} {DESKTOP}"]
     assert layout["scrolling_tables"] == 0
-    assert layout["height"] < 6 * 800
+    assert layout["height"] < (8 if name == "hierarchical" else 6) * 800
 
 
 def test_a_broken_page_is_noticed(layouts):

@@ -54,6 +54,20 @@ def differences():
     return replace(result, ratios=result.ratios[::20])
 
 
+def hierarchical():
+    """With few draws, and people whose ids and groups a spreadsheet would change."""
+    ids = ["007", "=1+1", *"cdef"]
+    table = forecasters(DELTA, ids)
+    table["half"] = np.where(table["session"].astype(int) > 2, "late", "early")
+    people = pd.DataFrame({"participant": ids, "age": [20, 31, 38, 44, 59, 63]})
+    model = DELTA.set(persistence=0).regress(sigma="half + age")
+    data = abcfit.read(table, covariates=people)
+    result = abcfit.fit(data, model, abcfit.MCMC(100), hierarchical=True, **RUNNING)
+    checks = result.checks.groupby("participant").head(12)
+    draws = {"draws": result.draws[::20], "group_draws": result.group_draws[::60]}
+    return replace(result, checks=checks, **draws)
+
+
 def khaw2021():
     """On simulated stand-ins for the paper's subjects."""
     data = abcfit.read(forecasters(LOG_ODDS, range(1, 12)))
@@ -80,6 +94,7 @@ def zhu2024():
 EXAMPLES = {
     "fit-abc": lambda: abcfit.fit(simulated(CHOICE, "007"), CHOICE, ABC, **RUNNING),
     "fit-mle": lambda: abcfit.fit(simulated(DELTA, "=1+1"), DELTA, MLE, **RUNNING),
+    "hierarchical": hierarchical,
     "comparison-mle": lambda: abcfit.compare(
         simulated(DELTA, "007", "=1+1"), [DELTA, PTN], MLE, **RUNNING
     ),

@@ -15,13 +15,15 @@ from abcfit.results.tables import from_csv
 
 SAVED = Path(__file__).parent / "saved"
 CURRENT = SAVED / f"format-{FORMAT_VERSION}"
+FIRST_FORMATS = {"hierarchical": 2}
 FOLDERS = sorted(SAVED.glob("format-*/*"))
 
 
 @pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
 def test_every_format_has_a_result_of_every_kind(version):
     records = SAVED.glob(f"format-{version}/*/{RUN_FILE}")
-    assert {json.loads(path.read_bytes())["kind"] for path in records} == set(KINDS)
+    kinds = {kind for kind in KINDS if FIRST_FORMATS.get(kind, 1) <= version}
+    assert {json.loads(path.read_bytes())["kind"] for path in records} == kinds
 
 
 @pytest.mark.parametrize("folder", FOLDERS, ids=lambda path: f"{path.parent.name}-{path.name}")

@@ -54,6 +54,13 @@ def test_levels_are_checked(model, message):
         problem_of(simulated().assign(cue=["a", "b"] * 500, trial=range(1000)), model)
 
 
+def test_more_than_twelve_cells_are_summarised_by_each_factor():
+    table = simulated().assign(cue=list("abcd") * 250, load=np.repeat(list("vwxyz"), 200))
+    problem = problem_of(table, MODEL.vary(threshold="cue", rate="load"))
+    cells = {one.condition for one in problem.summary.statistics} - {""}
+    assert cells == {*(f"cue {one}" for one in "abcd"), *(f"load {one}" for one in "vwxyz")}
+
+
 def test_default_priors_follow_the_experiments_units():
     table = simulated()
     usual = priors_of(problem_of(table))

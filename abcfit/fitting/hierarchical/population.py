@@ -1,11 +1,13 @@
 """The population's part of a result: its tables, and the verdict on it."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from abcfit.core.findings import CAUTION, GOOD, Finding, severity_of, worst_first
+from abcfit.core.findings import CAUTION, GOOD, POOR, Finding, severity_of, worst_first
+from abcfit.inference.group.hierarchy import Block
 from abcfit.inference.group.population import GroupPosterior
 from abcfit.messages import listed
 
@@ -44,9 +46,18 @@ def group_tables(posterior: GroupPosterior) -> dict[str, pd.DataFrame]:
     return {"group": group, "group_draws": draws}
 
 
-def group_record(posterior: GroupPosterior, cohort: dict[str, Any]) -> dict[str, Any]:
+def group_record(
+    posterior: GroupPosterior, cohort: dict[str, Any], fits: Sequence[dict[str, Any]] = ()
+) -> dict[str, Any]:
     """The verdict on the group, and how its parameters were modelled."""
     findings, hierarchy = list(posterior.findings), posterior.hierarchy
+    if 2 * (poor := sum(fit["trust"] == str(POOR) for fit in fits)) > len(fits):
+        template = (
+            "The model fits {count} of the {total} participants poorly, so its parameters may not "
+            "mean what their names say."
+        )
+        numbers = {"count": poor, "total": len(fits)}
+        findings.append(Finding("mostly_poor", POOR, template, numbers=numbers))
     if posterior.set_aside:
         template = "These participants are unlike the rest, and were left out: {subject}."
         findings.append(Finding("set_aside", CAUTION, template, listed(posterior.set_aside)))
@@ -77,7 +88,28 @@ def group_record(posterior: GroupPosterior, cohort: dict[str, Any]) -> dict[str,
                 "limits": [block.link.low, block.link.high],
                 "unit": block.free.parameter.unit,
                 "main": bool(hierarchy.is_main[block.coefficients.start]),
+                "answers": block.free.parameter.answers,
+                **_about_formula(block),
             }
             for block in hierarchy.blocks
         },
+        "rows": [one.about for one in group_quantities(posterior)],
+    }
+
+
+def _about_formula(block: Block) -> dict[str, Any]:
+    """Its terms, and each column's levels or SD."""
+    if not (formula := block.regressors):
+        return {"terms": [], "columns": {}}
+    columns = {
+        name: {
+            "between": symbol in formula.between,
+            "levels": formula.levels.get(symbol, []),
+            "sd": None if symbol in formula.levels else formula.frame[symbol].std(),
+        }
+        for symbol, name in formula.names.items()
+    }
+    return {
+        "terms": [[formula.names[s] for s in term] for term in formula.terms],
+        "columns": columns,
     }

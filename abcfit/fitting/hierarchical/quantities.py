@@ -2,7 +2,8 @@
 
 import itertools
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,9 @@ class Quantity:
     quantity: str
     term: str
     draws: np.ndarray
+    about: dict[str, Any] = field(default_factory=dict)
+    """What its names say, so that no report has to parse them: `where` it holds, as a level of
+    each column; the `columns` of its term; and a contrast's two `levels`."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,7 @@ class _Cell:
     labels: tuple[str, ...]
     whole: np.ndarray
     within: np.ndarray
+    where: dict[str, str]
 
 
 def quantities(hierarchy: Hierarchy, effects: np.ndarray, covariance: np.ndarray) -> list[Quantity]:
@@ -80,33 +85,40 @@ def _of_block(block: Block, effects: np.ndarray, spread: np.ndarray) -> Iterator
     def sd(weights: np.ndarray) -> np.ndarray:
         return np.sqrt((spread @ weights) @ weights)
 
-    cells, slopes = personal_weights(block)
     if not formula:
         yield Quantity(name, "typical", "", value(effects[:, 0]))
-    else:
-        for cell in _cells(formula, list(formula.levels)):
-            yield Quantity(_named(name, cell.labels), "typical", "", value(effects @ cell.whole))
-    for cell_name, weights in cells.items():
-        yield Quantity(cell_name, "sd", "", sd(weights))
-    if not formula:
+        yield Quantity(name, "sd", "", sd(np.ones(1)))
         return
+    for cell in _cells(formula, list(formula.levels)):
+        draws = value(effects @ cell.whole)
+        yield Quantity(_named(name, cell.labels), "typical", "", draws, {"where": cell.where})
+    for cell in _cells(formula, [one for one in formula.levels if one not in formula.between]):
+        yield Quantity(_named(name, cell.labels), "sd", "", sd(cell.within), {"where": cell.where})
     for symbol in formula.levels:
         for where, term, one, other in _contrasts(formula, symbol):
-            difference = value(effects @ one.whole) - value(effects @ other.whole)
-            yield Quantity(_named(name, where), "contrast", term, difference)
+            difference, column = value(effects @ one.whole), formula.names[symbol]
+            difference -= value(effects @ other.whole)
+            about = {
+                "where": {key: level for key, level in one.where.items() if key != column},
+                "columns": [column],
+                "levels": [one.where[column], other.where[column]],
+            }
+            yield Quantity(_named(name, where), "contrast", term, difference, about)
             if symbol not in formula.between and not where:
-                yield Quantity(name, "sd", term, sd(one.within - other.within))
+                yield Quantity(name, "sd", term, sd(one.within - other.within), about)
     design = formula.whole
     for term, symbols, row in zip(design.names, design.symbols, design.to_standard, strict=True):
         if len(symbols) > 1 or set(symbols) - {*formula.levels}:
-            yield Quantity(name, "slope", term, effects @ row)
+            about = {"columns": [formula.names[symbol] for symbol in symbols]}
+            yield Quantity(name, "slope", term, effects @ row, about)
     for symbol in (one for one in formula.names if one not in formula.levels):
-        if labels := _partners(formula, symbol):
+        if labels := partners_of(formula, symbol):
             pairs = zip(_cells(formula, labels, {symbol: 1}), _cells(formula, labels), strict=True)
             for higher, cell in pairs:
-                draws = effects @ (higher.whole - cell.whole)
-                yield Quantity(_named(name, cell.labels), "slope", formula.names[symbol], draws)
-    for slope, weights in slopes.items():
+                draws, column = effects @ (higher.whole - cell.whole), formula.names[symbol]
+                about = {"where": cell.where, "columns": [column]}
+                yield Quantity(_named(name, cell.labels), "slope", column, draws, about)
+    for slope, weights in personal_weights(block)[1].items():
         yield Quantity(name, "sd", slope.removeprefix(f"{name}:"), sd(weights))
 
 
@@ -114,7 +126,7 @@ def _contrasts(
     formula: Regressors, symbol: str
 ) -> Iterator[tuple[tuple[str, ...], str, _Cell, _Cell]]:
     """Each pair of levels: over the other labels, and then in each cell that it interacts with."""
-    partners, count = _partners(formula, symbol), len(formula.levels[symbol])
+    partners, count = partners_of(formula, symbol), len(formula.levels[symbol])
     for labels in [[], partners] if partners else [[]]:
         cells = _cells(formula, [*labels, symbol])
         for first in range(0, len(cells), count):
@@ -133,7 +145,14 @@ def _cells(
         design.standard(grid).reshape(len(labels), len(grid) // len(labels), -1).mean(axis=1)
         for design in (formula.whole, formula.within)
     )
-    return list(map(_Cell, labels, whole, within))
+    return list(map(_Cell, labels, whole, within, levels_of_cells(formula, symbols)))
+
+
+def levels_of_cells(formula: Regressors, symbols: list[str]) -> list[dict[str, str]]:
+    """In the order of `formula.grid`, each cell's level of each column."""
+    names = [formula.names[symbol] for symbol in symbols]
+    cells = itertools.product(*(formula.levels[symbol] for symbol in symbols))
+    return [dict(zip(names, cell, strict=True)) for cell in cells]
 
 
 def _level_names(formula: Regressors, symbol: str) -> list[str]:
@@ -143,7 +162,7 @@ def _level_names(formula: Regressors, symbol: str) -> list[str]:
     return [prefix + level for level in formula.levels[symbol]]
 
 
-def _partners(formula: Regressors, symbol: str) -> list[str]:
+def partners_of(formula: Regressors, symbol: str) -> list[str]:
     """The labels that it interacts with."""
     together = {one for term in formula.terms if symbol in term for one in term}
     return [one for one in formula.levels if one in together and one != symbol]

@@ -1,15 +1,26 @@
 """The result of a hierarchical fit."""
 
-from dataclasses import dataclass
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from abcfit.core.errors import UsageError
+
+from ..participant import ParticipantFit
 from ..result import FitResult
+from .methods import hierarchical_methods
+
+if TYPE_CHECKING:
+    from abcfit.core.model import Model
+    from abcfit.datasets import TrialTable
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class HierarchicalResult(FitResult):
-    """What `fit` returns for a population. It also holds all that a `FitResult` does.
+    """What `fit` returns for a population. As a `FitResult`, it has people's pooled estimates.
 
     Attributes
     ----------
@@ -17,10 +28,52 @@ class HierarchicalResult(FitResult):
         The population's typical values, SDs, contrasts, slopes and correlations.
     group_draws : pandas.DataFrame
         After the column `chain`, the draws of each row of `group`.
+    people : pandas.DataFrame
+        Each participant's value of every between-person column.
+    curves : pandas.DataFrame
+        Each parameter along each column of its formula, as the report draws it.
     """
 
     kind = "hierarchical"
+    page = "abcfit.fitting.hierarchical.report.page:hierarchical_outline"
     run_keys = (*FitResult.run_keys, "group")
 
     group: pd.DataFrame
     group_draws: pd.DataFrame
+    people: pd.DataFrame
+    curves: pd.DataFrame
+
+    def to_arviz(
+        self, draws: int = 1000, *, data: TrialTable | None = None, model: Model | None = None
+    ) -> Any:
+        """Export the joint posterior of the people and the population, with its chains.
+
+        Parameters
+        ----------
+        draws : int
+            The most to take, over all chains.
+        data, model
+            Not used, since there is no pointwise log-likelihood. Either raises `UsageError`.
+
+        Returns
+        -------
+        xarray.DataTree or arviz.InferenceData
+            Each parameter has a `participant` dimension. The rows of `group` are in
+            `group_typical`, `group_sd`, `group_contrast`, `group_slope` and `group_correlation`.
+        """
+        from .inference_data import joint_posterior
+
+        if data is not None or model is not None:
+            raise UsageError(
+                "A hierarchical fit exports no log-likelihood. Leave out `data` and `model`."
+            )
+        return joint_posterior(self, draws)
+
+    def methods(self) -> list[str]:
+        return list(hierarchical_methods(self.run))
+
+    def __repr__(self) -> str:
+        return self.outline().text(self.run)
+
+    def _rows_of(self, record: dict[str, Any]) -> ParticipantFit:
+        return replace(super()._rows_of(record), pooled=True)

@@ -18,6 +18,7 @@ from abcfit.inference.registry import with_method
 
 from ..gathering import Fits, Work
 from ..result import FitResult
+from .curves import drawn_tables
 from .people import pooled_fit
 from .population import group_record, group_tables
 from .quantities import personal_weights
@@ -37,8 +38,10 @@ def fit_together(fits: Fits, problems: Mapping[str, Problem]) -> FitResult:
     run = with_method(run, fits.method, "fit", posterior.description)
     if not pools:
         return FitResult(run, **tables)
-    run["group"] = group_record(posterior, run["cohort"])
-    return HierarchicalResult(run, **tables, **group_tables(posterior))
+    run["group"] = group_record(posterior, run["cohort"], run["fits"])
+    tables["estimates"]["prior"] = "the population"
+    tables |= group_tables(posterior) | drawn_tables(fits.study, posterior)
+    return HierarchicalResult(run, **tables)
 
 
 def _run(fits: Fits, step: str, works: Sequence[Callable[[Context], Record]]) -> list[Record]:

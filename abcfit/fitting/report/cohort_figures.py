@@ -35,7 +35,9 @@ def draw_estimates(axes: Axes, estimates: pd.DataFrame) -> dict[str, int]:
     """One parameter's estimates and intervals, in order. Returns each participant's height."""
     rows, few = estimates.sort_values("estimate"), len(estimates) <= _MOST_NAMED
     heights = range(len(rows))
-    axes.hlines(heights, rows["lower"], rows["upper"], color=MODEL, lw=2 if few else 0.7)
+    # Hundreds of bars would merge, and hide the points.
+    width, alpha = (2, 1.0) if few else (0.7, min(1.0, 75 / len(rows)))
+    axes.hlines(heights, rows["lower"], rows["upper"], color=MODEL, lw=width, alpha=alpha)
     axes.plot(rows["estimate"], heights, "o", color=MODEL, ms=4 if few else 2)
     named = _short_ids(list(rows["participant"])) if few else []
     axes.set_yticks(range(len(named)), named, **LITERAL)

@@ -35,7 +35,8 @@ def fit_outline(result: FitResult) -> Outline:
     table = summary.cohort_table(fits)
     pooled = [f"Pooled, the {in_words(run['pooled'])}"] if "pooled" in run else []
     figure = Plot("estimates", about_estimates(result.estimates), partial(plot_estimates, result))
-    tables = [replace(table, notes=[*table.notes, *pooled], most_across=_MOST_ACROSS)]
+    notes = [*table.notes, *pooled, *summary.pointer(result)]
+    tables = [replace(table, notes=notes, most_across=_MOST_ACROSS)]
     sections = [
         Section("Estimates", about_names, tables, [figure]),
         *([_misses(result)] if len(result.checks) else []),
@@ -70,12 +71,12 @@ def _misses(result: FitResult) -> Section:
     table = Table.of(header, rows, title="The statistics that are missed most often")
     caption = "A point for each participant and statistic. On the line, the model is exact."
     plot = Plot("predictions", caption, partial(plot_agreement, result))
-    tables = [one for one in (_shared_table(result), table) if one.rows]
+    tables = [one for one in (shared_table(result), table) if one.rows]
     plots = [] if drawn_checks(result).empty else [plot]
     return Section("What the model misses", text, tables, plots)
 
 
-def _shared_table(result: FitResult) -> Table:
+def shared_table(result: FitResult) -> Table:
     misses = summary.shared_misses(result)
     rows = [
         [one["statistic"], str(one["count"]), f"{one['mean']:+.1f}", f"{one['z']:+.1f}"]

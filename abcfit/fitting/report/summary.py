@@ -1,9 +1,10 @@
 """A fit in a few lines, for terminals."""
 
 from collections import Counter
+from collections.abc import Collection
 from typing import Any
 
-from abcfit.messages import counted, printable
+from abcfit.messages import counted, option, printable
 from abcfit.reports import wording
 from abcfit.reports.outline import Cell, Table
 from abcfit.reports.wording import MISSING, aligned, estimated, number, remarks, with_interval
@@ -22,7 +23,7 @@ def headline(fit: FitResult) -> str:
     return f"{fit.run['settings']['model']} fitted to {share}{everyone}"
 
 
-def overall_verdict(fit: FitResult) -> str:
+def overall_verdict(fit: FitResult, set_aside: Collection[str] = ()) -> str:
     """The one participant's verdict, or a count of the cohort's."""
     records, failures = fit.run["fits"], fit.run["failures"]
     if len(records) == 1 and not failures:
@@ -32,7 +33,8 @@ def overall_verdict(fit: FitResult) -> str:
         (tally["good"], "has a good fit", "have a good fit"),
         (tally["caution"], "needs caution", "need caution"),
         (tally["poor"], "has a poor fit", "have a poor fit"),
-        (len(failures), "could not be fitted", "could not be fitted"),
+        (len(set_aside), "was set aside", "were set aside"),
+        (len(failures) - len(set_aside), "could not be fitted", "could not be fitted"),
     ]
     parts = [f"{count} {one if count == 1 else many}" for count, one, many in phrases if count]
     return f"Of {counted(len(records) + len(failures), 'participant')}, {', '.join(parts)}."
@@ -64,6 +66,15 @@ def glossary(fit: FitResult) -> list[str]:
     return [sentence] if settings["built_in"] else []
 
 
+def pointer(fit: FitResult) -> list[str]:
+    """Tests on separate estimates ignore how uncertain each one is."""
+    sentence = (
+        f"These people were not pooled; to ask whether conditions or groups differ, fit them with "
+        f"{option('hierarchical')}."
+    )
+    return [sentence] if len(fit.run["fits"]) > 1 else []
+
+
 def cohort_table(fits: list[ParticipantFit]) -> Table:
     """A row for each participant, and a column for each parameter."""
 
@@ -92,7 +103,7 @@ def text_summary(fit: FitResult) -> str:
         table = cohort_table(people)
         rows = [[cell.text + cell.mark for cell in row] for row in table.rows]
         blocks.append(aligned([list(table.header), *rows]) + [f"  {note}" for note in table.notes])
-    blocks.append(glossary(fit) + remarks(fit.run))
+    blocks.append(pointer(fit) + glossary(fit) + remarks(fit.run))
     return "\n\n".join("\n".join(map(printable, lines)) for lines in blocks if lines)
 
 

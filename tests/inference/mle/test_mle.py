@@ -242,7 +242,6 @@ def test_intervals_widen_only_for_few_clusters():
     ("model", "method", "message"),
     [
         (abcfit.model("ptn:process"), POINT, "has no likelihood"),
-        (DELTA.share("sigma"), abcfit.ABC(), "Only maximum likelihood"),
         (DELTA.set(learning_rate=0.1, sigma=1), POINT, "nothing to fit"),
     ],
 )
