@@ -67,6 +67,11 @@ def write_study(words):
     table = abcfit.simulate(abcfit.model("ddm"), trials=200, rng=1).drop(columns="confidence")
     table["instruction"] = np.repeat(["speed", "accuracy"], 100)
     table["rt"] *= 1000 if values_of("--rt-unit", words) == ["ms"] else 1
+    if "--covariates" in words:
+        ids = np.arange(10)
+        people = pd.DataFrame({"participant": ids, "age": 20 + ids**2, "group": list("ab") * 5})
+        people.to_csv(*values_of("--covariates", words), index=False)
+        table = table.sample(frac=1, random_state=1).assign(participant=np.repeat(ids, 20))
     names = dict(pair.split("=") for pair in values_of("--column", words))
     table.rename(columns=names).to_csv("study.csv", index=False)
 
