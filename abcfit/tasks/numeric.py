@@ -1,6 +1,7 @@
 """The task of a model whose responses fit no other: any numbers, a row for each trial."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Self
 
 from abcfit.core.errors import FitError
@@ -27,7 +28,15 @@ class NumericTask(Task):
         return trials
 
     def summary(self, trials: Trials, descriptive: bool = False) -> Summary:
-        return combine(*self.added(trials)) if self.summarisers else self.statistics(trials)
+        if not self.summarisers:
+            return super().summary(trials)
+        # A model's own statistics know nothing of a formula, to which some must respond.
+        splits = tuple(labels for labels in trials.splits if len(set(labels)) > 1)
+        return (
+            super().summary(replace(trials, splits=splits))
+            if splits
+            else combine(*self.added(trials))
+        )
 
 
 NUMERIC = NumericTask()

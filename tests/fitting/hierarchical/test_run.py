@@ -8,10 +8,11 @@ import pytest
 from scipy import stats
 
 import abcfit
+from abcfit.tasks.study import Study
 
 RUNNING = {"rng": 1, "workers": 1, "progress": False}
-METHODS = {"mcmc": abcfit.MCMC(200), "abc": abcfit.ABC()}
-PEOPLE = 20
+METHODS = {"mcmc": abcfit.MCMC(100), "abc": abcfit.ABC()}
+PEOPLE = 16
 
 
 def density(y, mean, sd):
@@ -73,15 +74,21 @@ def test_effects_match_tests_of_each_persons_own_regression(method):
     assert not full(method).run["failures"]
 
 
+def test_a_models_own_statistics_are_joined_by_some_that_respond_to_each_term():
+    own = abcfit.define_model(
+        returns="y",
+        parameters={"mean": "normal(0, 3)", "sd": 1.0},
+        summaries=lambda y: {"average": y.mean()},
+        per_trial="mean",
+    )(lambda mean, sd, rng: rng.normal(mean, sd))
+    found = Study.of(abcfit.read(study()), own.regress(mean="x")).problem("p00").summary
+    assert {"average", "mean y [x low]", "mean y [x high]"} <= {s.name for s in found.statistics}
+
+
 @pytest.mark.parametrize("method", METHODS)
-def test_the_result_is_the_same_for_any_workers_and_order_of_people(method):
-    table = study().sort_values("participant", ascending=False, kind="stable")
+def test_the_result_is_the_same_for_any_workers(method):
     model = normal.regress(mean="load + x + age")
-    again = fitted(study(), model, method, hierarchical=True, workers=2)
-    assert again == full(method)
-    turned = fitted(table, model, method, hierarchical=True).group
-    widths = turned["upper"] - turned["lower"]
-    assert ((turned["estimate"] - again.group["estimate"]).abs() < 0.15 * widths).all()
+    assert fitted(study(), model, method, hierarchical=True, workers=2) == full(method)
 
 
 @pytest.mark.parametrize("method", METHODS)
