@@ -23,7 +23,7 @@ import abcfit
 
 HERE = Path(__file__).parent
 FIRST_RELEASE = "08c780f"
-PLAIN = DDM.set(start=0.5, drift_sd=0, start_range=0, nondecision_range=0, pace_sd=0, lapse=0.02)
+PLAIN = DDM.set(drift_sd=0, start_range=0, nondecision_range=0, pace_sd=0, lapse=0.02)
 POINT = abcfit.MLE(bootstrap=0, check=False)
 cpu_seconds = partial(timed, clock=time.process_time)
 
@@ -37,32 +37,41 @@ for path in sys.argv[1:]:
 """
 
 
-def by_pyddm(table):
-    """Coded by accuracy, so that it solves for one drift only. Its bound is half a threshold."""
-    pyddm.set_log_level("ERROR")
-    correct = table["response"] == table["stimulus"]
-    sample = pyddm.Sample.from_numpy_array(np.column_stack([table["rt"], correct]))
+def by_pyddm(table, is_biased):
+    """Its bound is half a threshold, and its start runs from -1 to 1."""
     limits = {"v": (0, 8), "a": (0.15, 2.5), "t0": (0, 0.8)}
+    if is_biased:
+        columns = [table["rt"], table["response"] > 0, table["stimulus"]]
+        form = {"drift": lambda v, side: v * side, "starting_position": "z", "conditions": ["side"]}
+        limits["z"] = (-0.8, 0.8)
+    else:  # coded by accuracy, it has only one drift to solve for
+        columns, form = [table["rt"], table["response"] == table["stimulus"]], {"drift": "v"}
+    sample = pyddm.Sample.from_numpy_array(np.column_stack(columns), form.get("conditions", []))
     longest = np.ceil(table["rt"].max())
-    model = pyddm.gddm(drift="v", bound="a", nondecision="t0", parameters=limits, T_dur=longest)
+    model = pyddm.gddm(**form, bound="a", nondecision="t0", parameters=limits, T_dur=longest)
     model.fit(sample, verbose=False)
-    drift, bound, nondecision = map(float, model.get_model_parameters())
-    return np.array([drift, 2 * bound, nondecision])
+    found = dict(zip(model.get_model_parameter_names(), model.get_model_parameters(), strict=True))
+    start = [(1 + found.pop("x0")) / 2] if is_biased else []
+    drift, bound, nondecision = found.values()
+    return np.array([drift, 2 * bound, *start, nondecision], float)
 
 
-def against_pyddm():
-    ratios, fit = [], partial(abcfit.fit, model=PLAIN, method=POINT, rng=1, **RUNNING)
+def against_pyddm(is_biased):
+    model, ratios = PLAIN if is_biased else PLAIN.set(start=0.5), []
+    fit = partial(abcfit.fit, model=model, method=POINT, rng=1, **RUNNING)
     for seed, drift, threshold in (1, 1.5, 1.5), (2, 2.5, 1.0), (3, 1.0, 1.2):
-        truth = PLAIN.set(drift=drift, threshold=threshold)
+        truth = PLAIN.set(drift=drift, threshold=threshold, start=0.6 if is_biased else 0.5)
         table = abcfit.simulate(truth, trials=1000, rng=seed).drop(columns="confidence")
-        fit(data := abcfit.read(table))
-        (ours, result), (theirs, values) = cpu_seconds(fit, data), cpu_seconds(by_pyddm, table)
-        estimates = result.estimates["estimate"].to_numpy()
-        print(
-            f"  {ours:.3f} s for {estimates.round(3)}; PyDDM {theirs:.2f} s for {values.round(3)}"
-        )
+        fit(abcfit.read(table))
+        ours, result = cpu_seconds(fit, abcfit.read(table))
+        theirs, values = cpu_seconds(by_pyddm, table, is_biased)
+        estimates = result.estimates["estimate"].to_numpy().round(3)
+        print(f"  {ours:.3f} s for {estimates}; PyDDM {theirs:.2f} s for {values.round(3)}")
         ratios.append(theirs / ours)
-    print(f"Maximum likelihood is {np.median(ratios):.0f} times as fast as PyDDM (target: 20).")
+    print(
+        f"With `start` {'fitted' if is_biased else 'fixed'}, maximum likelihood is "
+        f"{np.median(ratios):.0f} times as fast as PyDDM (target: 20)."
+    )
     return np.median(ratios) >= 20
 
 
@@ -104,6 +113,11 @@ def growth():
 
 
 if __name__ == "__main__":
-    parts = {"pyddm": against_pyddm, "abc": against_abc, "growth": growth}
-    met = [parts[name]() for name in sys.argv[1:] or parts]
+    pyddm.set_log_level("ERROR")
+    parts = {
+        "pyddm": [partial(against_pyddm, is_biased) for is_biased in (True, False)],
+        "abc": [against_abc],
+        "growth": [growth],
+    }
+    met = [measure() for name in sys.argv[1:] or parts for measure in parts[name]]
     sys.exit(int(not all(met)))
