@@ -113,3 +113,11 @@ def test_one_model_of_a_comparison_can_vary_or_have_a_prior():
     given = {"set": {}, "prior": {}, "vary": {}, "share": ()}
     models = build_models(["ddm vary=start:cue drift=uniform(0, 3) lapse=0", "ddm"], given)
     assert models == [DDM.vary(start="cue").prior(drift="uniform(0,3)").set(lapse=0), DDM]
+
+
+def test_an_lba_that_can_start_at_its_boundary_is_within_the_default_priors():
+    model, truth = LBA.set(start=0.5, lapse=0, pace_sd=0), {"threshold": 0.01, "nondecision": 0.3}
+    data = abcfit.read(simulated(model.set(**truth)))
+    result = abcfit.fit(data, model, abcfit.MCMC(100), **RUNNING)
+    assert_covers(result, truth)
+    assert "prior_edge" not in [finding["code"] for finding in result.run["fits"][0]["findings"]]

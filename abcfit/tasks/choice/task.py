@@ -17,7 +17,7 @@ from abcfit.messages import option
 from abcfit.parameters import POSITIVE, Range, Setting
 from abcfit.summaries.choice.cells import ChoiceLayout
 from abcfit.summaries.choice.confidence import confidence_ranks
-from abcfit.summaries.choice.mean_times import mean_times
+from abcfit.summaries.choice.mean_times import BY_SIDE, mean_times
 from abcfit.summaries.choice.sequential import sequential_effects
 from abcfit.summaries.choices import accuracy_and_rt, bias_and_tails, qq_lines
 from abcfit.summaries.metacognition import metacognition
@@ -89,11 +89,12 @@ class ChoiceTask(DecisionTask):
         layout = layout_of(trials)
         withheld = withheld_side(trials)
         timeouts = not withheld and bool(np.isnan(trials.responses["rt"][trials.scored]).any())
-        history = sequential_effects(layout)
+        history, means = sequential_effects(layout), mean_times(layout)
         if not _has_sides(trials):  # nothing shows whether a side or a response was repeated
             history = history.only(["pace" in one.family for one in history.statistics])
+            means = means.only([not one.name.startswith(BY_SIDE) for one in means.statistics])
         summary = combine(accuracy_and_rt(layout), bias_and_tails(layout, timeouts), history)
-        parts = [counting_withheld(summary, withheld) if withheld else summary, mean_times(layout)]
+        parts = [counting_withheld(summary, withheld) if withheld else summary, means]
         if "confidence" in trials.responses:
             parts.append(confidence_ranks(layout, trials.responses))
         return combine(*parts)
