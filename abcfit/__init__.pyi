@@ -8,6 +8,7 @@ from .core.errors import FitError as FitError
 from .core.errors import UsageError as UsageError
 from .core.likelihood import Scale as Scale
 from .core.model import Model as Model
+from .core.outcomes import Outcome as Outcome
 from .core.task import Coding as Coding
 from .core.task import Gap as Gap
 from .core.task import Task as Task

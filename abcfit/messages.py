@@ -91,7 +91,7 @@ def _in_python(name: str, values: tuple[object, ...]) -> str:
     if len(values) > 1:
         given = f"[{given}]"
     if not given:
-        given = "True" if name == "keep-practice" else "..."
+        given = "True" if name in ("keep-practice", "skip-bayes-factor") else "..."
     argument = f"{name.replace('-', '_')}={given}"
     return f"read(..., {argument})" if name in _OF_READ else argument
 

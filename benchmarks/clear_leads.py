@@ -80,14 +80,17 @@ def outcome(data, models, truth):
     result = abcfit.compare(data, models, METHOD, rng=1, workers=1, progress=False)
     group, *people = result.run["verdicts"]
     rows = result.comparison.query("participant == '(all)' and model == @truth")
-    summed = rows.set_index("criterion").loc["abc_log_bayes_factor"]
+    summed = rows.set_index("criterion").loc[["held_out", "abc_log_bayes_factor"]]
+    held_out, factor = -summed["value"] > np.fmax(3, 2 * summed["spread"])
     doubts = {finding["code"] for finding in group["findings"]}
     return {
         "cohorts": 1,
         "right, clear": group["clear"] and group["best"] == truth,
         "wrong, clear": group["clear"] and group["best"] != truth,
         "wrong, clear but for confusion": group["best"] != truth and doubts <= {"confused"},
-        "wrong in the sum": -summed["value"] > np.fmax(3, 2 * summed["spread"]),
+        "right leader": group["best"] == truth,
+        "wrong in the summed held-out score": held_out,
+        "wrong in the summed Bayes factor": factor,
         "people wrong, clear": sum(one["clear"] and one["best"] != truth for one in people),
         **{f"doubt: {code}": 1 for code in sorted(doubts)},
     }

@@ -13,7 +13,7 @@ def seconds(data, clipping="censored", **hazard):
     models = [abcfit.model(name).set(clipping=clipping) for name in NAMES]
     models = [model.set(**hazard) if model.has("hazard") else model for model in models]
     start = time.perf_counter()
-    abcfit.compare(data, models, rng=1, progress=False)
+    abcfit.compare(data, models, abcfit.MLE(check=False), rng=1, progress=False)
     return time.perf_counter() - start
 
 

@@ -61,6 +61,7 @@ def fit(out: Path, model: str, scheduler: str | None, **given: Any) -> None:
 @options.model_changes
 @options.data_options
 @options.method_options
+@options.bayes_factor_option
 @options.fold_options
 @options.run_options
 @options.scheduler_option

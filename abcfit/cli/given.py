@@ -13,7 +13,7 @@ Given = dict[str, Any]
 """A command's options, by their names in Python."""
 
 METHOD_OPTIONS = {
-    "abc": ("distance", "particles", "max_simulations", "max_seconds"),
+    "abc": ("distance", "particles", "max_simulations", "max_seconds", "skip_bayes_factor"),
     "amortized": ("simulations",),
     "mcmc": ("effective_draws", "chains"),
     "mle": ("bootstrap", "resample", "folds", "random_folds"),

@@ -119,6 +119,9 @@ fold_options = together(
         "--random-folds", is_flag=True, default=None, help="mle: deal sessions at random."
     ),
 )
+bayes_factor_option = click.option(
+    "--skip-bayes-factor", is_flag=True, default=None, help="abc: give only the held-out score."
+)
 bootstrap_option = click.option(
     "--bootstrap", type=int, help="mle: resamples, or 0 for none. Default: 1000."
 )

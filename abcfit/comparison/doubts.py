@@ -8,10 +8,7 @@ import pandas as pd
 from abcfit.core.findings import CAUTION, POOR, Finding, worst_first
 from abcfit.reports.wording import chance
 
-LEAST_WRONG = (
-    "A Bayes factor then shows only which model is least wrong, and can change with the choice of "
-    "statistics."
-)
+LEAST_WRONG = "The comparison then shows only which model is least wrong."
 _EDGE = "{subject} lies at the edge of its prior, which may hold the model back. Widen the prior."
 _OUT_OF_RANGE = "The data lie outside what {subject} simulated. ABC-SMC follows them there."
 _UNFINISHED = "The fit of {subject} stopped before it converged. Allow more simulations."
@@ -83,9 +80,6 @@ def is_often_mistaken(confusion: Confusion, true: str, chosen: str) -> bool:
 
 def confused_with(best: str, table: pd.DataFrame) -> list[Finding]:
     confusion = {(row.true_model, row.chosen_model): row.share for row in table.itertuples()}
-    if not confusion:
-        template = "The method does not test whether this design can tell the models apart."
-        return [Finding("confusion_unknown", CAUTION, template)]
     template = "This design often confuses the leading model with {subject}."
     return [
         Finding("confused", CAUTION, template, rival)

@@ -84,7 +84,7 @@ class Group:
         self.records = [part.record for part in people.values()]
         self._rows = pd.concat([part.tables["comparison"] for part in people.values()])
         self.labels = list(dict.fromkeys(self._rows["model"]))
-        self._evidence = self.scores(evidence)
+        self.criterion, self._evidence = evidence, self.scores(evidence)
         self._found = random_effects(self._evidence)
         self.leader = int(self._found.frequency.argmax())
         self.leads = self.holds_on(self._evidence)

@@ -10,12 +10,12 @@ from abcfit.core.findings import GOOD, Finding
 from abcfit.inference.scores import Score, composite_score, pooled_criteria
 
 POOL = "(all)"
-ABC_EVIDENCE, LOG_K = "abc_log_bayes_factor", "log_k"
-WIDTH_FREE, SUMMARY_SCORE = "width_free_score", "held_out_summary_score"
+EVIDENCE, ABC_EVIDENCE, LOG_K = "log_bayes_factor", "abc_log_bayes_factor", "log_k"
+HELD_OUT, WIDTH_FREE = "held_out", "width_free_score"
 # A Bayes factor of 20, and a held-out lead of two standard errors.
 STRONG_LOG_K, STRONG_LEAD = 3.0, 2.0
-_LOWER_IS_BETTER = ("aic", "bic", SUMMARY_SCORE, "statistics_missed")
-_BOUNDED = ("probability", ABC_EVIDENCE, WIDTH_FREE)
+_LOWER_IS_BETTER = ("aic", "bic", "statistics_missed")
+_BOUNDED = ("probability", EVIDENCE, ABC_EVIDENCE, WIDTH_FREE)
 _UNRANKED = ("n_parameters", "n_scored")
 
 ByCriterion = Mapping[str, Any]
@@ -35,6 +35,13 @@ def ranked(
             table["rank"] = (order + table["bound"] / 2).rank(method="min")
         tables.append(table)
     return pd.concat(tables).sort_index(kind="stable").astype({"value": float})
+
+
+def behind_the_best(scores: np.ndarray) -> tuple[int, np.ndarray, np.ndarray]:
+    """From (models, clusters): the best model, each one's total less its, and the error of that."""
+    best = int(scores.sum(axis=1).argmax())
+    gaps = scores - scores[best]
+    return best, gaps.sum(axis=1), gaps.std(axis=1, ddof=1) * np.sqrt(gaps.shape[1])
 
 
 def pool(scores: Sequence[Score]) -> Score:

@@ -13,7 +13,7 @@ from abcfit.reports.repeating import analysis_command
 from abcfit.reports.result import ReportedResult
 
 from .doubts import group_sentence
-from .ranking import ABC_EVIDENCE, LOG_K, SUMMARY_SCORE
+from .ranking import ABC_EVIDENCE, EVIDENCE, HELD_OUT, LOG_K
 
 _CHECKS = "statistic", "observed", "predicted", "lower", "upper", "flagged", "residual"
 COLUMNS = {
@@ -34,15 +34,25 @@ class Ranking:
     confusion: dict[tuple[str, str], float]
     """By true and chosen model."""
     log_evidence: dict[str, float]
-    """By ABC only. Unlike the rows, it does not cut off at 0 a limit above the best model's."""
+    """Unlike the Bayes factor's rows, it does not cut off at 0 a limit above the best model's."""
 
     @property
     def by_simulation(self) -> bool:
-        return ABC_EVIDENCE in self.criteria
+        return LOG_K not in self.criteria
+
+    @property
+    def factor(self) -> str:
+        """The criterion that is a Bayes factor of posteriors, if there is one."""
+        return next((name for name in (ABC_EVIDENCE, EVIDENCE) if name in self.criteria), "")
+
+    @property
+    def criterion(self) -> str:
+        """The one that decides."""
+        return next(name for name in (LOG_K, HELD_OUT, self.factor) if name in self.criteria)
 
     @property
     def evidence(self) -> dict[str, Any]:
-        return self.criteria[ABC_EVIDENCE if self.by_simulation else LOG_K]
+        return self.criteria[self.criterion]
 
     @property
     def reference(self) -> str:
@@ -69,7 +79,7 @@ class ComparisonResult(ReportedResult):
     folds : pandas.DataFrame
         By likelihood only: the scores of each fold of the cross-validation.
     checks, confusion : pandas.DataFrame
-        By ABC only: the predictive checks, and how often the design confuses the models.
+        The predictive checks, and, by simulation, how often the design confuses the models.
     """
 
     kind = "comparison"
@@ -98,7 +108,7 @@ class ComparisonResult(ReportedResult):
             found[row.participant].confusion[row.true_model, row.chosen_model] = row.share
         overall, *people = found.values()
         people = people or [overall]
-        if overall.by_simulation:
+        if overall.factor:
             for one in people:
                 one.log_evidence.update(_log_evidence(one.record))
             totals = {m: sum(one.log_evidence[m] for one in people) for m in overall.evidence}
@@ -109,16 +119,23 @@ class ComparisonResult(ReportedResult):
         run, people = self.run, max(len(self.run["verdicts"]) - 1, 1)
         sentences = [f"We compared {models_named(run)} on {data_named(run, people)}."]
         sentences += exclusions(run["data"]) + estimation(run, self.estimates)
-        if not self.confusion.empty:
+        overall, everyone = self.rankings()
+        if overall.criterion == HELD_OUT:
             sentences.append(
-                "Since Bayes factors from summary statistics can mislead (Robert et al., 2011), we "
-                "also report a confusion matrix from simulations of the design under the priors, "
-                "and each model's posterior predictive check."
+                "Sessions (contiguous blocks where there were too few) were dealt in turn into two "
+                "folds. Models were ranked by the log predictive density of each fold's trials "
+                "(Gneiting & Raftery, 2007), which was estimated by histograms of simulations from "
+                "the posterior given the other fold."
             )
-        if SUMMARY_SCORE in set(self.comparison["criterion"]):
+        if overall.factor == ABC_EVIDENCE:
             sentences.append(
-                "The statistics of alternate sessions or blocks were predicted from the others, "
-                "and scored by the continuous ranked probability score (Gneiting & Raftery, 2007)."
+                "Bayes factors from summary statistics can mislead (Robert et al., 2011)."
+            )
+        if "fits" in everyone[0].record:
+            sentences.append("Each model's fit was checked against its own simulations.")
+        if overall.confusion:
+            sentences.append(
+                "A confusion matrix was computed from simulations of the design under the priors."
             )
         if people > 1:
             sentences.append(

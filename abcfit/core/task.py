@@ -20,6 +20,7 @@ from .columns import is_recorded, response_column, rules_about, with_design
 from .errors import FitError, UsageError
 from .findings import Finding
 from .likelihood import Scale
+from .outcomes import Outcome
 from .trials import Trials
 
 LARGE_GAP = 3.0
@@ -211,6 +212,13 @@ class Task:
     def descriptives(self, trials: Trials) -> Summary:
         """What `summarise` reports: a task may add measures that are too slow or noisy to fit."""
         return self.statistics(trials)
+
+    def outcomes(self, trials: Trials, responses: Responses) -> list[Outcome]:
+        """What a comparison's held-out score predicts of each trial, in these data sets.
+
+        With none, there is no such score, and the Bayes factor decides.
+        """
+        return []
 
     def findings(self, trials: Trials) -> list[Finding]:
         """What in one participant's data bears on any model's fit."""

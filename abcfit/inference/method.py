@@ -19,6 +19,8 @@ from .simulations import Pool, Simulations
 
 Record = Mapping[str, Any]
 """A participant's entry in the `fits` of run.json."""
+Draws = tuple[np.ndarray, np.ndarray]
+"""Parameter values, as (draws, parameters), and their weights."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,7 @@ class Evidence:
     """What one participant's data say of several models. Each entry is a model's."""
 
     log_bayes_factor: np.ndarray
-    """Against the best model that has more than a `bound`."""
+    """Against the best model that has more than a `bound`. NaN unless `gives_bayes_factor`."""
     bound: np.ndarray
     """Whether the value is only an upper limit."""
     error: np.ndarray
@@ -69,9 +71,7 @@ class Evidence:
     n_simulations: int
     discrepancy: float = 0.0
     confusion: np.ndarray | None = None
-    """How often each model is chosen in this design, as (true, chosen)."""
-    held_out: np.ndarray | None = None
-    """Scores of predicted statistics, as (models, statistics of both folds)."""
+    """How often each model is chosen in this design, as (true, chosen), if the method knows."""
     nearest: Sequence[np.ndarray] = ()
     """For each model that has no fit, the latent values at which it comes nearest to the data."""
 
@@ -112,7 +112,7 @@ class Method(ABC):
     only_in_python : tuple of str
         Options that the command line lacks.
     unused_by : dict
-        For "fit" and "compare", the options that make no difference there.
+        For each verb, the options that make no difference there.
     """
 
     name: ClassVar[str]
@@ -132,6 +132,17 @@ class Method(ABC):
         """Weigh several models of one participant. The context's `check` asks for diagnostics."""
         raise UsageError(f"Models cannot be compared by {self.title}. Choose another method.")
 
+    def fit_halves(
+        self, halves: Sequence[Problem], fit: Fitted | FitError, context: Context
+    ) -> tuple[list[Draws], int]:
+        """Draws given each half of the data, and the simulations spent, for a held-out score.
+
+        `fit` is of the whole. It may make the work quicker, but must not inform the draws.
+        """
+        fits = [self.fit([half], context)[0] for half in halves]
+        spent = sum(one.record["n_simulations"] for one in fits)
+        return [(one.draws, one.weights) for one in fits], spent
+
     def prepare(self, problem: Problem) -> Problem:
         """The problem as `fit` takes it."""
         return problem.for_likelihood() if self.uses_likelihood else problem
@@ -139,6 +150,10 @@ class Method(ABC):
     def for_point_estimates(self) -> Self:
         """The same estimates, without the work that only intervals and checks need."""
         return self
+
+    @property
+    def gives_bayes_factor(self) -> bool:
+        return True
 
     @property
     def shared_simulations(self) -> int:
@@ -171,6 +186,10 @@ class CrossValidating(Method):
     """A method whose evidence is the likelihood of held-out data."""
 
     uses_likelihood = True
+
+    @property
+    def checks_predictions(self) -> bool:
+        return True
 
     @abstractmethod
     def cross_validate(self, problems: Sequence[Problem], context: Context) -> list[Score]:

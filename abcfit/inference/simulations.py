@@ -11,6 +11,7 @@ import numpy as np
 from abcfit.core.problem import Problem
 from abcfit.core.rng import Streams
 from abcfit.simulators.lanes import GROUP, LANES
+from abcfit.summaries.summary import Responses
 
 # A comparison visits its models in turn, so with fewer it would simulate each one's table anew.
 _DESIGNS_REMEMBERED = 16
@@ -58,6 +59,14 @@ class Simulations:
         chunks = list(self.pool.map(simulate, range(0, len(values), self.chunk)))
         self.count += len(values)
         return np.concatenate(chunks)
+
+    def responses(self, values: np.ndarray) -> Iterator[Responses]:
+        """The data sets themselves, a chunk at a time, so that memory stays flat."""
+        for first in range(0, len(values), self.chunk):
+            rows = values[first : first + self.chunk]
+            yield self.problem.simulate(rows, self.streams.generator("chunk", self.count))
+            self.count += len(rows)
+            self._on_progress(len(rows))
 
     def from_prior(self, start: int, stop: int) -> tuple[np.ndarray, np.ndarray]:
         """Latent values and statistics: these rows of an endless table that the design shares."""

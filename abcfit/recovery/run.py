@@ -84,6 +84,8 @@ def recover(
         raise UsageError("Give a design, a number of trials, or both.")
     measures = [measures] if isinstance(measures, str) else list(measures)
     method = method_for(candidates, method, [*measures, *(design.roles if design else ())])
+    if len(candidates) > 1 and not method.gives_bayes_factor:
+        raise UsageError("A recovery chooses among models by the Bayes factor, so do not skip it.")
     with Execution(workers, progress, scheduler, out) as execution:
         streams = Streams(execution.seed(rng))
         binder = Binder(candidates, method, measures, streams)

@@ -3,10 +3,14 @@
 from collections.abc import Sequence
 from typing import Self
 
+import numpy as np
+
 from abcfit.core.errors import FitError
+from abcfit.core.outcomes import Outcome, previous
 from abcfit.core.task import Summariser, Task
 from abcfit.core.trials import Trials
-from abcfit.summaries.summary import Summary, combine
+from abcfit.summaries.forecast.estimates import trials_seen
+from abcfit.summaries.summary import Responses, Summary, combine
 
 
 class NumericTask(Task):
@@ -25,6 +29,25 @@ class NumericTask(Task):
         if trials.responses and self.summarisers and not self.added(trials):
             raise FitError(f"{self.summarisers[0].name} gives no statistic for these data.")
         return trials
+
+    def outcomes(self, trials: Trials, responses: Responses) -> list[Outcome]:
+        """Each response, given the trial's earlier ones and the last two trials'.
+
+        A model that brings its own statistics need not claim to predict single trials.
+        """
+        if self.summarisers:
+            return []
+        last = {name: previous(v, trials.session_start) for name, v in responses.items()}
+        before = [previous(values, trials.session_start) for values in last.values()]
+        # Learning is fastest at first.
+        design = [(np.log1p(trials_seen(trials.session_start)) // 1, 12)]
+        outcomes: list[Outcome] = []
+        for name, values in responses.items():
+            others = [own for other, own in last.items() if other != name]
+            history = [(last[name], 4), *((own, 2) for own in [*others, *before][:3])]
+            given = [(earlier.values, 3) for earlier in outcomes[-2:]]
+            outcomes.append(Outcome(values, design, given, history))
+        return outcomes
 
     def summary(self, trials: Trials, descriptive: bool = False) -> Summary:
         return combine(*self.added(trials)) if self.summarisers else self.statistics(trials)

@@ -143,7 +143,8 @@ def _lags(layout: MagnitudeLayout, inside: np.ndarray) -> list[int]:
 
 def _band_edges(layout: MagnitudeLayout, inside: np.ndarray) -> np.ndarray:
     """Octaves, down to one that holds at least two frequencies of the longest stretch."""
-    longest = max(map(len, series.stretches(layout.session_start, inside)))
+    # Half of a short series may have no stretch, and then gets no band.
+    longest = max(map(len, series.stretches(layout.session_start, inside)), default=4)
     return 0.5 ** np.arange(int(np.log2(longest)) - 1, 0, -1)
 
 

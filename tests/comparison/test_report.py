@@ -23,16 +23,26 @@ def test_a_bayes_factor_comes_with_absolute_fit_and_confusion(tmp_path):
     result = example_comparison([[-2, 0]], missing=[(0, 0)], right=0.7)
     evidence, confusion = result.outline().summary
     assert cells(evidence) == {
-        "abs-choice": ["0", f"{1 / (1 + math.exp(-2)):.3f}", "no clear miss", "0.400", "0.0"],
-        "ddm": ["-2.0 (SE 0.2)", "0.119", "misses 1 of the statistics", "0.420 (SE 0.007)", "-2.0"],
+        "abs-choice": ["0", f"{1 / (1 + math.exp(-2)):.3f}", "no clear miss", "0.0"],
+        "ddm": ["-2.0 (SE 0.2)", "0.119", "misses 1 of the statistics", "-2.0"],
     }
     assert cells(confusion) == {"abs-choice": ["70%", "30%"], "ddm": ["30%", "70%"]}
     assert abcfit.load(result.save(tmp_path)) == result
     page = (tmp_path / "report.html").read_text()
     for text in (repr(result), visible_text(result._repr_html_()), visible_text(page)):
         assert "often confuses" in text
-        assert "held-out score on summaries (CRPS, lower is better)" in text
         assert "BIC" not in text and "log-likelihood" not in text
+
+
+def test_the_held_out_score_comes_first_with_the_bayes_factor_beside_it():
+    result = example_comparison([[-2, 0, "-5"]], held_out=[[[0, 0], [-9, -7], [-20, -30]]])
+    rows = cells(result.outline().summary[0])
+    assert {model: row[:2] for model, row in rows.items()} == {
+        "ddm": ["0", "-2.0 (SE 0.2)"],
+        "abs-choice": ["-16.0 (SE 2.0)", "0"],
+        "sprt": ["-50.0 (SE 10.0)", "≤ -5.0"],
+    }
+    assert list(rows) == ["ddm", "abs-choice", "sprt"]
 
 
 @pytest.mark.parametrize(

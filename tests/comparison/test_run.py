@@ -3,6 +3,7 @@ import shlex
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from click.testing import CliRunner
 from scipy import stats
@@ -11,6 +12,7 @@ import abcfit
 from abcfit.cli import main
 
 from ..inference.mle.test_mle import regression_data
+from ..reports.test_pages import visible_text
 from ..support.comparisons import example_comparison
 from ..support.forecasters import DELTA, LOG_ODDS, PTN, cohort, scored_by
 
@@ -163,6 +165,93 @@ def test_what_casts_doubt_on_a_persons_lead_does_so_on_the_groups(options, doubt
     text = repr(result)
     assert ("ddm is clearly ahead" in text) == (not doubts)
     assert ("often confuses" in text) == ("confused" in doubts)
+
+
+@pytest.mark.parametrize(
+    ("gaps", "options", "doubts"),
+    [
+        ([-3, -4, -5], {}, set()),
+        ([-3, -4, -5], {"information": [7, 1]}, set()),
+        ([-0.1, -0.1, -0.1], {}, {"small_lead"}),
+        ([30, -10, -30], {}, {"within_error"}),
+        ([-3, -4, -5], {"right": 0.79}, {"confused"}),
+        ([-3, -4, -5], {"edges": {(p, 1): "threshold" for p in range(8)}}, {"prior_edge"}),
+        ([-3, -4, -5], {"missing": [(p, m) for p in range(8) for m in (0, 1)]}, {"all_miss"}),
+    ],
+)
+def test_the_held_out_score_decides_against_the_bayes_factor(gaps, options, doubts):
+    result = example_comparison([[-9, 0]] * 8, held_out=[[[0, 0, 0], gaps]] * 8, **options)
+    verdicts = result.run["verdicts"]
+    assert [(one["best"], codes(one)) for one in verdicts] == [("ddm", doubts)] * 9
+    assert verdicts[0]["summed_best"] == "ddm"
+    assert values(result, "abc_log_bayes_factor")["(all)", "ddm"] == -72
+    assert values(result, "held_out")["(all)", "abs-choice"] == pytest.approx(8 * sum(gaps))
+    errors = values(result, "held_out", "spread")
+    assert errors["0", "abs-choice"] == pytest.approx(3 * stats.sem(gaps))
+    assert errors["(all)", "abs-choice"] == pytest.approx(24 * stats.sem(gaps * 8))
+
+
+def log_density(y, mean, sd):
+    return stats.norm.logpdf(y, mean, sd)
+
+
+@abcfit.define_model(
+    returns="y",
+    parameters={"mean": "normal(0, 2)", "sd": 1.0},
+    log_likelihood=log_density,
+    batched=True,
+)
+def normal(mean, sd, n_simulations, n_trials, rng):
+    return rng.normal(mean, sd, (n_simulations, n_trials))
+
+
+def measured(sd=1.0):
+    return abcfit.read(pd.DataFrame({"y": np.random.default_rng(1).normal(1, sd, 240)}))
+
+
+@pytest.mark.parametrize(
+    ("method", "factor"),
+    [
+        (abcfit.MCMC(100), {"log_bayes_factor"}),
+        (abcfit.Amortized(4096), {"abc_log_bayes_factor"}),
+        (abcfit.ABC(particles=200, max_simulations=8000, skip_bayes_factor=True), set()),
+    ],
+    ids=["mcmc", "amortized", "abc"],
+)
+def test_every_method_gives_the_held_out_score_of_the_closed_form(method, factor, tmp_path):
+    data, exact = measured(), []
+    y, odd = data.original["y"].to_numpy(float), np.arange(240) // 20 % 2 == 1
+    for sd in (1, 2):
+        variance = 1 / (1 / 4 + 120 / sd**2)
+        means = np.where(odd, y[~odd].sum(), y[odd].sum()) * variance / sd**2
+        exact.append(stats.norm.logpdf(y, means, np.sqrt(sd**2 + variance)).sum())
+    result = compared(data, {"right": normal, "wide": normal.set(sd=2)}, method=method)
+    [_, behind] = values(result, "held_out")
+    assert behind / 240 == pytest.approx((exact[1] - exact[0]) / 240, abs=0.02)
+    assert {name for name in result.comparison["criterion"] if "bayes" in name} == factor
+    assert abcfit.load(result.save(tmp_path)) == result
+    text = visible_text((tmp_path / "report.html").read_text("utf-8"))
+    assert ("ABC" in text + repr(result)) == (method.name != "mcmc")
+
+
+def test_a_comparison_needs_a_held_out_score_or_a_bayes_factor():
+    method = abcfit.ABC(skip_bayes_factor=True)
+    with pytest.raises(abcfit.UsageError, match="only the Bayes factor can compare"):
+        example_comparison([[0, -9]], method=method)
+    with pytest.raises(abcfit.UsageError, match="do not skip"):
+        abcfit.recover({"a": normal, "b": normal.set(sd=2)}, trials=50, method=method)
+
+
+@pytest.mark.parametrize(("sd", "doubts"), [(1, set()), (3, {"all_miss"})])
+def test_by_likelihood_no_lead_is_clear_if_every_model_misses(sd, doubts):
+    result = compared(measured(sd), {"near": normal, "far": normal.set(sd=0.4)})
+    [verdict] = result.run["verdicts"]
+    assert (verdict["best"], codes(verdict)) == ("near", doubts)
+    assert result.checks.groupby("model")["flagged"].any().to_dict() == {
+        "near": sd != 1,
+        "far": True,
+    }
+    assert "Absolute fit" in [section.title for section in result.outline().sections]
 
 
 def test_a_groups_lead_survives_one_doubtful_person_and_keeps_a_doubtful_opponent():

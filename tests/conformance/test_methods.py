@@ -68,8 +68,8 @@ def test_a_new_method_needs_no_change_to_abcfit(tmp_path):
     for name in results:
         assert "by importance sampling" in (tmp_path / name / "report.html").read_text("utf-8")
     assert results["fit"].to_arviz().posterior["mean"].shape == (1, 1000, 2)
-    person = results["comparison"].run["verdicts"][1]
-    assert "confusion_unknown" in [finding["code"] for finding in person["findings"]]
+    assert {"held_out", "log_bayes_factor"} <= set(results["comparison"].comparison["criterion"])
+    assert len(results["comparison"].confusion)
 
 
 def test_the_harness_fails_a_method_that_is_wrong(tmp_path):

@@ -107,10 +107,12 @@ def test_units_labels_and_options_of_an_abc_comparison():
     table.assign(rt=1000 * table["rt"], response=keys).to_csv("keys.csv", index=False)
     data = abcfit.read("keys.csv", rt_unit="ms", labels={"f": "lower", "j": "upper"})
     models = [DDM.prior(drift="uniform(0, 3)"), SPRT.set(overshoot=True)]
-    with made_up([[0, -1], [-2, 0]]), interface(command_line=True):  # a note names an option
+    scores = made_up([[0, -1], [-2, 0]], held_out=[[[0, 1], [2, 4]]] * 2)
+    with scores, interface(command_line=True):  # a note names an option
         result = abcfit.compare(data, models, abcfit.ABC("adaptive", 200, 9000, 1.5), **RUN)
         assert_repeats(result)
-        assert_repeats(abcfit.compare(data, models, abcfit.Amortized(5000), **RUN))
+        for method in abcfit.Amortized(5000), abcfit.ABC(skip_bayes_factor=True):
+            assert_repeats(abcfit.compare(data, models, method, **RUN))
     assert "machine's speed" in " ".join(repeat(result).notes)
     cited = [reference.split(",")[0] for reference in references_in(methods_paragraph(result))]
     assert " ".join(cited) == (

@@ -1,6 +1,7 @@
 """ABC comparisons whose evidence is made up, assembled by the code that assembles real ones."""
 
 from contextlib import contextmanager
+from itertools import cycle
 from unittest.mock import patch
 
 import numpy as np
@@ -29,11 +30,21 @@ def choices(people):
 
 
 @contextmanager
-def made_up(evidence, missing=(), right=0.9, converged=True, error=0.2, information=0, edges=None):
+def made_up(
+    evidence,
+    missing=(),
+    right=0.9,
+    converged=True,
+    error=0.2,
+    information=0,
+    edges=None,
+    held_out=None,
+):
     """`evidence` has a row of log Bayes factors for each participant; text is an upper limit.
 
     `missing` lists the (participant, model) positions at which a model misses the data, and
     `edges` maps such positions to a parameter that piles up. `information` is each model's KL.
+    `held_out` has each cluster's score, as (participants, models, clusters).
     """
     fit, size = example_fit(), len(evidence[0])
     confusion = np.where(np.eye(size), right, (1 - right) / (size - 1))
@@ -61,8 +72,7 @@ def made_up(evidence, missing=(), right=0.9, converged=True, error=0.2, informat
         places = [(person, model) for model in range(size)]
         fits = [fitted(place in missing) for place in places]
         errors = np.where(bound, np.nan, error * (values < 0))
-        scores = 0.4 - 0.01 * np.outer(values.clip(-9), [0.5, 1.5])
-        return Evidence(values, bound, errors, fits, 1000, 0.0, confusion, scores)
+        return Evidence(values, bound, errors, fits, 1000, 0.0, confusion)
 
     def priors_role(problems, weighed):
         person, piled = int(problems[0].trials.participant), []
@@ -71,9 +81,12 @@ def made_up(evidence, missing=(), right=0.9, converged=True, error=0.2, informat
             piled.append({f.name: not f.parameter.nuisance for f in problem.free if f.name == name})
         return np.zeros(size) + information, piled
 
+    scores = cycle(np.reshape(held_out, (len(evidence) * size, -1)) if held_out is not None else [])
     with (
+        patch("abcfit.comparison.by_simulation.is_available", lambda _: held_out is not None),
+        patch("abcfit.comparison.by_simulation.held_out", lambda *_: (next(scores), 0)),
         patch.object(abcfit.ABC, "evidence", weigh),
         patch.object(abcfit.Amortized, "evidence", weigh),
-        patch("abcfit.comparison.by_simulation.priors_role", priors_role),
+        patch("abcfit.comparison.simulated_evidence.priors_role", priors_role),
     ):
         yield

@@ -7,6 +7,7 @@ from abcfit.reports.drawing import FLAGGED, LITERAL, MODEL, MUTED, origin, short
 
 from ..ranking import STRONG_LOG_K
 from ..result import ComparisonResult
+from .tables import HEADINGS
 
 MOST_WITH_BARS = 30
 
@@ -36,7 +37,6 @@ def plot_comparison(result: ComparisonResult, canvas: Canvas) -> None:
     axes.hlines(np.arange(1, len(models)) - 0.5, -0.3, widest, color=MUTED, lw=0.4)
     names = [shortened(model, 40) for model in models]
     axes.set_yticks(range(len(models)), names, **LITERAL)
-    criterion = "ABC log Bayes factor" if overall.by_simulation else "log K"
-    axes.set_xlabel(f"{criterion} behind the participant's best model", size=9)
+    axes.set_xlabel(f"{HEADINGS[overall.criterion]} behind the participant's best model", size=9)
     axes.spines[["top", "right"]].set_visible(False)
     axes.tick_params(labelsize=8)

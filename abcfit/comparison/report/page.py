@@ -13,18 +13,26 @@ from abcfit.reports.outline import Fold, Outline, Plot, Section, Table
 from abcfit.reports.predictions import checks_table, plot_predictions
 from abcfit.reports.wording import chance, number, participants, with_interval
 
-from ..ranking import SUMMARY_SCORE, WIDTH_FREE
+from ..ranking import ABC_EVIDENCE, HELD_OUT, WIDTH_FREE
 from ..result import ComparisonResult
 from . import tables
 from .figure import MOST_WITH_BARS, plot_comparison
 from .verdict import doubts, verdict
 
 _MOST_OPEN, _MOST_FITS_DRAWN, _MOST_MISSES = 3, 12, 10
-_BY_SIMULATION = (
-    "The Bayes factor is against the best model, on statistics that all the models share; any SE "
-    "is its Monte Carlo error. Probabilities assume that the models were equally likely. A model "
-    "misses the data if its predictive check flags a statistic, or if its fit needed an allowance "
-    "for misfit."
+_HELD_OUT = (
+    "The held-out score is the log predictive density of trials that a fit did not see, less the "
+    "best model's. It is estimated from simulations, alike for every model, and its SE is over "
+    "sessions or blocks. It decides the verdict: a lead is clear only if it is over 3 and over 2 "
+    "SEs, and nothing else casts doubt on it."
+)
+_FACTOR = (
+    "The Bayes factor is against the model that it favours{basis}; any SE is its Monte Carlo "
+    "error. Probabilities follow from it, if the models were equally likely."
+)
+_MISSES = (
+    "A model misses the data if its predictive check flags a statistic, or if its fit needed an "
+    "allowance for misfit."
 )
 _WIDTH_FREE = (
     "The width-free score is the log Bayes factor without the penalty that each model pays for the "
@@ -35,19 +43,14 @@ _SUMMED = (
     "Summed over the participants, which assumes that one model describes them all. A few people "
     "can decide a sum, so the verdict does not use it."
 )
-_SUMMARY_SCORE = (
-    "The held-out score is not a likelihood. It is the continuous ranked probability score (CRPS) "
-    "for one half's statistics, predicted from the other half; its SE is that of the difference "
-    "from the best model."
-)
 _BOUNDS = (
     "≤ and ≥ mark limits: where too few of a model's simulations resemble a participant's data, "
     "its evidence has only an upper limit. Every probability is then known only within limits."
 )
 _CONFUSION = (
     "Data sets for one participant were simulated from each model's priors, and judged by a "
-    "classifier of the same kind as gave the Bayes factors. Each row sums to 100%. The matrix "
-    "shows what the design can tell apart if one of the models is true."
+    "classifier of their statistics. Each row sums to 100%. The matrix shows what the design can "
+    "tell apart if one of the models is true."
 )
 
 
@@ -55,15 +58,15 @@ def comparison_outline(result: ComparisonResult) -> Outline:
     run, (overall, people) = result.run, result.rankings()
     shown = _evidence(overall, people)
     caption = (
-        "The best model is at 0, and those in the grey band are within a Bayes factor of 20 of "
-        "it. The axis is logarithmic beyond 3."
+        "The best model is at 0, and those in the grey band are within a factor of 20 of it. The "
+        "axis is logarithmic beyond 3."
     )
     if len(people) > 1:
         caption = f"Each point is a participant. {caption}"
     if len(people) <= MOST_WITH_BARS:
         spread = "standard error" if overall.by_simulation else "SD over folds"
         caption += f" Bars reach one {spread} to each side."
-    if result.comparison["bound"].any():
+    if any(row.bound for one in people for row in one.evidence.values()):
         caption += " A triangle is a limit: at least that far behind, or at 0, possibly ahead."
     figure = Plot("comparison", caption, partial(plot_comparison, result))
     if len(people) == 1:
@@ -85,7 +88,7 @@ def comparison_outline(result: ComparisonResult) -> Outline:
 
 
 def _evidence(ranking: Ranking, people: list[Ranking]) -> list[Table]:
-    evidence = tables.evidence_table(ranking, people)
+    evidence, notes = tables.evidence_table(ranking, people), []
     if not ranking.by_simulation:
         note = (
             "Log K is the cross-validated log Bayes factor against the best model, with its SD "
@@ -97,15 +100,19 @@ def _evidence(ranking: Ranking, people: list[Ranking]) -> list[Table]:
         if len(people) == 1:
             note += (
                 " A lead is clear if log K is over 3, the held-out difference is over 2 standard "
-                "errors, and no prior's edge holds a model back."
+                "errors, and nothing else casts doubt on it."
             )
-        return [replace(evidence, notes=[note])]
-    notes = [_BY_SIMULATION]
-    if SUMMARY_SCORE in ranking.criteria:
-        notes.append(_SUMMARY_SCORE)
+        notes.append(note)
+    if ranking.criterion == HELD_OUT:
+        notes.append(_HELD_OUT)
+    if ranking.factor:
+        shared = ", on statistics that all the models share"
+        notes.append(_FACTOR.format(basis=shared if ranking.factor == ABC_EVIDENCE else ""))
+    if "fits" in people[0].record:
+        notes.append(_MISSES)
     if WIDTH_FREE in ranking.criteria:
         notes.append(_WIDTH_FREE)
-    if any(row.bound for row in ranking.evidence.values()):
+    if any(row.bound for row in ranking.criteria.get(ranking.factor, {}).values()):
         notes.append(_BOUNDS)
     if not ranking.confusion:
         return [replace(evidence, notes=notes)]
@@ -145,7 +152,7 @@ def _fold(result: ComparisonResult, one: Ranking, position: int) -> Fold:
 def _details(result: ComparisonResult, one: Ranking, position: int) -> list[Section]:
     participant = one.record["participant"]
     estimates = result.estimates[result.estimates["participant"] == participant]
-    sections = _absolute_fit(result, one, position) if one.by_simulation else []
+    sections = _absolute_fit(result, one, position) if "fits" in one.record else []
     if len(estimates):
         sections.append(Section("Estimates", tables=[_estimates_table(estimates)]))
     if notes := one.record["notes"]:
@@ -158,7 +165,7 @@ def _absolute_fit(result: ComparisonResult, one: Ranking, position: int) -> list
     alone = len(result.run["verdicts"]) == 1
     folds = [_findings(model, fits[model], alone) for model in one.order]
     allowance = ""
-    if discrepancy := one.record["tolerance"]:
+    if discrepancy := one.record.get("tolerance"):
         allowance = (
             "No model produces these data exactly, so the Bayes factors allow a typical statistic "
             f"to be off by about {discrepancy:g}%."
@@ -189,13 +196,13 @@ def _findings(model: str, fit: dict[str, Any], expanded: bool) -> Fold:
 
 
 def _estimates_table(estimates: pd.DataFrame) -> Table:
-    by_abc = "lower" in estimates
+    is_posterior = "lower" in estimates
 
     def shown(row: Any) -> list[str]:
-        if by_abc:
+        if is_posterior:
             return with_interval(row.estimate, row.lower, row.upper, "integer")
         return [number(row.estimate, "integer")]
 
     rows = [[r.model, r.parameter, *shown(r)] for r in estimates.itertuples()]
-    columns = ["posterior median", "95% interval"] if by_abc else ["estimate"]
+    columns = ["posterior median", "95% interval"] if is_posterior else ["estimate"]
     return Table.of(["model", "parameter", *columns], rows, labels=2)

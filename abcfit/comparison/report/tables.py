@@ -11,8 +11,14 @@ from abcfit.reports.outline import Cell, Table
 from abcfit.reports.wording import chance, percent
 
 from ..doubts import is_often_mistaken
-from ..ranking import LOG_K, SUMMARY_SCORE, WIDTH_FREE
+from ..ranking import ABC_EVIDENCE, EVIDENCE, HELD_OUT, LOG_K, WIDTH_FREE
 
+HEADINGS = {
+    LOG_K: "log K",
+    HELD_OUT: "held-out score",
+    EVIDENCE: "log Bayes factor",
+    ABC_EVIDENCE: "ABC log Bayes factor",
+}
 _LIKELIHOOD = {
     "log_likelihood": "log-likelihood",
     "aic": "AIC",
@@ -37,13 +43,13 @@ def evidence_table(ranking: Ranking, people: list[Ranking]) -> Table:
         for name, heading in _LIKELIHOOD.items():
             spread = "SD" if name == LOG_K else "SE"
             columns[heading] = [_with_spread(row, spread) for row in rows[name]]
-        return Table.by_column(columns, aside="spread")
-    columns["ABC log Bayes factor"] = [log_factor(ranking, model) for model in models]
-    columns["probability"] = [_probability(ranking, model) for model in models]
-    columns["absolute fit"] = [_absolute_fit(model, people) for model in models]
-    if SUMMARY_SCORE in rows:
-        heading = "held-out score on summaries (CRPS, lower is better)"
-        columns[heading] = [_with_spread(row, "SE", decimals=3) for row in rows[SUMMARY_SCORE]]
+    elif HELD_OUT in rows:
+        columns[f"{HEADINGS[HELD_OUT]} (nats)"] = [_deciding(ranking, model) for model in models]
+    if ranking.factor:
+        columns[HEADINGS[ranking.factor]] = [log_factor(ranking, model) for model in models]
+        columns["probability"] = [_probability(ranking, model) for model in models]
+    if "fits" in people[0].record:
+        columns["absolute fit"] = [_absolute_fit(model, people) for model in models]
     if WIDTH_FREE in rows:
         columns["width-free score"] = list(map(_width_free, rows[WIDTH_FREE]))
     return Table.by_column(columns, aside="spread")
@@ -75,8 +81,8 @@ def group_table(pool: Ranking, people: list[Ranking]) -> Table:
 
 def participants_table(models: list[str], people: list[Ranking]) -> Table:
     def cell(one: Ranking, model: str) -> Cell:
-        text = log_factor(one, model).text
-        if one.by_simulation and one.record["fits"][model]["misses"]:
+        text = _deciding(one, model).text
+        if "fits" in one.record and one.record["fits"][model]["misses"]:
             return Cell(text, "misses", "caution")
         return Cell(text)
 
@@ -85,14 +91,23 @@ def participants_table(models: list[str], people: list[Ranking]) -> Table:
         + [cell(one, model) for model in models]
         for one in people
     ]
-    criterion = "ABC log Bayes factor" if people[0].by_simulation else "Log K"
-    title = f"{criterion} against each participant's best model"
+    title = f"The {HEADINGS[people[0].criterion]} against each participant's best model"
     return Table.of(["participant", "best model", "lead", *models], rows, title=title, aside="fit")
+
+
+def _deciding(ranking: Ranking, model: str) -> Cell:
+    if ranking.criterion == ranking.factor:
+        return log_factor(ranking, model)
+    row = ranking.evidence[model]
+    return Cell("0") if model == ranking.reference else _with_spread(row, "SE")
 
 
 def log_factor(ranking: Ranking, model: str) -> Cell:
     """Against the best model. A limit is rounded outwards, so that it stays true."""
-    row, best = ranking.evidence[model], ranking.evidence[ranking.reference]
+    rows = ranking.criteria[ranking.factor]
+    row, best = rows[model], rows[ranking.reference]
+    if ranking.criterion != ranking.factor:
+        best = min(rows.values(), key=lambda one: one.rank)
     if row is best:
         return Cell("0")
     if best.bound:  # only in a pool, where one participant may rule out the overall winner
@@ -100,7 +115,7 @@ def log_factor(ranking: Ranking, model: str) -> Cell:
         return Cell("not known" if row.bound else f"≥ {np.floor(10 * least) / 10:z.1f}")
     if row.bound:
         return Cell(f"≤ {np.ceil(10 * row.value) / 10:z.1f}" if row.value < 0 else "not known")
-    return _with_spread(row, "SE" if ranking.by_simulation else "SD")
+    return _with_spread(row, "SE")
 
 
 def _width_free(row: Any) -> Cell:
@@ -109,7 +124,7 @@ def _width_free(row: Any) -> Cell:
 
 def _probability(ranking: Ranking, model: str) -> Cell:
     """A model with only a limit has anything from no evidence to that. Ends round outwards."""
-    limited = {name for name, row in ranking.evidence.items() if row.bound}
+    limited = {name for name, row in ranking.criteria[ranking.factor].items() if row.bound}
     if not limited:
         return Cell(chance(ranking.criteria["probability"][model].value))
 

@@ -18,12 +18,12 @@ def verdict(overall: Ranking, people: list[Ranking], left_out: int) -> tuple[str
     points = [(GOOD, overall.record["verdict"]), *doubts(overall)]
     if len(people) > 1:
         points += _about_people(overall, people)
-    if overall.by_simulation:
+    if "fits" in people[0].record:
         points += _about_fit(overall, people)
-    if overall.confusion:
-        points.append(_about_confusion(overall))
     else:
         points.append((GOOD, "The best model can still miss the data: `abcfit fit` checks that."))
+    if overall.confusion:
+        points.append(_about_confusion(overall))
     if left_out:
         sentence = f"This leaves out {counted(left_out, 'participant')} who could not be fitted."
         points.append((CAUTION, sentence))

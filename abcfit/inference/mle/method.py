@@ -40,7 +40,7 @@ class MLE(CrossValidating):
     random_folds : bool, default False
         Deal sessions into folds at random, and not in turn.
     check : bool, default True
-        End each fit with the predictive check.
+        End each fit, also in `compare`, with the predictive check.
     """
 
     name = "mle"
@@ -49,7 +49,7 @@ class MLE(CrossValidating):
     gives_posterior = False
     can_share = True
     only_in_python = ("check",)
-    unused_by: ClassVar = {"fit": ("folds", "random_folds"), "compare": ("bootstrap", "check")}
+    unused_by: ClassVar = {"fit": ("folds", "random_folds"), "compare": ("bootstrap",)}
 
     bootstrap: int = 1000
     resample: str = "sessions"
@@ -67,6 +67,10 @@ class MLE(CrossValidating):
     def prepare(self, problem: Problem) -> Problem:
         problem = super().prepare(problem)
         return problem if self.resample == "trials" else problem.without_serial()
+
+    @property
+    def checks_predictions(self) -> bool:
+        return self.check
 
     def cross_validate(self, problems: Sequence[Problem], context: Context) -> list[Score]:
         problems = self._prepared(problems)

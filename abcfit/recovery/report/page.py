@@ -62,6 +62,11 @@ def _model_section(result: RecoveryResult) -> Section:
         f"Every model was fitted to every data set of {result.sizes[-1]:,} trials, and the one "
         "that ranks first was chosen. The inverse takes all models to be equally common."
     )
+    if result.run["method"]["posterior"]:
+        text += (
+            " Models were ranked by the Bayes factor. Where `abcfit compare` has a held-out score "
+            "it ranks them by that, and may tell close models apart less often."
+        )
     return Section("Telling the models apart", text, tables)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from abcfit.core.findings import Finding
+from abcfit.core.outcomes import Outcome, graded
 from abcfit.core.task import Coding, Gap
 from abcfit.core.trials import Trials
 from abcfit.datasets import TrialTable
@@ -20,6 +21,7 @@ from abcfit.summaries.summary import Responses, Summary, combine
 from .by_distance import by_distance, gaps_in_decisions
 from .chance import about_chance
 from .decision import DecisionTask, decision_coding
+from .outcomes import decision_outcomes
 from .task import CHOICE, DEADLINE, layout_of
 
 _ONLY_FOR_TWO = ("overall share of upper responses", "share of repeated responses", *BY_SIDE)
@@ -98,6 +100,10 @@ class AlternativesTask(DecisionTask):
                 for cell in layout_of(trials).conditions()
             ),
         )
+
+    def outcomes(self, trials: Trials, responses: Responses) -> list[Outcome]:
+        position, correct = trials.design["position"], trials.design["correct"]
+        return decision_outcomes(trials, responses, graded(position), correct)
 
     def findings(self, trials: Trials) -> list[Finding]:
         return about_chance(trials.design["position"], trials.responses["response"])

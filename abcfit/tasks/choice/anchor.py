@@ -9,6 +9,7 @@ import pandas as pd
 
 from abcfit.core.errors import FitError
 from abcfit.core.findings import Finding
+from abcfit.core.outcomes import Outcome, graded
 from abcfit.core.task import Coding, Gap
 from abcfit.core.trials import Trials
 from abcfit.datasets import TrialTable
@@ -17,7 +18,7 @@ from abcfit.datasets.designs import anchor_design
 from abcfit.simulators.abs.anchor import AnchorDesign
 from abcfit.summaries.choice import anchor_cells
 from abcfit.summaries.choice.cells import FEWEST_PER_CELL
-from abcfit.summaries.summary import Summary, combine
+from abcfit.summaries.summary import Responses, Summary, combine
 from abcfit.tasks.magnitude.shared import RESOLUTION, RoundingTask, settle_resolution
 
 from .by_distance import by_distance, gaps_in_decisions
@@ -78,6 +79,13 @@ class AnchorTask(RoundingTask, DecisionTask):
     def descriptives(self, trials: Trials) -> Summary:
         indices = _by_condition(anchor_cells.effect_sizes, trials, trials.design["asked"])
         return combine(*indices, self.statistics(trials))
+
+    def outcomes(self, trials: Trials, responses: Responses) -> list[Outcome]:
+        design = anchor_design_of(trials)
+        error = responses["estimate"] - design.magnitude
+        splits = [graded(design.stimulus), (design.magnitude, 3)]
+        estimate = Outcome(error, splits, given=[(responses["response"], 2)])
+        return [*CHOICE.outcomes(trials, responses), estimate]
 
     def findings(self, trials: Trials) -> list[Finding]:
         return CHOICE.findings(trials)

@@ -9,6 +9,7 @@ import pandas as pd
 
 from abcfit.core.errors import FitError
 from abcfit.core.findings import Finding
+from abcfit.core.outcomes import Outcome, graded
 from abcfit.core.task import Coding, Gap
 from abcfit.core.trials import Trials
 from abcfit.datasets import TrialTable, choice_design, code_choices
@@ -21,11 +22,12 @@ from abcfit.summaries.choice.mean_times import BY_SIDE, mean_times
 from abcfit.summaries.choice.sequential import sequential_effects
 from abcfit.summaries.choices import accuracy_and_rt, bias_and_tails, qq_lines
 from abcfit.summaries.metacognition import metacognition
-from abcfit.summaries.summary import Summary, combine
+from abcfit.summaries.summary import Responses, Summary, combine
 
 from .chance import about_chance
 from .deadline import settle_deadline
 from .decision import LAPSE, PACE_SD, DecisionTask, decision_coding
+from .outcomes import decision_outcomes
 from .withholding import SIDES, WITHHELD, counting_withheld, settle_withheld, withheld_side
 
 FEWEST_TRIALS = 30
@@ -105,6 +107,10 @@ class ChoiceTask(DecisionTask):
         if "confidence" in trials.responses:
             parts += metacognition(layout, trials.responses)
         return combine(*parts)
+
+    def outcomes(self, trials: Trials, responses: Responses) -> list[Outcome]:
+        stimulus = trials.design["stimulus"]
+        return decision_outcomes(trials, responses, graded(stimulus), np.where(stimulus < 0, -1, 1))
 
     def findings(self, trials: Trials) -> list[Finding]:
         flip = 1 if _has_sides(trials) else mirrored(len(trials))

@@ -9,11 +9,13 @@ import pandas as pd
 
 from abcfit.core.errors import FitError
 from abcfit.core.findings import Finding
+from abcfit.core.outcomes import Outcome, each_trial
 from abcfit.core.task import Coding, Gap, Task
 from abcfit.core.trials import Trials
 from abcfit.datasets import TrialTable, code_forecasts, ring_design
 from abcfit.messages import option
 from abcfit.parameters import PROBABILITY, Range, Setting
+from abcfit.summaries.forecast.estimates import log_odds, successive
 from abcfit.summaries.forecast.history import MEAN_ESTIMATE
 from abcfit.summaries.summary import Responses, Summary
 
@@ -107,6 +109,15 @@ class ForecastTask(Task):
 
     def about_dependence(self, checks: pd.DataFrame) -> list[Finding]:
         return about_persistence(checks)
+
+    def outcomes(self, trials: Trials, responses: Responses) -> list[Outcome]:
+        """As a likelihood scores them: given the outcomes so far, and not earlier estimates."""
+        estimate = responses["estimate"]
+        counted = np.tile(trials.scored, (len(estimate), 1))
+        if trials.settings["trials"] == "adjusted":
+            rows, last = successive(~np.isnan(trials.responses["estimate"]), trials.session_start)
+            counted[:, rows] &= estimate[:, rows] != estimate[:, last]
+        return [Outcome(np.where(counted, log_odds(estimate), np.nan), [each_trial(len(trials))])]
 
     def gaps(self, checks: pd.DataFrame) -> list[Gap]:
         curve = checks[checks["measure"] == MEAN_ESTIMATE]

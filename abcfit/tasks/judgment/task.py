@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from abcfit.core.errors import FitError
+from abcfit.core.outcomes import Outcome
 from abcfit.core.task import Coding, Gap, Task
 from abcfit.core.trials import Trials
 from abcfit.datasets import TrialTable
@@ -17,7 +18,7 @@ from abcfit.messages import option
 from abcfit.parameters import Range, Setting
 from abcfit.simulators.design import UNPACKING
 from abcfit.summaries.judgment import logic, spread
-from abcfit.summaries.summary import Summary
+from abcfit.summaries.summary import Responses, Summary
 
 from .design import event_space, questions_of
 from .summary import DESCRIBED, FITTED, cells_of, summarise_judgments
@@ -79,6 +80,13 @@ class JudgmentTask(Task):
 
     def descriptives(self, trials: Trials) -> Summary:
         return summarise_judgments(trials, DESCRIBED)
+
+    def outcomes(self, trials: Trials, responses: Responses) -> list[Outcome]:
+        """Unless the design gives them, a simulation's beliefs are not this participant's."""
+        if "stimulus" not in trials.design:
+            return []
+        question = [(questions_of(trials).asked, len(trials)), (trials.design["stimulus"], 101)]
+        return [Outcome(responses["estimate"], question)]
 
     def gaps(self, checks: pd.DataFrame) -> list[Gap]:
         limits = {

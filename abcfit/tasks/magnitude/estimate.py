@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from abcfit.core.errors import FitError
+from abcfit.core.outcomes import Outcome, graded, previous
 from abcfit.core.task import Coding, Gap
 from abcfit.core.trials import Trials
 from abcfit.datasets import TrialTable
@@ -17,7 +18,7 @@ from abcfit.messages import option
 from abcfit.summaries.magnitude import estimates
 from abcfit.summaries.magnitude.errors import MagnitudeLayout
 from abcfit.summaries.series import LONGEST_GAP, SHORTEST_STRETCH, stretches
-from abcfit.summaries.summary import Summary, combine
+from abcfit.summaries.summary import Responses, Summary, combine
 from abcfit.tasks.choice.task import RT_TOLERANCE
 
 from . import shared as magnitude
@@ -61,6 +62,17 @@ class EstimateTask(magnitude.MagnitudeTask):
         usual = estimates.estimate_descriptives(magnitude.layout_of(trials))
         of_times = map(estimates.rt_descriptives, _timed(trials))
         return combine(usual, *of_times, self.statistics(trials))
+
+    def outcomes(self, trials: Trials, responses: Responses) -> list[Outcome]:
+        layout, start = magnitude.layout_of(trials), trials.session_start
+        stimulus = layout.scaled(layout.stimulus)
+        error, design = layout.scaled(responses["estimate"]) - stimulus, [graded(stimulus)]
+        step = np.sign(np.diff(stimulus, prepend=stimulus[0]))
+        outcomes = [Outcome(error, design, history=[(previous(error, start), 8), (step, 3)])]
+        if "rt" in responses:
+            log_rt = np.log(responses["rt"])
+            outcomes.append(Outcome(log_rt, design, history=[(previous(log_rt, start), 4)]))
+        return outcomes
 
     def gaps(self, checks: pd.DataFrame) -> list[Gap]:
         lagged = checks[checks["measure"] == estimates.AUTOCORRELATION]

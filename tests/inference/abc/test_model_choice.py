@@ -11,8 +11,7 @@ from abcfit.comparison.simulated_evidence import priors_role
 from abcfit.core.errors import FitError
 from abcfit.core.priors import as_prior
 from abcfit.inference.abc.amortized.method import Amortized
-from abcfit.inference.abc.smc import held_out
-from abcfit.inference.abc.smc.held_out import crps
+from abcfit.inference.abc.prior_predictive import FOR_CONFUSION, prior_classifier
 from abcfit.inference.abc.smc.method import ABC
 from abcfit.inference.information import information_gain
 from abcfit.parameters import Parameter
@@ -120,31 +119,14 @@ def test_a_model_that_its_prior_holds_back_is_told_from_one_that_misses():
     assert priors_role(rivals, choice)[1] == [{}, {"b": True}, {}]
 
 
-def test_confusion_and_held_out_scores_are_those_of_the_exact_models():
+def test_the_confusion_is_that_of_the_exact_models():
     names, rng = ("level", "trend"), np.random.default_rng(2)
-    observed = data(2) + 1.5 * TIME
-    choice = ABC(particles=400).evidence(problems(names, observed), context_of(2, check=True))
+    simulators = list(map(context_of(2).simulations, problems(names, data(2))))
+    confusion = prior_classifier(simulators, FOR_CONFUSION)[1].confusion()
     for row, name in enumerate(names):
         sets = rng.standard_normal((20_000, len(BASES[name]))) @ BASES[name]
         chosen = np.argmax(exact_log_evidence(names, sets + rng.standard_normal(sets.shape)), 0)
-        assert choice.confusion[row, 1] == pytest.approx(chosen.mean(), abs=0.03)
-    exact = []
-    for name in names:
-        bases = np.array(BASES[name])
-        joint, halves = bases.T @ bases + np.eye(12), (slice(0, 12, 2), slice(1, 12, 2))
-        for seen, unseen in (halves, halves[::-1]):
-            slopes = np.linalg.solve(joint[seen, seen], joint[seen, unseen]).T
-            covariance = joint[unseen, unseen] - slopes @ joint[seen, unseen]
-            exact.append(rng.multivariate_normal(slopes @ observed[seen], covariance, 20_000))
-    scores = [held_out._scores(exact[half::2], observed[1 - half :: 2]) for half in (0, 1)]
-    # 512 predictions from about 300 effective draws leave a mean's error near 0.03 SDs.
-    assert choice.held_out.mean(axis=1) == pytest.approx(np.hstack(scores).mean(axis=1), abs=0.06)
-
-
-def test_crps_matches_the_normal_closed_form():
-    draws, z = np.random.default_rng(1).standard_normal((100_000, 3)), np.array([0, 1, -3])
-    exact = z * (2 * stats.norm.cdf(z) - 1) + 2 * stats.norm.pdf(z) - np.pi**-0.5
-    assert crps(draws, z) == pytest.approx(exact, abs=4 * 100_000**-0.5)
+        assert confusion[row, 1] == pytest.approx(chosen.mean(), abs=0.03)
 
 
 def test_decisive_evidence_gives_the_beta_posterior_of_the_counts():

@@ -10,11 +10,13 @@ from abcfit.core.problem import Problem
 from abcfit.inference.abc import classifier
 from abcfit.inference.abc.posterior import AS_MEDIANS, assess
 from abcfit.inference.abc.prior_predictive import prior_classifier
-from abcfit.inference.method import Context, Evidence, Fitted, Method, Record
+from abcfit.inference.method import Context, Draws, Evidence, Fitted, Method, Record
 from abcfit.inference.simulations import Simulations
 from abcfit.parameters import Range
 
 from .table import SCREENING_SIZE, OutOfRangeError, ReferenceTable
+
+_SMALLEST_TABLE = 4096
 
 
 @dataclass(frozen=True)
@@ -40,9 +42,9 @@ class Amortized(Method):
 
     def __post_init__(self) -> None:
         particles = Range(100, 10_000, integer=True).check("particles", self.particles)
-        size = Range(max(4096, 8 * particles), 10**6, True).check("simulations", self.simulations)
+        sizes = Range(max(_SMALLEST_TABLE, 8 * particles), 10**6, True)
         object.__setattr__(self, "particles", particles)
-        object.__setattr__(self, "simulations", size)
+        object.__setattr__(self, "simulations", sizes.check("simulations", self.simulations))
 
     @property
     def shared_simulations(self) -> int:
@@ -68,6 +70,18 @@ class Amortized(Method):
         count = sum(one.count for one in simulators)
         evidence = Evidence.of(found.log_share, found.error, fits, count, found.bound)
         return replace(evidence, confusion=network.confusion(), nearest=nearest)
+
+    def fit_halves(
+        self, halves: Sequence[Problem], fit: Fitted | FitError, context: Context
+    ) -> tuple[list[Draws], int]:
+        """From smaller tables, which are not refused out of range: a poor guess can only lose."""
+        size = max(self.simulations // 4, _SMALLEST_TABLE)
+        smaller = Amortized(size, min(self.particles, size // 16))
+        weights, draws = np.full(smaller.particles, 1 / smaller.particles), []
+        for half in halves:
+            table = smaller._table(context.simulations(half))
+            draws.append((half.from_latent(table.nearest(half.observed, len(weights))), weights))
+        return draws, size * len(halves)
 
     def describe(self, fits: Sequence[Record]) -> str:
         return f"{self._algorithm} {AS_MEDIANS}"

@@ -4,21 +4,25 @@ import math
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import ClassVar
+
+import numpy as np
 
 from abcfit.core.errors import FitError, UsageError
 from abcfit.core.problem import Problem
 from abcfit.inference.abc import classifier
 from abcfit.inference.abc.posterior import AS_MEDIANS, Posterior, assess
 from abcfit.inference.diagnostics.checks import PREDICTIVE_SIMULATIONS
-from abcfit.inference.method import Context, Evidence, Fitted, Method, Record
+from abcfit.inference.method import Context, Draws, Evidence, Fitted, Method, Record
 from abcfit.inference.simulations import Simulations
 from abcfit.messages import counted, option
 from abcfit.parameters import POSITIVE, Range
 
 from .distances import AdaptiveDistance, Distance, LearnedDistance
 from .generations import Budget, Generations
+from .halves import fit_halves
 from .model_choice import joint_generation
-from .schedule import CONVERGED, MOST_GENERATIONS, Schedule
+from .schedule import ACCEPTANCE_RATE, CONVERGED, MOST_GENERATIONS, Schedule
 
 DISTANCES: dict[str, type[Distance]] = {"learned": LearnedDistance, "adaptive": AdaptiveDistance}
 PILOT = 12_288
@@ -44,15 +48,19 @@ class ABC(Method):
     max_seconds : float, optional
         The same, in time. A fit that this cuts short depends on the machine's speed, so its seed
         does not repeat it.
+    skip_bayes_factor : bool, default False
+        In `compare`, give only the held-out score, and spare the joint generation.
     """
 
     name = "abc"
     title = "ABC-SMC"
+    unused_by: ClassVar = dict.fromkeys(("fit", "recover"), ("skip_bayes_factor",))
 
     distance: str = "learned"
     particles: int = 1000
     max_simulations: int = 300_000
     max_seconds: float | None = None
+    skip_bayes_factor: bool = False
 
     def __post_init__(self) -> None:
         if self.distance not in DISTANCES:
@@ -69,6 +77,10 @@ class ABC(Method):
     def _smallest_pilot(self) -> int:
         return max(_FEWEST_IN_PILOT, 2 * int(self.particles))
 
+    @property
+    def gives_bayes_factor(self) -> bool:
+        return not self.skip_bayes_factor
+
     def fit(self, problems: Sequence[Problem], context: Context) -> list[Fitted]:
         simulators = map(context.simulations, problems)
         return [assess(self._in_one_run_or_two(one), one, context.check) for one in simulators]
@@ -76,14 +88,26 @@ class ABC(Method):
     def evidence(self, problems: Sequence[Problem], context: Context) -> Evidence:
         simulators = [context.simulations(problem) for problem in problems]
         posteriors = [self._aiming.posterior(simulations) for simulations in simulators]
-        return joint_generation(
-            simulators, posteriors, _JOINT_PER_PARTICLE * self.particles, context
-        )
+        if self.gives_bayes_factor:
+            size = _JOINT_PER_PARTICLE * self.particles
+            return joint_generation(simulators, posteriors, size, context)
+        fits = [assess(*pair, context.check) for pair in zip(posteriors, simulators, strict=True)]
+        unknown, count = np.full(len(fits), np.nan), sum(one.count for one in simulators)
+        return Evidence(unknown, np.zeros(len(fits), bool), unknown, fits, count)
+
+    def fit_halves(
+        self, halves: Sequence[Problem], fit: Fitted | FitError, context: Context
+    ) -> tuple[list[Draws], int]:
+        assert isinstance(fit, Fitted)
+        size = max(int(self.particles / ACCEPTANCE_RATE), _FEWEST_IN_PILOT)
+        return fit_halves(halves, fit, DISTANCES[self.distance], size, context)
 
     def describe(self, fits: Sequence[Record]) -> str:
         return f"{self._algorithm} {AS_MEDIANS}"
 
     def describe_comparison(self) -> str:
+        if self.skip_bayes_factor:
+            return self._aiming._algorithm
         return (
             f"{self._aiming._algorithm} In a last, joint generation every model was simulated near "
             f"its posterior, and importance weights restored its prior. {classifier.DESCRIPTION}"
@@ -105,7 +129,7 @@ class ABC(Method):
 
     @property
     def _aiming(self) -> "ABC":
-        """A comparison's own posteriors only aim its joint generation, so half will do."""
+        """A comparison's own posteriors only aim its last generations, so half will do."""
         return replace(self, particles=max(self.particles // 2, 100))
 
     @property

@@ -17,13 +17,11 @@ from abcfit.core.problem import Problem
 from abcfit.inference.abc.classifier import Classifier
 from abcfit.inference.abc.latent import LatentSpace
 from abcfit.inference.abc.posterior import Posterior, assess
-from abcfit.inference.abc.prior_predictive import FOR_CONFUSION, prior_classifier
 from abcfit.inference.abc.scaling import failed
 from abcfit.inference.method import Context, Evidence
 from abcfit.inference.simulations import Simulations
 
 from .generations import Batch
-from .held_out import held_out_scores, with_folds
 from .proposal import Proposal
 
 
@@ -37,40 +35,29 @@ def joint_generation(
     assert closest.features is not None
 
     problems = [simulations.problem for simulations in simulators]
-    joint = [
-        context.simulations(with_folds(problem) if context.check else problem, "joint")
-        for problem in problems
-    ]
+    joint = [context.simulations(problem, "joint") for problem in problems]
     proposals = [
         Proposal.around(LatentSpace.of(problem), posterior.latent, posterior.weights)
         for problem, posterior in zip(problems, posteriors, strict=True)
     ]
     rng = joint[0].streams.generator("choice")
     batches = [_batch(*one, size) for one in zip(problems, joint, proposals, strict=True)]
-    whole = slice(len(problems[0].observed))
     classifier = Classifier(
-        [closest.features(batch.statistics[:, whole], rng) for batch in batches],
+        [closest.features(batch.statistics, rng) for batch in batches],
         [batch.latent for batch in batches],
         rng,
     )
     survival = classifier.survival(closest.features.observed)
     occam = np.array([_log_occam(*pair) for pair in zip(posteriors, proposals, strict=True)])
-    confusion = held_out = None
-    if context.check:
-        held_out = held_out_scores(problems[0], joint, proposals, batches)
-        from_priors = [context.simulations(problem) for problem in problems]
-        confusion = prior_classifier(from_priors, FOR_CONFUSION)[1].confusion()
     count = sum(one.count for one in [*simulators, *joint])
     evidence = Evidence.of(survival.log_share + occam, survival.error, fits, count, survival.bound)
-    return replace(
-        evidence, discrepancy=closest.discrepancy, confusion=confusion, held_out=held_out
-    )
+    return replace(evidence, discrepancy=closest.discrepancy)
 
 
 def _batch(problem: Problem, joint: Simulations, proposal: Proposal, size: int) -> Batch:
     latent = proposal.sample(size, joint.streams.generator("proposals"))
     statistics, observed = joint(problem.from_latent(latent)), problem.observed
-    good = ~failed(statistics[:, : len(observed)], observed, problem.summary.statistics)
+    good = ~failed(statistics, observed, problem.summary.statistics)
     if good.mean() < 0.1:
         raise FitError(f"Nearly all of {problem.model.name}'s simulations near its fit failed.")
     return Batch(latent, statistics)[good]
