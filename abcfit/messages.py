@@ -92,7 +92,8 @@ def _in_python(name: str, values: tuple[object, ...]) -> str:
     if len(values) > 1:
         given = f"[{given}]"
     if not given:
-        given = "True" if name in ("keep-practice", "hierarchical") else "..."
+        is_flag = name in ("hierarchical", "keep-practice", "skip-bayes-factor")
+        given = "True" if is_flag else "..."
     argument = f"{name.replace('-', '_')}={given}"
     return f"read(..., {argument})" if name in _OF_READ else argument
 

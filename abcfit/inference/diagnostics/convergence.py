@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from abcfit.core.findings import CAUTION, GOOD, POOR, Finding
-from abcfit.messages import listed
+from abcfit.messages import listed, option
 
 GOOD_R_HAT, POOR_R_HAT = 1.01, 1.05
 _TOO_FEW_DRAWS = 50
@@ -50,8 +50,8 @@ class Convergence:
             return [Finding("converged", GOOD, f"The chains agree: {figures}", numbers=numbers)]
         is_poor = self.r_hat.max() > POOR_R_HAT or self.bulk.min() < _TOO_FEW_DRAWS
         template = (
-            f"The chains did not converge for {{subject}}: {figures} Parameters may trade off, or "
-            "the posterior may have several peaks."
+            f"The chains did not converge for {{subject}}: {figures} The posterior may have "
+            f"several peaks, or parameters may trade off: fix one with {option('set')}."
         )
         lagging = listed(dict.fromkeys(compress(names, self._lagging(draws))))
         return [Finding("not_converged", POOR if is_poor else CAUTION, template, lagging, numbers)]
