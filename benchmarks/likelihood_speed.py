@@ -4,12 +4,7 @@ Needs the `benchmark` extra and a git clone. Name `pyddm`, `abc` or `growth` to 
 Times are CPU-seconds with one worker, after a first fit. A missed target exits with status 1.
 """
 
-import io
-import os
-import subprocess
 import sys
-import tarfile
-import tempfile
 import time
 from functools import partial
 from pathlib import Path
@@ -17,12 +12,11 @@ from pathlib import Path
 import numpy as np
 import pyddm
 from diffusers import DDM, RUNNING, people
+from releases import THIS, first_release, printed_by
 from timing import timed
 
 import abcfit
 
-HERE = Path(__file__).parent
-FIRST_RELEASE = "08c780f"
 PLAIN = DDM.set(drift_sd=0, start_range=0, nondecision_range=0, pace_sd=0, lapse=0.02)
 POINT = abcfit.MLE(bootstrap=0, check=False)
 cpu_seconds = partial(timed, clock=time.process_time)
@@ -75,22 +69,14 @@ def against_pyddm(is_biased):
     return np.median(ratios) >= 20
 
 
-def default_fits(tree, paths):
-    command = [sys.executable, "-c", DEFAULT_FITS, *paths]
-    environment = os.environ | {"PYTHONPATH": str(tree)}
-    return np.array(subprocess.check_output(command, cwd=tree, env=environment).split()[1:], float)
-
-
 def against_abc():
-    archive = subprocess.check_output(["git", "archive", FIRST_RELEASE], cwd=HERE.parent)
-    with tempfile.TemporaryDirectory() as folder, tarfile.open(fileobj=io.BytesIO(archive)) as tar:
-        tar.extractall(folder, filter="data")
+    with first_release() as folder:
         paths = []
         # A first person of another length, so that no timed fit is handed its simulations.
         for number, table in enumerate([next(people(100)), *people()]):
             paths.append(Path(folder, f"{number}.csv"))
             table.to_csv(paths[-1], index=False)
-        ours, theirs = (default_fits(tree, paths) for tree in (HERE.parent, folder))
+        ours, theirs = (printed_by(tree, DEFAULT_FITS, *paths)[1:] for tree in (THIS, folder))
     print(f"  MCMC {ours.round(2)} s; ABC in 0.1.0 {theirs.round(2)} s")
     share = ours.sum() / theirs.sum()
     print(f"The default posterior takes {share:.2f} of the time that it did (target: 0.33).")

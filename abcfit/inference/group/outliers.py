@@ -6,7 +6,7 @@ from scipy import special
 from abcfit.messages import option
 
 from .hierarchy import FEWEST_PEOPLE, Hierarchy
-from .population import Draws, settled
+from .population import GroupDraws, settled
 from .sites import Sites, times
 
 # The chance that anyone in a normal population is set aside.
@@ -25,15 +25,15 @@ def reason(how: str) -> str:
 
 def find_outliers(
     hierarchy: Hierarchy, sites: Sites, known: dict[int, str], rng: np.random.Generator
-) -> tuple[dict[int, str], Draws]:
+) -> tuple[dict[int, str], GroupDraws]:
     """Them, by index, and rough draws for the rest. Suspects are judged by a fit without them."""
     aside, everyone = dict(known), np.arange(len(hierarchy))
     most = min(max(MOST_SET_ASIDE * len(hierarchy), 1), len(hierarchy) - FEWEST_PEOPLE) // 1
     tested = hierarchy.is_main & hierarchy.personal
 
-    def fitted(left_out: dict[int, str]) -> Draws:
+    def fitted(left_out: dict[int, str]) -> GroupDraws:
         kept = sites[np.delete(everyone, list(left_out))]
-        return Draws.from_sweeps(settled(hierarchy.without(left_out), kept, 4, rng), 50)
+        return GroupDraws.from_sweeps(settled(hierarchy.without(left_out), kept, 4, rng), 50)
 
     draws = fitted(aside)
     if not hierarchy.pools or not tested.any() or len(aside) >= most:
@@ -56,7 +56,7 @@ def find_outliers(
     return aside, draws
 
 
-def _scores(hierarchy: Hierarchy, sites: Sites, draws: Draws) -> np.ndarray:
+def _scores(hierarchy: Hierarchy, sites: Sites, draws: GroupDraws) -> np.ndarray:
     """How far each person's data pull them from the population, in SDs of such a pull."""
     draws, own = draws.thinned(1, 100), np.flatnonzero(hierarchy.personal)
     slopes = sites.shift - times(

@@ -16,7 +16,7 @@ _WARM_UP = 30
 
 
 @dataclass(frozen=True)
-class Draws:
+class GroupDraws:
     """Each as (chains, draws, ...), and latent."""
 
     effects: np.ndarray
@@ -66,7 +66,7 @@ class Draws:
 class GroupPosterior:
     hierarchy: Hierarchy
     """Without those who were set aside."""
-    draws: Draws
+    draws: GroupDraws
     set_aside: dict[str, str]
     """Each participant who is unlike the rest, and how."""
     description: str

@@ -11,7 +11,7 @@ from abcfit.inference.diagnostics.convergence import Convergence
 from abcfit.inference.group.gibbs import Gibbs, LogLikelihoods, State
 from abcfit.inference.group.hierarchy import Hierarchy, Record, Run
 from abcfit.inference.group.outliers import find_outliers
-from abcfit.inference.group.population import Draws, GroupPosterior, settled
+from abcfit.inference.group.population import GroupDraws, GroupPosterior, settled
 from abcfit.inference.group.sites import Sites
 from abcfit.inference.method import Context
 
@@ -43,7 +43,7 @@ def by_likelihoods(
         job = partial(_segment, group, sites, last["state"])
         [last] = run(f"segment {len(segments) + 1}", [job])
         segments.append({name: np.array(values) for name, values in last["draws"].items()})
-        draws = Draws.of(segments[len(segments) // 5 :], 1)
+        draws = GroupDraws.of(segments[len(segments) // 5 :], 1)
         draws = draws.thinned(chains, max(_KEPT * effective_draws // chains, 300))
         series, names, is_sd = draws.watched(group)
         state = replace(Convergence.of(series), shares=np.where(is_sd, _SHARE_FOR_SDS, 1))
@@ -103,7 +103,7 @@ def _warm_up(hierarchy: Hierarchy, sites: Sites, walkers: int, context: Context)
 def _segment(hierarchy: Hierarchy, sites: Sites, state: Record, context: Context) -> Record:
     rng = context.streams.generator()
     gibbs = Gibbs(hierarchy, sites, State.of(state), rng, _exact(hierarchy, context))
-    draws = Draws.from_sweeps(gibbs, _SEGMENT, _THINNING)
+    draws = GroupDraws.from_sweeps(gibbs, _SEGMENT, _THINNING)
     return {"draws": vars(draws), "state": vars(gibbs.state)}
 
 

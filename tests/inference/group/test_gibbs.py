@@ -7,7 +7,7 @@ from scipy import special, stats
 from abcfit.inference.diagnostics.convergence import Convergence
 from abcfit.inference.group.gibbs import DEGREES, SD_SCALE, Gibbs
 from abcfit.inference.group.hierarchy import Hierarchy
-from abcfit.inference.group.population import Draws, settled
+from abcfit.inference.group.population import GroupDraws, settled
 from abcfit.inference.group.sites import Sites
 
 SD_PRIOR = stats.t(DEGREES, scale=SD_SCALE)
@@ -20,8 +20,8 @@ def sample(loadings, sites, exact=None, personal=None, pools=True):
     gibbs = settled(hierarchy, sites, 32, rng)
     if exact:
         gibbs = Gibbs(hierarchy, sites, gibbs.state, rng, exact)
-        Draws.from_sweeps(gibbs, 100)
-    return Draws.from_sweeps(gibbs, 400)
+        GroupDraws.from_sweeps(gibbs, 100)
+    return GroupDraws.from_sweeps(gibbs, 400)
 
 
 def assert_shares(draws, limits, shares):

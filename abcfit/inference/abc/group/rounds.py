@@ -9,7 +9,7 @@ from abcfit.core.findings import CAUTION, GOOD, Finding
 from abcfit.inference.abc.regression import Regression
 from abcfit.inference.group.hierarchy import Hierarchy, Record, Run
 from abcfit.inference.group.outliers import MOST_SET_ASIDE, find_outliers, reason
-from abcfit.inference.group.population import Draws, GroupPosterior, settled
+from abcfit.inference.group.population import GroupDraws, GroupPosterior, settled
 from abcfit.inference.group.sites import Sites
 from abcfit.inference.method import Context
 
@@ -57,7 +57,7 @@ def by_shared_simulations(hierarchy: Hierarchy, run: Run, budget: int) -> GroupP
     step = partial(_last, group, like_designs(group.problems), counts)
     tables = run("last round", [partial(step, proposal) for proposal in proposals])
     total += _SEQUENCES * int(counts.sum())
-    draws, networks = Draws.of([table["draws"] for table in tables], 0), 2 * _SEQUENCES
+    draws, networks = GroupDraws.of([table["draws"] for table in tables], 0), 2 * _SEQUENCES
     excess = float(np.mean([table["excess"] for table in tables]))
     has_discrepancy = any(table["has_discrepancy"] for table in tables)
     findings = _about_networks(draws, group, networks)
@@ -114,7 +114,7 @@ def _round(
     if screening:
         aside, draws = find_outliers(hierarchy, sites, aside, rng)
     else:
-        draws = Draws.from_sweeps(settled(hierarchy, sites, 4, rng), 50)
+        draws = GroupDraws.from_sweeps(settled(hierarchy, sites, 4, rng), 50)
 
     # Wide enough for everyone, and for what is uncertain of them, but never wider than the prior.
     people = draws.people.reshape(-1, *draws.people.shape[2:])
@@ -147,7 +147,7 @@ def _last(
     chains = np.repeat([0, 1], _CHAINS_FOR_A_NETWORK)
     gibbs = settled(hierarchy, sites[chains], len(chains), rng)
     return {
-        "draws": vars(Draws.from_sweeps(gibbs, _DRAWS, _THINNING)),
+        "draws": vars(GroupDraws.from_sweeps(gibbs, _DRAWS, _THINNING)),
         "excess": discrepancy.excess,
         "has_discrepancy": bool(discrepancy.noise.any()),
     }
@@ -195,7 +195,7 @@ def _divergence(new: Normal, old: Normal) -> float:
     return float(np.sum(ratios - 1 - np.log(ratios)) + gap @ np.linalg.solve(old[1], gap)) / 2
 
 
-def _about_networks(draws: Draws, hierarchy: Hierarchy, networks: int) -> list[Finding]:
+def _about_networks(draws: GroupDraws, hierarchy: Hierarchy, networks: int) -> list[Finding]:
     series, names, _ = draws.thinned(networks, 300).watched(hierarchy)
     ratios = series.var(axis=(0, 1)) / series.var(axis=1).mean(axis=0)
     if ratios.max() <= _NOTABLE_ERROR:
