@@ -60,6 +60,7 @@ def estimation(run: dict[str, Any], estimates: pd.DataFrame) -> list[str]:
         priors = [
             f"{name} ~ {texts[0]}" if len(texts) == 1 else f"{name} scaled to each person's data"
             for name, texts in model["priors"].items()
+            if name in estimated or not run["method"]["likelihood"]
         ]
         # Under maximum likelihood a prior only bounds the search.
         free = [name for name in model["priors"] if name in estimated] if searched else priors
