@@ -2,16 +2,20 @@
 
 Simulates `abs-choice` participants without feedback and with it, from the priors of a default fit
 and on one design, and fits them with the defaults. Each group's result is saved in FOLDER, from
-where an interrupted run goes on. Usage: feedback.py FOLDER [PEOPLE [WORKERS]]
+where an interrupted run goes on. The model is true here, so the same fits also show how often
+each check raises a false alarm.
+Usage: feedback.py FOLDER [PEOPLE [WORKERS]]
 """
 
 import sys
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 import abcfit
+from abcfit.fitting.cohort_verdict import shared_misses
 from abcfit.inference import weighted
 from abcfit.tasks.study import Study
 
@@ -39,6 +43,20 @@ def scores(draws, truth):
     return covered | {"right": weights @ (draws["had_feedback"] == truth["had_feedback"])}
 
 
+def false_alarms(result):
+    doubts = Counter(
+        " and ".join(sorted({one["code"] for one in fit["findings"] if one["severity"] != "good"}))
+        for fit in result.run["fits"]
+    )
+    print("  reasons for a verdict below good:", {k: n for k, n in doubts.most_common() if k})
+    checks, rng = result.checks, np.random.default_rng(1)
+    for size in 5, 20, 50:
+        ids = checks["participant"].unique()
+        cohorts = (rng.permutation(ids)[:size] for _ in range(200))
+        fired = [len(shared_misses(checks[checks["participant"].isin(c)])) > 0 for c in cohorts]
+        print(f"  the cohort's check fires in {np.mean(fired):.1%} of random cohorts of {size}")
+
+
 def main(folder, people=100, workers=None):
     for group, had_feedback in GROUPS.items():
         data, truths = simulated(int(people), had_feedback)
@@ -55,8 +73,8 @@ def main(folder, people=100, workers=None):
         print(
             f"  feedback is told right for {(right > 0.5).mean():.0%}; at odds over 19 to 1, "
             f"right for {(right > 0.95).mean():.0%} and wrong for {(right < 0.05).mean():.0%}",
-            flush=True,
         )
+        false_alarms(result)
 
 
 if __name__ == "__main__":
