@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Mapping
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from functools import partial
 from operator import call
 from typing import Any, TypeVar
 
@@ -81,7 +82,9 @@ class _Threads:
     """Jobs run side by side, and lend their core to the chunks that they wait for."""
 
     def __init__(self, workers: int, on_progress: Callable[[int], object]) -> None:
-        self._jobs, self._chunks = ThreadPoolExecutor(workers), ThreadPoolExecutor(workers)
+        # OpenMP's limit, unlike BLAS's, holds only in the thread that sets it.
+        pool = partial(ThreadPoolExecutor, workers, "", threadpool_limits, (1, "openmp"))
+        self._jobs, self._chunks = pool(), pool()
         self._cores, self._stopped = threading.Semaphore(workers), False
         self._on_progress = on_progress
 

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 from sklearn.preprocessing import PolynomialFeatures
 
+from abcfit.core.errors import FitError
 from abcfit.core.problem import Problem
 from abcfit.inference.diagnostics.convergence import Convergence
 from abcfit.inference.group.gibbs import Gibbs, LogLikelihoods, State
@@ -34,6 +35,9 @@ def by_likelihoods(
     hierarchy: Hierarchy, run: Run, effective_draws: int, chains: int
 ) -> GroupPosterior:
     first = run("people", [partial(_first_site, problem) for problem in hierarchy.problems])
+    for participant, found in zip(hierarchy.participants, first, strict=True):
+        if "failure" in found:
+            raise FitError(f"Participant {participant}: {found['failure']}")
     sites = Sites.of({name: [one[name] for one in first] for name in first[0]})
     [last] = run("warm-up", [partial(_warm_up, hierarchy, sites, chains * _WALKERS)])
     aside = {int(person): how for person, how in last["aside"].items()}
@@ -68,7 +72,11 @@ def by_likelihoods(
 def _first_site(problem: Problem, context: Context) -> Record:
     """From a rough posterior under the prior, which is then divided out."""
     target = partial(total_log_likelihood, problem, context)
-    points = warm_up(target, len(problem.free), context.streams.generator()).visited
+    try:
+        problem.likelihood.scale.require_new_responses(problem.trials)
+        points = warm_up(target, len(problem.free), context.streams.generator()).visited
+    except FitError as error:
+        return {"failure": str(error)}
     mean = points.mean(axis=0)
     variances, axes = np.linalg.eigh(np.atleast_2d(np.cov(points, rowvar=False)))
     information = 1 / variances.clip(1e-12, 0.9) - 1
