@@ -114,14 +114,14 @@ class Execution:
         if self._checkpoint:
             self._checkpoint.begin(identity, self._seed)
 
-    def run(self, jobs: Sequence[Job], seed: int, counting: str) -> list[Outcome]:
-        """Outcomes in the order of the jobs. `counting` names what their progress counts."""
+    def run(self, jobs: Sequence[Job], seed: int, counting: str, step: str = "") -> list[Outcome]:
+        """Outcomes in the order of the jobs. Their progress names what it counts, and the step."""
         numbered = dict(enumerate(jobs, self._numbered))
         self._numbered += len(jobs)
         kept = map(self._checkpoint.get, numbered) if self._checkpoint else ()
         outcomes = {n: one for n, one in zip(numbered, kept, strict=False) if one is not None}
         if left := {number: job for number, job in numbered.items() if number not in outcomes}:
-            self._work_off(left, outcomes, seed, counting)
+            self._work_off(left, outcomes, seed, counting, f"{step}: " if step else "")
         return [outcomes[number] for number in numbered]
 
     def finish(self, result: R) -> R:
@@ -130,17 +130,28 @@ class Execution:
         return result
 
     def _work_off(
-        self, left: dict[int, Job], outcomes: dict[int, Outcome], seed: int, counting: str
+        self,
+        left: dict[int, Job],
+        outcomes: dict[int, Outcome],
+        seed: int,
+        counting: str,
+        step: str,
     ) -> None:
+        counts: list[int] = []
+
+        def advance(count: int) -> None:
+            counts.append(count)  # a bar that is switched off counts nothing
+            bar.update(count)
+
         total, local = len(left) + len(outcomes), self._scheduler is None
         with progress_bar(
             self._progress,
-            desc=f"{len(outcomes)} of {total} done",
+            desc=f"{step}{len(outcomes)} of {total} done",
             unit=f" {counting}",
             bar_format=None if local else "{desc} [{elapsed}]",
         ) as bar:
             if local:
-                finishing = on_threads(left, seed, self._workers, bar.update)
+                finishing = on_threads(left, seed, self._workers, advance)
             else:
                 from .cluster import on_cluster  # Dask is slow to import
 
@@ -150,7 +161,8 @@ class Execution:
                     if self._checkpoint:
                         self._checkpoint.put(number, outcome)
                     outcomes[number] = decode(outcome)
-                    bar.set_description_str(done := f"{len(outcomes)} of {total} done")
+                    bar.set_description_str(done := f"{step}{len(outcomes)} of {total} done")
                     # A log gets a plain line for each tenth of the jobs.
                     if self._progress and bar.disable and 10 * len(outcomes) % total < 10:
-                        print(done, file=sys.stderr)
+                        spent = f" ({sum(counts):,} {counting})" if local else ""
+                        print(done + spent, file=sys.stderr)

@@ -47,7 +47,7 @@ def fit_together(fits: Fits, problems: Mapping[str, Problem]) -> FitResult:
 def _run(fits: Fits, step: str, works: Sequence[Callable[[Context], Record]]) -> list[Record]:
     jobs = [Job(step, partial(_step, work, step, n)) for n, work in enumerate(works)]
     records = []
-    for outcome in fits.execution.run(jobs, fits.seed, fits.method.progress_unit):
+    for outcome in fits.execution.run(jobs, fits.seed, fits.method.progress_unit, step):
         if isinstance(outcome, FitError):
             raise outcome
         records.append(outcome.record)

@@ -73,12 +73,11 @@ def by_shared_simulations(hierarchy: Hierarchy, run: Run, budget: int) -> GroupP
     description = (
         f"The posterior was approximated by approximate Bayesian computation, from {total:,} "
         f"simulations in two independent sequences of {number + 1} rounds, which closed in on "
-        "the cohort. Each simulation used "
-        "one participant's design. Summaries were learned by a neural network (Fearnhead & "
-        "Prangle, 2012), and gave a normal approximation to each participant's likelihood, "
-        "calibrated on simulations that the network had not seen. The population was sampled by "
-        f"Gibbs sampling, and the draws from {networks} networks were pooled, so that intervals "
-        "include their error."
+        "the cohort. Each simulation used one participant's design. Summaries were learned by a "
+        "neural network (Fearnhead & Prangle, 2012), and gave a normal approximation to each "
+        "participant's likelihood, calibrated on simulations that the network had not seen. The "
+        f"population was sampled by Gibbs sampling, and the draws from {networks} networks were "
+        "pooled, so that intervals include their error."
     )
     if has_discrepancy:
         description += " Noise was added to the simulations where the cohort showed misfit."
