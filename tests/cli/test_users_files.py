@@ -82,7 +82,7 @@ def test_a_model_in_a_file_can_be_repeated_and_its_folder_is_not_told(tmp_path, 
     model = str(tmp_path / "my model.py")
     done = run(["fit", "a.csv", "--model", model, "--bootstrap", "0", "--out", "first"])
     assert done.output.count("Missed, with no estimate") == 1 and "Warning" not in done.output
-    assert "1 of 1 done\n" in done.stderr and "\r" not in done.stderr
+    assert "1 of 1 done (" in done.stderr and "\r" not in done.stderr
     quiet = run(["fit", "a.csv", "--model", model, "--bootstrap", "0", "--out", "b", "--quiet"])
     assert "Note: Missed, with no estimate" in quiet.stdout and not quiet.stderr
     assert tmp_path.name not in Path("first/run.json").read_text()
