@@ -34,6 +34,7 @@ from .parameters import Range as Range
 from .parameters import Setting as Setting
 from .recovery.result import RecoveryResult as RecoveryResult
 from .recovery.run import recover as recover
+from .recovery.studies.result import PlanningResult as PlanningResult
 from .replications import replicate as replicate
 from .simulation import simulate as simulate
 from .summaries.summary import Statistic as Statistic

@@ -23,6 +23,7 @@ KINDS = {
     "hierarchical": "abcfit.fitting.hierarchical.result:HierarchicalResult",
     "comparison": "abcfit.comparison.result:ComparisonResult",
     "recovery": "abcfit.recovery.result:RecoveryResult",
+    "planning": "abcfit.recovery.studies.result:PlanningResult",
     "differences": "abcfit.cohort.result:DifferencesResult",
     "khaw2021": "abcfit.replications.khaw2021.result:Khaw2021Result",
     "zhu2024": "abcfit.replications.zhu2024.result:Zhu2024Result",

@@ -18,6 +18,7 @@ _OF_READ = (
     "covariates",
 )
 _OF_MODEL = ("set", "prior", "vary", "regress", "share")
+_TAKING_A_DICT = {"effect": "effects", "typical": "typical", "sd": "sd"}
 
 # Not a context variable: the threads that a command starts must see it too.
 _on_command_line = False
@@ -89,6 +90,8 @@ def _in_python(name: str, values: tuple[object, ...]) -> str:
         return f"read(..., {given or 'ROLE=...'})"
     if name == "label":
         return f"read(..., labels={_literal(pairs) if pairs else '...'})"
+    if name in _TAKING_A_DICT:
+        return f"{_TAKING_A_DICT[name]}={_literal(pairs) if pairs else '...'}"
     if len(values) > 1:
         given = f"[{given}]"
     if not given:

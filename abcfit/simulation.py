@@ -1,5 +1,6 @@
 """`simulate`: a model's responses to a design, as a table that `read` accepts."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from abcfit.core.trials import Trials
 from abcfit.datasets import TrialTable, read
 from abcfit.messages import option
 from abcfit.parameters import Range
+from abcfit.summaries.summary import Responses
 from abcfit.tasks.study import Study
 
 MOST_TRIALS = 5_000_000
@@ -66,18 +68,25 @@ def simulate(
         model.dry_run([problem])
         generator = streams.generator(participant, model.name, "simulate")
         values = _values(problem, generator)
-        responses = problem.simulate(values[None], generator)
-        measures = {role: responses[role][0] for role in model.task.writes if role in responses}
-        if all(np.isnan(column).all() for column in measures.values()):
-            raise FitError("With these parameters the simulation gives no response at all.")
-        columns = _context(model, problem.trials) | measures
-        parts.append(pd.DataFrame(columns, index=study.rows(participant)))
+        parts.append((problem.trials, problem.simulate(values[None], generator)))
         drawn = zip(problem.free, values.tolist(), strict=True)
         parameters[participant] = problem.fixed | {free.name: value for free, value in drawn}
 
-    table = _with_design(study, pd.concat(parts).sort_index())
+    table = simulated_table(study, parts)
     table.attrs = {"seed": streams.seed, "parameters": parameters}
     return table
+
+
+def simulated_table(study: Study, people: Iterable[tuple[Trials, Responses]]) -> pd.DataFrame:
+    """The study's design with one simulated data set for each participant, for `read`."""
+    parts, model = [], study.model
+    for trials, responses in people:
+        measures = {role: responses[role][0] for role in model.task.writes if role in responses}
+        if all(np.isnan(column).all() for column in measures.values()):
+            raise FitError("With these parameters the simulation gives no response at all.")
+        columns = _context(model, trials) | measures
+        parts.append(pd.DataFrame(columns, index=study.rows(trials.participant)))
+    return _with_design(study, pd.concat(parts).sort_index())
 
 
 def is_simulated(data: TrialTable) -> bool:
@@ -87,6 +96,10 @@ def is_simulated(data: TrialTable) -> bool:
 
 
 def generated_design(model: Model, trials: Any, rng: np.random.Generator) -> TrialTable:
+    return read(generated_trials(model, trials, rng))
+
+
+def generated_trials(model: Model, trials: Any, rng: np.random.Generator) -> pd.DataFrame:
     """A task sees the parameters that were set too, so that its world can match the model's."""
     chosen = {
         name: value for name, value in model.overrides.items() if not isinstance(value, Prior)
@@ -103,7 +116,7 @@ def generated_design(model: Model, trials: Any, rng: np.random.Generator) -> Tri
             f"The model needs a column '{lacking[0]}', which generated trials lack. Give data that "
             f"have it with {option('design')}, or, if it is a parameter, give it a prior."
         )
-    return read(design)
+    return design
 
 
 def _context(model: Model, trials: Trials) -> dict[str, Any]:

@@ -87,16 +87,12 @@ def compare(out: Path, model: tuple[str, ...], scheduler: str | None, **given: A
 @click.option(
     "--design", metavar="FILE", multiple=True, help="Simulate the trials of this data file."
 )
-@click.option(
-    "--trials",
-    type=int,
-    multiple=True,
-    help="Generate this many trials, or take the design's first. Repeatable.",
-)
-@click.option("--datasets", type=int, default=100, help="For each model. Default: 100.")
+@options.counts("--trials", "Generate this many trials, or take the design's first.")
+@click.option("--datasets", type=int, default=100, help="For each model and size. Default: 100.")
 @options.out_folder
 @options.repeatable("--truths", "DIR", "Take true values from this saved fit, not from the priors.")
 @options.repeatable("--measure", "ROLE", "Also record an optional measure, such as confidence.")
+@options.planning_options
 @options.model_changes
 @options.data_options
 @options.method_options
@@ -107,7 +103,8 @@ def compare(out: Path, model: tuple[str, ...], scheduler: str | None, **given: A
 def recover(model: tuple[str, ...], design: tuple[str, ...], out: Path, **given: Any) -> None:
     """Simulate participants with known values, fit them, and report what is recovered.
 
-    With several models, each data set is also compared among them all, as `compare` would.
+    With several models, each data set is also compared among them all, as `compare` would. With
+    --hierarchical, each data set is a whole study, and the report gives its power.
     """
     if not design and not given["trials"]:
         raise UsageError("Give --design FILE, --trials N, or both.")
@@ -121,6 +118,10 @@ def recover(model: tuple[str, ...], design: tuple[str, ...], out: Path, **given:
             datasets=given["datasets"],
             truths=given["truths"] or None,
             measures=given["measure"],
+            effects=given["effect"],
+            **{
+                name: given[name] for name in ("hierarchical", "people", "typical", "sd", "between")
+            },
             scheduler=given["scheduler"],
             out=out,
             **running(given),

@@ -58,6 +58,20 @@ def repeatable(flag: str, metavar: str, help: str) -> Decorator:
     return click.option(flag, metavar=metavar, multiple=True, callback=callback, help=help)
 
 
+def counts(flag: str, help: str) -> Decorator:
+    """Whole numbers, with commas between them or with the option repeated."""
+
+    def parse(context: click.Context, option: click.Parameter, texts: Sequence[str]) -> list[int]:
+        parts = [part.strip() for text in texts for part in text.split(",")]
+        if grouped := [text for text in texts if re.search(r",0", text)]:
+            raise UsageError(
+                f"In {flag} {grouped[0]}, commas separate numbers. Write 1,000 as 1000."
+            )
+        return [click.INT(part, option, context) for part in parts]
+
+    return click.option(flag, metavar="N[,N...]", multiple=True, callback=parse, help=help)
+
+
 out = partial(click.option, "--out", type=ExpandedPath())
 out_folder = out(metavar="DIR", required=True, help="A new or empty folder for the result.")
 data_argument = click.argument("data", nargs=-1, required=True)
@@ -96,6 +110,15 @@ model_changes = together(
     repeatable("--share", "NAME", "Estimate one value for all participants."),
 )
 model_options = together(model(help="One of `abcfit models`, or my_file.py:name."), model_changes)
+
+planning_options = together(
+    click.option("--hierarchical", is_flag=True, help="Simulate whole studies, to plan one."),
+    counts("--people", "How many a study has."),
+    repeatable("--effect", "NAME[:TERM]=SIZE", "A true contrast or slope. Default: 0."),
+    repeatable("--typical", "NAME=VALUE", "The median person's value."),
+    repeatable("--sd", "NAME[:TERM]=SD", "How much people differ, on the link scale."),
+    repeatable("--between", "COLUMN", "Generate this column for people, not for trials."),
+)
 
 method_options = together(
     click.option(

@@ -45,11 +45,7 @@ class Binder:
     streams: Streams
 
     def __post_init__(self) -> None:
-        task = self._first.task
-        optional = [role for role in task.writes if role in task.optional]
-        if unknown := [role for role in self.measures if role not in optional]:
-            remedy = f"Use {' or '.join(optional)}." if optional else "It has none."
-            raise UsageError(f"{unknown[0]} is no optional measure of {self._first.name}. {remedy}")
+        require_optional(self._first, self.measures)
 
     def generated(self, counts: Sequence[int]) -> Designs:
         # The world matches what any model was told about it, such as a hazard.
@@ -157,6 +153,13 @@ class Binder:
     @property
     def _required(self) -> list[str]:
         return [role for role in self._first.task.writes if role not in self._first.task.optional]
+
+
+def require_optional(model: Model, measures: Sequence[str]) -> None:
+    optional = [role for role in model.task.writes if role in model.task.optional]
+    if unknown := [role for role in measures if role not in optional]:
+        remedy = f"Use {' or '.join(optional)}." if optional else "It has none."
+        raise UsageError(f"{unknown[0]} is no optional measure of {model.name}. {remedy}")
 
 
 def _of_median_length(study: Study, participants: Sequence[str]) -> str:

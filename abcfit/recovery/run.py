@@ -1,6 +1,6 @@
 """`recover`: simulate participants whose model and values are known, and see what a fit finds."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -13,7 +13,9 @@ from abcfit.core.keywords import explaining_keywords
 from abcfit.core.model import Model, require_table
 from abcfit.core.rng import Streams
 from abcfit.datasets import TrialTable
+from abcfit.datasets.options import several
 from abcfit.execution import Execution, Folder, Job, Part, identity_of, runs
+from abcfit.inference.group.hierarchy import FEWEST_PEOPLE
 from abcfit.inference.method import Method
 from abcfit.inference.registry import with_method
 from abcfit.messages import option
@@ -22,6 +24,9 @@ from abcfit.parameters import Range
 from .attempts import Dataset, attempt, tabulate
 from .designs import Binder, Templates
 from .result import RecoveryResult
+from .studies.population import Assumptions
+from .studies.result import PlanningResult
+from .studies.run import plan_studies
 from .truths import People, Saved
 
 MOST_DATASETS = 10_000
@@ -37,12 +42,18 @@ def recover(
     method: Method | str | None = None,
     truths: Saved | Sequence[Saved] | None = None,
     measures: str | Sequence[str] = (),
+    hierarchical: bool = False,
+    people: int | Sequence[int] | None = None,
+    effects: Mapping[str, float] | None = None,
+    typical: Mapping[str, float] | None = None,
+    sd: Mapping[str, float] | None = None,
+    between: str | Sequence[str] = (),
     rng: Any = None,
     workers: int | None = None,
     progress: bool = True,
     scheduler: Any = None,
     out: Folder | None = None,
-) -> RecoveryResult:
+) -> RecoveryResult | PlanningResult:
     """Simulate participants with known values, and analyse them as `fit` or `compare` would.
 
     Parameters
@@ -54,35 +65,73 @@ def recover(
     trials : int or list of int, optional
         How many to generate, or to take from the start of `design`.
     datasets : int
-        How many participants to simulate, for each model and number of trials.
+        How many participants to simulate for each model and number of trials, or how many studies
+        of each size.
     method : Method or str, optional
         As in `fit`, or for several models as in `compare`.
     truths : result, path, or list of them, optional
         Fits or comparisons whose estimates are the true values. By default, the priors give them.
+        For whole studies, one hierarchical fit, which gives the population.
     measures : str or list of str
         Optional measures to record, such as "confidence", where the design has no responses.
+    hierarchical : bool
+        Simulate whole studies and fit each hierarchically, to find their power and coverage.
+    people : int or list of int, optional
+        How many a study has. By default, as many as `design`.
+    effects : dict, optional
+        True contrasts and slopes, as a fit's ``group`` reports them, by "PARAMETER" or
+        "PARAMETER:TERM". The others are 0.
+    typical, sd : dict, optional
+        The median person's values, and the SDs between people on the link scale. "PARAMETER:TERM"
+        names an effect's SD.
+    between : str or list of str
+        Generated columns that have one value for each person, such as a group.
     rng, workers, progress, scheduler, out
         As in `fit`, which also raises the same errors.
 
     Returns
     -------
-    RecoveryResult
+    RecoveryResult, or PlanningResult if `hierarchical`
         A data set that cannot be fitted is listed in `datasets`; the others go on.
 
     Examples
     --------
     >>> abcfit.recover(abcfit.model("ddm"), trials=[200, 800], method="amortized", rng=1).recovery
+    >>> model = abcfit.model("ddm").vary(threshold="instruction")
+    >>> sizes = {"people": [15, 30], "trials": 200}
+    >>> abcfit.recover(model, hierarchical=True, effects={"threshold": 0.3}, **sizes)
     """
-    candidates = _candidates(models)
+    candidates = _candidates(models, hierarchical)
     count = int(Range(2, MOST_DATASETS, integer=True).check("datasets", datasets))
-    lengths = [] if trials is None else np.ravel(trials).tolist()
-    counts = sorted({int(Range(2, integer=True).check("trials", one)) for one in lengths})
-    people = None if truths is None else People.of(truths)
+    counts, sizes = _counts("trials", trials, 2), _counts("people", people, FEWEST_PEOPLE)
     if design is not None:
         require_table(design)
     elif not counts:
         raise UsageError("Give a design, a number of trials, or both.")
-    measures = [measures] if isinstance(measures, str) else list(measures)
+    measures, between = list(several(measures)), list(several(between))
+    if hierarchical:
+        stated = Assumptions(typical or {}, effects or {}, sd or {})
+        with Execution(workers, progress, scheduler, out) as execution:
+            result = plan_studies(
+                *candidates.values(),
+                execution=execution,
+                seed=execution.seed(rng),
+                design=design,
+                people=sizes,
+                trials=counts,
+                datasets=count,
+                method=method,
+                stated=stated,
+                between=between,
+                truths=truths,
+                measures=measures,
+            )
+            return execution.finish(result)
+    of_studies = dict(people=sizes, effect=effects, typical=typical, sd=sd, between=between)
+    if given := [name for name, value in of_studies.items() if value]:
+        raise UsageError(f"{option(given[0])} is for whole studies. Add {option('hierarchical')}.")
+
+    known = None if truths is None else People.of(truths)
     method = method_for(candidates, method, [*measures, *(design.roles if design else ())])
     if len(candidates) > 1 and not method.gives_bayes_factor:
         raise UsageError("A recovery chooses among models by the Bayes factor, so do not skip it.")
@@ -92,7 +141,7 @@ def recover(
         designs = binder.generated(counts) if design is None else binder.given(design, counts)
         templates = [_as_fitted(own, method) for own in designs.templates]
 
-        planned = [one for own in templates for one in _plan(own, count, people, streams)]
+        planned = [one for own in templates for one in _plan(own, count, known, streams)]
         problems = {label: [own[label] for own in templates] for label in candidates}
         values = np.concatenate([dataset.truth for dataset in planned]).astype(np.float32)
         asked = {"datasets": count, "trials": counts, "measures": measures, "truths": values}
@@ -114,25 +163,32 @@ def recover(
             "datasets": count,
             "measures": measures,
             "recorded": list(first.trials.responses),
-            "truths": people and people.sources,
+            "truths": known and known.sources,
         }
         run = runs.run_record(designs.study.table, designs.study, streams.seed, {})
         run["data"]["information"] += designs.notes
-        run["warnings"] += designs.warnings + (people.notes(templates[-1]) if people else [])
+        run["warnings"] += designs.warnings + (known.notes(templates[-1]) if known else [])
         simulations = sum(part.record["n_simulations"] for part in parts)
         if method.shared_simulations:  # every data set has counted them
             simulations = method.shared_simulations * len(templates) * len(candidates)
         run |= {"simulated": True, "settings": settings}
         run["n_simulations"] = simulations + len(planned)
 
-        tables = tabulate(planned, outcomes, method.gives_posterior, people is None)
+        tables = tabulate(planned, outcomes, method.gives_posterior, known is None)
         return execution.finish(RecoveryResult(with_method(run, method, "recover"), **tables))
 
 
-def _candidates(models: Models) -> dict[str, Model]:
+def _counts(name: str, given: int | Sequence[int] | None, fewest: int) -> list[int]:
+    values = [] if given is None else np.ravel(given).tolist()
+    return sorted({int(Range(fewest, integer=True).check(name, one)) for one in values})
+
+
+def _candidates(models: Models, hierarchical: bool) -> dict[str, Model]:
     if len(candidates := by_label(models)) != 1:
+        if hierarchical:
+            raise UsageError(f"With {option('hierarchical')}, give one model.")
         candidates = labelled(candidates)
-    if any(model.shared for model in candidates.values()):
+    if not hierarchical and any(model.shared for model in candidates.values()):
         raise UsageError(
             f"Each data set is one participant, who can share nothing. Drop {option('share')}."
         )

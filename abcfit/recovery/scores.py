@@ -11,7 +11,7 @@ from . import result as terms
 from .result import FAULTS, FEWEST_DATASETS, HIGH, LEVELS, LOW
 
 # The chance of any false finding of one kind, over all the parameters of a study.
-_FALSE_ALARM = 0.02
+FALSE_ALARM = 0.02
 # A bias of half the RMSE takes a 90% interval's coverage to about this.
 _POOR_COVERAGE, _LARGE_BIAS = 0.85, 0.5
 _COVERAGE_TO_SHOW = 0.7
@@ -23,7 +23,7 @@ def recovery_table(
     estimates: pd.DataFrame, parameters: pd.DataFrame, posterior: bool, from_priors: bool
 ) -> pd.DataFrame:
     """`parameters` has a row for each model, number of trials and parameter."""
-    groups, alarm = estimates.groupby(_KEYS), _FALSE_ALARM / max(len(parameters), 1)
+    groups, alarm = estimates.groupby(_KEYS), FALSE_ALARM / max(len(parameters), 1)
     rows = []
     for parameter in parameters.to_dict("records"):
         own = groups.get_group(tuple(parameter[key] for key in _KEYS)).dropna(subset="estimate")
@@ -80,7 +80,7 @@ def trade_offs(estimates: pd.DataFrame, parameters: pd.DataFrame) -> pd.DataFram
             rows.append((model, trials, first, second, r, len(errors[first])))
     columns = ["model", "trials", "first", "second", "correlation", "datasets"]
     table = pd.DataFrame(rows, columns=columns).astype({"correlation": float, "datasets": int})
-    size, alarm = table["correlation"].abs(), _FALSE_ALARM / max(len(table), 1)
+    size, alarm = table["correlation"].abs(), FALSE_ALARM / max(len(table), 1)
     beyond_chance = _correlation_limits(size, table["datasets"], alarm)[0] > 0
     enough = table.pop("datasets") >= FEWEST_DATASETS
     return table.assign(strong=(size >= _STRONG_TRADE_OFF) & beyond_chance & enough)
@@ -108,6 +108,13 @@ def confusion_table(datasets: pd.DataFrame) -> pd.DataFrame:
     table["inverse_share"] = table["share"] / table.groupby(names[::2])["share"].transform("sum")
     table = table[["true_model", "chosen_model", "share", "inverse_share", "count", "trials"]]
     return table if len(labels) > 1 else table.iloc[:0]
+
+
+def share_limits(count: int, total: int) -> tuple[float, float]:
+    """Wilson's 95% interval."""
+    if not total:
+        return 0.0, 1.0
+    return tuple(stats.binomtest(int(count), int(total)).proportion_ci(method="wilson"))
 
 
 def _scaled(values: pd.Series, scale: str) -> np.ndarray:

@@ -12,6 +12,7 @@ from abcfit.reports.wording import MISSING, number, percent, two_decimals
 
 from .. import result as terms
 from ..result import FEWEST_DATASETS, HIGH, LOW, RecoveryResult
+from ..scores import share_limits
 from . import figures, verdict
 
 _TONES = {terms.GOOD: "good", terms.ROUGH: "caution", terms.WEAK: "caution"}
@@ -83,7 +84,7 @@ def _matrix(rows: pd.DataFrame, down: str, across: str, value: str, title: str) 
 def _choices_by_trials(result: RecoveryResult) -> Table:
     def cell(model: str, own: pd.DataFrame) -> Cell:
         right = own[own["chosen_model"] == model].iloc[0]
-        lower, upper = verdict.share_limits(right["count"], own["count"].sum())
+        lower, upper = share_limits(right["count"], own["count"].sum())
         return Cell(percent(right["share"]), f"{percent(lower)} to {percent(upper)}")
 
     body = [

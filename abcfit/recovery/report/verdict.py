@@ -3,13 +3,13 @@
 import re
 
 import pandas as pd
-from scipy import stats
 
 from abcfit.messages import counted, listed, option
 from abcfit.reports.wording import percent
 
 from .. import result as terms
 from ..result import FAULTS, FEWEST_DATASETS, HIGH, RecoveryResult
+from ..scores import share_limits
 
 _MOST_NAMED, _MOST_WITH_FIGURES, _MANY_FAILURES = 3, 12, 0.05
 _APART = "The models can be told apart"
@@ -61,13 +61,6 @@ def tone(result: RecoveryResult) -> str:
     apart = result.confusion.empty or _about_models(result).startswith(_APART)
     failing = (result.datasets["failure"] != "").mean() > _MANY_FAILURES
     return "good" if main <= {terms.GOOD} and apart and not (failing or uneven) else "caution"
-
-
-def share_limits(count: int, total: int) -> tuple[float, float]:
-    """Wilson's 95% interval."""
-    if not total:
-        return 0.0, 1.0
-    return tuple(stats.binomtest(int(count), int(total)).proportion_ci(method="wilson"))
 
 
 def _main(rows: pd.DataFrame) -> pd.DataFrame:

@@ -1,0 +1,1 @@
+"""Planning: whole studies are simulated from a known population, and fitted hierarchically."""
