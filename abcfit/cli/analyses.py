@@ -118,10 +118,9 @@ def recover(model: tuple[str, ...], design: tuple[str, ...], out: Path, **given:
             datasets=given["datasets"],
             truths=given["truths"] or None,
             measures=given["measure"],
+            hierarchical=given["hierarchical"],
             effects=given["effect"],
-            **{
-                name: given[name] for name in ("hierarchical", "people", "typical", "sd", "between")
-            },
+            **{name: given[name] for name in ("people", "typical", "sd", "between")},
             scheduler=given["scheduler"],
             out=out,
             **running(given),

@@ -63,10 +63,8 @@ def counts(flag: str, help: str) -> Decorator:
 
     def parse(context: click.Context, option: click.Parameter, texts: Sequence[str]) -> list[int]:
         parts = [part.strip() for text in texts for part in text.split(",")]
-        if grouped := [text for text in texts if re.search(r",0", text)]:
-            raise UsageError(
-                f"In {flag} {grouped[0]}, commas separate numbers. Write 1,000 as 1000."
-            )
+        if any(",0" in text for text in texts):
+            raise UsageError(f"In {flag}, commas separate numbers. Write 1,000 as 1000.")
         return [click.INT(part, option, context) for part in parts]
 
     return click.option(flag, metavar="N[,N...]", multiple=True, callback=parse, help=help)

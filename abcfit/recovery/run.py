@@ -127,8 +127,8 @@ def recover(
                 measures=measures,
             )
             return execution.finish(result)
-    of_studies = dict(people=sizes, effect=effects, typical=typical, sd=sd, between=between)
-    if given := [name for name, value in of_studies.items() if value]:
+    of_studies = {"people": sizes, "between": between, "effect": effects, "typical": typical}
+    if given := [name for name, value in (of_studies | {"sd": sd}).items() if value]:
         raise UsageError(f"{option(given[0])} is for whole studies. Add {option('hierarchical')}.")
 
     known = None if truths is None else People.of(truths)

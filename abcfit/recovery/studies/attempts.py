@@ -133,6 +133,7 @@ def _in_turn(
     records = []
     for number, work in enumerate(works):
         record = work(replace(context, streams=context.streams.branch(step, number)))
-        assert isinstance(part := decode(encode(Part(record, {}))), Part)
+        part = decode(encode(Part(record, {})))
+        assert isinstance(part, Part)
         records.append(part.record)
     return records

@@ -4,13 +4,14 @@ import itertools
 import math
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from abcfit.core.errors import UsageError
+from abcfit.core.model import Model
 from abcfit.core.problem import Free
 from abcfit.core.trials import Trials
 from abcfit.inference.group.hierarchy import Block, Hierarchy
@@ -35,6 +36,14 @@ class Assumptions:
         for name, given in zip(("typical", "effect", "sd"), vars(self).values(), strict=True):
             if not isinstance(given, Mapping):
                 raise UsageError(f"Give each value by name, as in {option(name, {'NAME': 0.3})}.")
+
+    def simulable(self, model: Model) -> dict[str, float]:
+        """The typical values as one person could have them. A median need not be whole."""
+        values = {}
+        for one in (one for one in model.parameters if one.name in self.typical):
+            value = replace(one.range, integer=False).check(one.name, self.typical[one.name])
+            values[one.name] = round(value) if one.range.integer else value
+        return values
 
 
 def usual_value(free: Free, trials: Trials) -> float:

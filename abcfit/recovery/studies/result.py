@@ -102,11 +102,12 @@ class PlanningResult(ReportedResult):
         return words, notes
 
 
-def effect_named(row: Any) -> str:
+def effect_named(row: Any, size: float | None = None) -> str:
     """Of a row that has a parameter, a quantity and a term."""
+    of = "" if size is None else f" of {size:.3g}"
     if row.quantity == "contrast":
-        return f"difference in {row.parameter} ({row.term})"
-    return f"slope of {row.parameter} on {row.term}"
+        return f"difference{of} in {row.parameter} ({row.term})"
+    return f"slope{of} for {row.parameter} on {row.term}"
 
 
 def _spread(values: pd.Series, row: Any) -> str:

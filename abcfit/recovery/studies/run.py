@@ -55,11 +55,7 @@ def plan_studies(
     ]
     plan = Plan(model, method_for([model], method, recorded, hierarchical=True), designs, recorded)
 
-    typical = {
-        one.name: one.range.check(one.name, value)
-        for one in model.parameters
-        if not one.range.integer and (value := stated.typical.get(one.name)) is not None
-    }
+    typical = stated.simulable(model)
     # The smallest study is the likeliest to be refused. The largest has every term.
     for size in dict.fromkeys([sizes[0], sizes[-1]]):
         study, stand_in = _stand_in(plan, size, typical, Streams(seed).branch("stand-in"))

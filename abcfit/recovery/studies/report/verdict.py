@@ -65,7 +65,7 @@ def _about_effect(rows: pd.DataFrame) -> str:
     share = f"{percent(row.power)} of the studies with {size_of(row)} (95% interval {limits(row)})"
     if not rows["truth"].any():
         return f"With no true {effect_named(row)}, {share} gave a false alarm. Up to 5% should."
-    found = f"A {effect_named(row)} of {row.truth:.3g} was detected in {share}."
+    found = f"A {effect_named(row, row.truth)} was detected in {share}."
     smaller = rows[rows["people"] < row.people] if len(enough) else rows
     unclear = listed(map(size_of, smaller[smaller["power_upper"] >= ENOUGH_POWER].itertuples()), 3)
     more = f"More simulated studies would tell whether {unclear} reach" if unclear else ""
