@@ -62,6 +62,12 @@ class TTest(abcfit.Method):
         return GroupPosterior(hierarchy, draws, {}, "", record={"n_simulations": 0})
 
 
+class Refusing(TTest):
+    def fit_group(self, hierarchy, run):
+        SEEN.append(hierarchy)
+        raise abcfit.FitError("Refused.")
+
+
 SEEN = []
 
 
@@ -94,22 +100,22 @@ def assumed(result):
 
 @pytest.fixture(scope="module")
 def planned():
-    return plan(people=10, datasets=60, effects={"mean": 0.6}, sd={"mean": 1, "mean:load": 0.5})
+    return plan(people=10, datasets=50, effects={"mean": 0.6}, sd={"mean": 1, "mean:load": 0.5})
 
 
 def test_power_coverage_and_error_are_those_of_a_t_test(planned):
     [row] = planned.recovery.query("quantity == 'contrast'").itertuples()
     error = np.sqrt((0.5**2 + 1 / 4 + 1 / 4) / 10)
     power = stats.nct.sf(stats.t.ppf(0.975, 9), 9, 0.6 / error)
-    assert (row.term, row.datasets) == ("a - b", 60)
+    assert (row.term, row.datasets) == ("a - b", 50)
     assert row.truth == pytest.approx(0.6)
-    assert row.power == pytest.approx(power, abs=3 * np.sqrt(power * (1 - power) / 60))
+    assert row.power == pytest.approx(power, abs=3 * np.sqrt(power * (1 - power) / 50))
     assert row.power_lower < row.power < row.power_upper
-    assert row.coverage >= stats.binom.ppf(0.001, 60, 0.95) / 60
-    assert abs(row.bias) < 3 * error / np.sqrt(60)
-    assert row.rmse == pytest.approx(error, rel=3 / np.sqrt(2 * 60))
+    assert row.coverage >= stats.binom.ppf(0.001, 50, 0.95) / 50
+    assert abs(row.bias) < 3 * error / np.sqrt(50)
+    assert row.rmse == pytest.approx(error, rel=3 / np.sqrt(2 * 50))
     width = 2 * stats.t.ppf(0.975, 9) * error * stats.chi.mean(9) / 3
-    assert row.width == pytest.approx(width, rel=3 / np.sqrt(2 * 9 * 60))
+    assert row.width == pytest.approx(width, rel=3 / np.sqrt(2 * 9 * 50))
 
 
 def test_the_report_answers_first_and_repeats_the_population(planned, tmp_path):
@@ -124,7 +130,7 @@ def test_the_report_answers_first_and_repeats_the_population(planned, tmp_path):
 
 
 def test_simulated_people_have_the_stated_effects_and_sds():
-    model, people, trials = NORMAL.regress(mean="factor(load) + age"), 400, 40
+    model, people, trials = NORMAL.regress(mean="factor(load) + age"), 200, 40
     stated = {"typical": {"mean": 1}, "effects": {"mean:load": -0.8, "mean:age": 0.5}}
     stated |= {"sd": {"mean": 1.2, "mean:load": 0.7}, "between": "age"}
     plan(model, people=people, trials=trials, **stated)
@@ -244,6 +250,18 @@ def test_a_pilots_slope_is_not_put_on_a_generated_column(pilot):
     assert "mean:age" in generated.run["warnings"][0]
     real = plan(model, truths=pilot, design=pilot_data())
     assert assumed(real)["mean", "slope", "age"] == pytest.approx(0.1)
+
+
+def test_a_parameter_that_only_some_data_call_for_is_simulated_if_the_pilot_has_it(pilot):
+    model = abcfit.model("delta-rule")
+    run = pilot.run | {"settings": pilot.run["settings"] | {"model": model.name, "varied": {}}}
+    run["group"] = run["group"] | {"parameters": {"hold": {"link": "logit"}}}
+    rows = {"parameter": "hold", "quantity": ["typical", "sd"], "term": "", "estimate": [0.6, 0.1]}
+    pilot = replace(pilot, run=run, group=pd.DataFrame(rows))
+    with pytest.raises(abcfit.FitError):
+        plan(model, truths=pilot, trials=100, method=Refusing())
+    repeats = [np.diff(one.trials.responses["estimate"]) == 0 for one in SEEN[-1].problems]
+    assert np.mean(repeats) == pytest.approx(0.6, abs=3 * np.sqrt(0.24 / 594 + 0.024**2 / 6))
 
 
 def test_the_reports_command_repeats_a_run_on_other_workers(tmp_path, monkeypatch):

@@ -102,6 +102,16 @@ EXAMPLES = {
         simulated(DELTA, "007", "=1+1"), [DELTA, PTN], ABC, **RUNNING
     ),
     "recovery": lambda: abcfit.recover(DELTA, trials=200, datasets=10, method=MLE, **RUNNING),
+    "planning": lambda: abcfit.recover(
+        DELTA.set(persistence=0).vary(sigma="load"),
+        hierarchical=True,
+        people=[6, 8],
+        trials=[40, 60],
+        effects={"sigma": 0.2},
+        datasets=2,
+        method=abcfit.MCMC(effective_draws=100),
+        **RUNNING,
+    ),
     "differences": differences,
     "khaw2021": khaw2021,
     "zhu2024": zhu2024,

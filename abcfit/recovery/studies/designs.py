@@ -136,7 +136,10 @@ class Resampled:
 
     def sentences(self) -> list[str]:
         people = counted(len(self.rows), "participant")
-        return [f"Each person had the trials and covariates of one of the design's {people}."]
+        return [
+            f"Each person had the trials and covariates of one of the design's {people}, whose "
+            "responses played no part."
+        ]
 
 
 def _ids(person: np.ndarray) -> np.ndarray:

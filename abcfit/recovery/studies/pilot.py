@@ -49,6 +49,12 @@ class Pilot:
             for parameter, column in self.result.run["settings"]["varied"].items()
         }
 
+    @property
+    def typical(self) -> dict[str, float]:
+        """Roughly, for each parameter."""
+        rows = self._group.query("quantity == 'typical'")
+        return rows["estimate"].groupby(rows["parameter"].str.partition("[")[0]).median().to_dict()
+
     def values(self, hierarchy: Hierarchy, with_slopes: bool) -> dict[Key, float]:
         """As `overall` has them. A slope is in its column's unit, which a generated one lacks."""
         group, fitted = self._group, self.result.run["group"]["parameters"]
@@ -84,6 +90,11 @@ class Pilot:
             found.append(
                 f"The pilot has effects on {listed(unused)}, which these studies lack. To simulate "
                 f"them, give the pilot's {option('vary')} or {option('regress')}."
+            )
+        if fixed := sorted(self.typical.keys() - set(population["parameter"])):
+            found.append(
+                f"The pilot's estimates of {listed(fixed)} are not used, since these studies do "
+                f"not draw them from a population. {option('set')} chooses their values."
             )
         if (trust := self.result.run["group"]["trust"]) != "good":
             found.append(f"The verdict on the pilot's own fit is {trust}. Read its report.")

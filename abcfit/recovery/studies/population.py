@@ -37,11 +37,11 @@ class Assumptions:
             if not isinstance(given, Mapping):
                 raise UsageError(f"Give each value by name, as in {option(name, {'NAME': 0.3})}.")
 
-    def simulable(self, model: Model) -> dict[str, float]:
+    def simulable(self, model: Model, pilot: Mapping[str, float]) -> dict[str, float]:
         """The typical values as one person could have them. A median need not be whole."""
-        values = {}
-        for one in (one for one in model.parameters if one.name in self.typical):
-            value = replace(one.range, integer=False).check(one.name, self.typical[one.name])
+        values, typical = {}, {**pilot, **self.typical}
+        for one in (one for one in model.parameters if one.name in typical):
+            value = replace(one.range, integer=False).check(one.name, typical[one.name])
             values[one.name] = round(value) if one.range.integer else value
         return values
 

@@ -55,7 +55,7 @@ def plan_studies(
     ]
     plan = Plan(model, method_for([model], method, recorded, hierarchical=True), designs, recorded)
 
-    typical = stated.simulable(model)
+    typical = stated.simulable(model, pilot.typical if pilot else {})
     # The smallest study is the likeliest to be refused. The largest has every term.
     for size in dict.fromkeys([sizes[0], sizes[-1]]):
         study, stand_in = _stand_in(plan, size, typical, Streams(seed).branch("stand-in"))
