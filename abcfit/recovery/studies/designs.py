@@ -24,7 +24,7 @@ _LEVELS = ("a", "b")
 @dataclass(frozen=True)
 class Generated:
     model: Model
-    labels: dict[str, Sequence[str]]
+    labels: Mapping[str, Sequence[str]]
     """Each column's levels."""
     numbers: dict[str, bool]
     """For each column, whether a formula takes its log."""

@@ -44,7 +44,7 @@ def plan_studies(
 ) -> PlanningResult:
     require_optional(model, measures)
     pilot = None if truths is None else Pilot.of(truths, model)
-    source = design and Study.of(design, model, with_responses=False, hierarchical=True)
+    source = Study.of(design, model, with_responses=False, hierarchical=True) if design else None
     designs, sizes = _designs(model, source, people, trials, between, pilot)
     recorded = [
         role

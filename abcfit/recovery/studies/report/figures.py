@@ -44,7 +44,8 @@ def plot_estimates(estimates: pd.DataFrame, canvas: Canvas) -> None:
     for axes, ((parameter, _, term), own) in zip(grid, groups, strict=True):
         own, places = own.sort_values("estimate"), np.arange(len(own)) + 1
         held = own["truth"].between(own["lower"], own["upper"])
-        axes.vlines(places, own["lower"], own["upper"], np.where(held, MODEL, FLAGGED), lw=1)
+        colours = [MODEL if is_held else FLAGGED for is_held in held]
+        axes.vlines(places, own["lower"], own["upper"], colours, lw=1)
         axes.axhline(own["truth"].median(), color=DATA, lw=1)
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
         label(axes, f"{parameter}: {term}" if term else parameter, "studies", "95% interval")
