@@ -123,7 +123,7 @@ def test_the_report_answers_first_and_repeats_the_population(planned, tmp_path):
     assert outline.lead.startswith("A difference of 0.6 in mean (a - b) was detected in")
     assert "No size that was tried has 80% power" in outline.lead
     assert outline.tone == "caution"
-    assert "SD between people of 0.5" in " ".join(planned.methods())
+    assert "SD between people 0.5" in " ".join(planned.methods())
     assert abcfit.load(planned.save(tmp_path)) == planned
     assert "Simulated data" in (tmp_path / "report.html").read_text()
     assert "Simulated data" in (tmp_path / "figures" / "power.svg").read_text()

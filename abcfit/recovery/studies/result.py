@@ -57,7 +57,7 @@ class PlanningResult(ReportedResult):
             f"{row.parameter} {row.value:.3g} ({_spread(values, row)})"
             for row in self.population.query("quantity == 'typical'").itertuples()
         ]
-        fixed = [f"{name} = {value}" for name, value in settings["given_values"].items()]
+        fixed = [f"{name} = {value}" for name, value in settings["fixed"].items()]
         sentences = [
             f"We simulated studies of {people} people with {trials} trials each, "
             f"{settings['datasets']:,} studies{each_size}, from {models_named(self.run)}"
@@ -68,9 +68,10 @@ class PlanningResult(ReportedResult):
         ]
         for row in self.population.query("quantity in ('contrast', 'slope')").itertuples():
             sd = values.get((row.parameter, "sd", row.term))
-            spread = "" if sd is None else f", with an SD between people of {sd:.3g}"
-            scale = f" on the {row.link} scale" if row.quantity == "slope" or spread else ""
-            sentences.append(f"The true {effect_named(row)} was {row.value:.3g}{spread}{scale}.")
+            spread = "" if sd is None else f" (SD between people {sd:.3g}, {row.link} link)"
+            scale = "the parameter's own" if row.quantity == "contrast" else "the link"
+            size = f"{row.value:.3g} on {scale} scale"
+            sentences.append(f"The true {effect_named(row)} was {size}{spread}.")
         if settings["truths"]:
             sentences.append(
                 "Values that we did not choose, and the correlations, were a pilot study's."

@@ -97,8 +97,8 @@ def plan_studies(
     run |= {"simulated": True, "settings": settings}
     run["n_simulations"] = sum(part.record["n_simulations"] for part in parts)
     description = (
-        f"Each study was fitted hierarchically by {plan.method.title}, with the priors that a fit "
-        f"of its data would have. The last one is an example. {parts[-1].record['description']}"
+        "Each study was fitted hierarchically, with the priors that a fit of its data would have. "
+        f"What follows describes the fit of the last one. {parts[-1].record['description']}"
     )
     run = with_method(run, plan.method, "recover", description)
     return PlanningResult(run, population=population, **tables)

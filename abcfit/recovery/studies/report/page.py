@@ -77,7 +77,7 @@ def _scores_section(result: PlanningResult) -> Section:
     def table(own: pd.DataFrame) -> Table:
         rows = list(own.itertuples())
         columns = {
-            "parameter": [Cell(row.parameter, "nuisance" if row.nuisance else "") for row in rows],
+            "parameter": [f"{r.parameter} (nuisance)" if r.nuisance else r.parameter for r in rows],
             "quantity": map(_quantity, rows),
             "true value": [f"{row.truth:.3g}" for row in rows],
             **_scores(rows),

@@ -33,6 +33,10 @@ def points(result: PlanningResult) -> list[str]:
     found = [_about_effect(rows) for rows in result.effects[1:_MOST_EFFECTS]]
     if result.effects:
         found.append(_about_coverage(result))
+    rest = result.recovery.drop(index=_main(result).index).query("overconfident")
+    if len(rest):
+        names = listed(rest["parameter"].unique())
+        found.append(f"Among the nuisance parameters, intervals too seldom held {names}.")
     return [*found, *_losses(result), _about_assumptions(result)]
 
 
@@ -70,7 +74,7 @@ def _about_effect(rows: pd.DataFrame) -> str:
     unclear = listed(map(size_of, smaller[smaller["power_upper"] >= ENOUGH_POWER].itertuples()), 3)
     more = f"More simulated studies would tell whether {unclear} reach" if unclear else ""
     if len(enough):
-        verdict = f"That is the smallest size that clearly has {_AIM}."
+        verdict = f"Of the sizes tried, that is the smallest that clearly has {_AIM}."
         verdict = verdict if len(rows) > 1 else f"That is clearly over {_AIM}."
         return f"{found} {verdict}" + (f" {more} it too." if more else "")
     if more:
