@@ -73,8 +73,10 @@ class PlanningResult(ReportedResult):
             size = f"{row.value:.3g} on {scale} scale"
             sentences.append(f"The true {effect_named(row)} was {size}{spread}.")
         if settings["truths"]:
+            count = (self.population["source"] == "pilot").sum()
             sentences.append(
-                "Values that we did not choose, and the correlations, were a pilot study's."
+                f"Of the {len(values)} values that describe the population, correlations included, "
+                f"{count} were a pilot study's estimates."
             )
         elif len(parameters) > 1:
             sentences.append("The parameters were uncorrelated.")

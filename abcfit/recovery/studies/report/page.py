@@ -66,7 +66,8 @@ def _population_section(result: PlanningResult) -> Section:
     for row in population.query("quantity != 'sd'").itertuples():
         is_pair = row.quantity == "correlation"
         spread = cell(None if is_pair else sds.get((row.parameter, row.term)))
-        body.append([row.parameter, _quantity(row), cell(row), spread, row.link])
+        link = "" if is_pair else row.link
+        body.append([row.parameter, _quantity(row), cell(row), spread, link])
     header = ["parameter", "quantity", "value", "SD between people", "link"]
     table = Table.of(header, body, labels=2, aside="source", notes=[_ASSUMED])
     text = " ".join(result.run["settings"]["design_in_words"])
