@@ -47,4 +47,4 @@ def _remedy(name: str, known: list[str]) -> str:
         return f"Use {' or '.join(f'method=abcfit.{one.__name__}({name}=...)' for one in takers)}."
     if close := difflib.get_close_matches(name, known, 1):
         return f"Did you mean {close[0]}?"
-    return f"It takes {listed(known)}."
+    return f"It takes {listed(known, len(known))}."

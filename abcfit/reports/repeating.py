@@ -45,7 +45,7 @@ def repeat(result: ReportedResult) -> Repeat:
 
 def analysis_command(verb: str, run: dict[str, Any]) -> tuple[list[str], list[str]]:
     """Of a verb that takes data, models and a method."""
-    pooled = _options({"hierarchical": "group" in run and verb == "fit"})
+    pooled = option_words({"hierarchical": "group" in run and verb == "fit"})
     return [verb, *data_words(run["data"]), *model_words(run), *pooled], notes_on(run)
 
 
@@ -84,7 +84,7 @@ def data_words(data: dict[str, Any], option: str = "") -> Words:
     yield from each(option, names) if option else names
     yield from assignments("column", data["columns"])
     yield from assignments("label", data["labels"])
-    yield from _options({k: data.get(k) for k in ("rt_unit", "estimate_unit", "keep_practice")})
+    yield from option_words({k: data.get(k) for k in ("rt_unit", "estimate_unit", "keep_practice")})
     if (covariates := data.get("covariates")) == "":
         raise Inexpressible("its covariates were a DataFrame, not a file")
     if covariates:
@@ -158,10 +158,10 @@ def _method(options: dict[str, Any], about: dict[str, Any]) -> Words:
         raise Inexpressible(f"there is no option for {listed(changed)} in {about['title']}")
     yield from ("--method", options["name"])
     left_out = ("name", *about["only_in_python"])
-    yield from _options({key: value for key, value in options.items() if key not in left_out})
+    yield from option_words({key: value for key, value in options.items() if key not in left_out})
 
 
-def _options(options: Mapping[str, Any]) -> Words:
+def option_words(options: Mapping[str, Any]) -> Words:
     for name, value in options.items():
         if value is not None and value is not False:
             yield f"--{name.replace('_', '-')}"

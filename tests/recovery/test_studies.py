@@ -222,6 +222,15 @@ def test_a_resampled_design_keeps_its_conditions_groups_and_covariates():
     )
 
 
+def test_covariates_from_their_own_table_follow_the_resampled_people():
+    trials, scores = pilot_data().original, pd.DataFrame({"participant": range(9)})
+    design = abcfit.read(trials, covariates=scores.assign(score=scores["participant"] ** 2))
+    plan(NORMAL.regress(mean="score + factor(load)"), design=design, people=18, trials=6)
+    assert sorted(last_study().groupby("person")["score"].first()) == sorted(
+        2 * [n**2 for n in range(9)]
+    )
+
+
 @pytest.fixture(scope="module")
 def pilot():
     return abcfit.fit(pilot_data(), BY_LOAD, hierarchical=True, **RUNNING)

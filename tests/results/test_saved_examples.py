@@ -15,7 +15,7 @@ from abcfit.results.tables import from_csv
 
 SAVED = Path(__file__).parent / "saved"
 CURRENT = SAVED / f"format-{FORMAT_VERSION}"
-FIRST_FORMATS = {"hierarchical": 2}
+FIRST_FORMATS = {"hierarchical": 2, "planning": 2}
 FOLDERS = sorted(SAVED.glob("format-*/*"))
 
 

@@ -132,6 +132,9 @@ class Resampled:
             for name in ("frame", "original", "places", "files")
         }
         parts["frame"]["participant"] = _ids(np.repeat(np.arange(people), list(map(len, rows))))
+        if covariates := self.source.covariates:
+            owners = covariates.owners.loc[self.source.frame.index[np.concatenate(rows)]]
+            parts["covariates"] = replace(covariates, owners=owners.reset_index(drop=True))
         return replace(self.source, **parts)
 
     def sentences(self) -> list[str]:

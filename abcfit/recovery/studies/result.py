@@ -88,13 +88,13 @@ class PlanningResult(ReportedResult):
         return [*sentences, self.run["method"]["description"]]
 
     def command(self) -> tuple[list[str], list[str]]:
-        run, settings, words = self.run, self.run["settings"], ["recover", "--hierarchical"]
+        run, settings = self.run, self.run["settings"]
+        sizes = {name: ",".join(map(str, settings[name])) or None for name in SIZE}
+        words = ["recover", *repeating.option_words({"hierarchical": True, **sizes})]
         if None in (truths := settings["truths"] or []):
             raise Inexpressible("its population came from a result that was not saved")
         if settings["design"] is not None:
             words += repeating.data_words(run["data"], "design")
-        for name in (name for name in SIZE if settings[name]):
-            words += [f"--{name}", ",".join(map(str, settings[name]))]
         words += [*assignments("effect", settings["effects"]), *assignments("sd", settings["sd"])]
         words += [*assignments("typical", settings["typical"]), *each("truths", truths)]
         words += [*each("between", settings["between"]), *each("measure", settings["measures"])]
