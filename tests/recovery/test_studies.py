@@ -16,7 +16,7 @@ from abcfit.cli import main
 from abcfit.core.rng import Streams
 from abcfit.execution import Part
 from abcfit.fitting.hierarchical.quantities import quantities
-from abcfit.inference.group.population import Draws, GroupPosterior
+from abcfit.inference.group.population import GroupDraws, GroupPosterior
 from abcfit.recovery.studies import designs, population, scores, truth
 from abcfit.recovery.studies.attempts import Plan, Size, generating
 from abcfit.reports.repeating import repeat
@@ -58,7 +58,7 @@ class TTest(abcfit.Method):
         effects = people.mean(axis=0) + scores[:, None] * stats.sem(people)
         effects = np.pad(effects, [(0, 0), (0, hierarchy.loadings.shape[2] - len(units))])
         covariance = np.tile(np.cov(people, rowvar=False), (1, len(scores), 1, 1))
-        draws = Draws(effects[None], covariance, np.zeros((1, len(scores), 1, 1)))
+        draws = GroupDraws(effects[None], covariance, np.zeros((1, len(scores), 1, 1)))
         return GroupPosterior(hierarchy, draws, {}, "", record={"n_simulations": 0})
 
 
