@@ -57,7 +57,7 @@ def test_a_log_gets_lines_and_a_notebook_a_bar(monkeypatch, watched):
     monkeypatch.setattr(sys, "stderr", stream)
     Execution(1).run([Job("quick", lambda context: Part({}, {}))] * 30, 1, "jobs")
     stream.seek(0)
-    lines = "".join(f"{done} of 30 done\n" for done in range(3, 31, 3))
+    lines = "".join(f"{done} of 30 done (0 jobs)\n" for done in range(3, 31, 3))
     assert "\r" in stream.read() if watched else stream.read() == lines
 
 
