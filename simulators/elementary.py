@@ -3,9 +3,9 @@
 import math
 from typing import Any
 
-from numba import types
+from numba import config, types
 from numba.extending import intrinsic
-from numpy import float32, int32
+from numpy import float32, float64, int32, int64
 
 from .jit import helper
 
@@ -25,6 +25,13 @@ def _bits_of(context: Any, value: Any) -> Any:
 @intrinsic
 def _float_of(context: Any, bits: Any) -> Any:
     return _bit_cast(bits, types.float32 if bits == types.int32 else types.float64)
+
+
+if config.DISABLE_JIT:  # as for debugging; an intrinsic exists only in compiled code
+    _bits_of, _float_of = (
+        (lambda x: x.view(int32) if isinstance(x, float32) else float64(x).view(int64)),
+        (lambda bits: bits.view(float32 if isinstance(bits, int32) else float64)),
+    )
 
 
 @helper

@@ -40,10 +40,6 @@ def use_widest_vectors(context: Any) -> Any:
 
 
 if config.DISABLE_JIT:  # as for debugging; an intrinsic exists only in compiled code
-    _bits_of, _float_of = (
-        (lambda value: float32(value).view(int32)),
-        (lambda bits: int32(bits).view(float32)),
-    )
     use_widest_vectors = lambda: None  # noqa: E731
 
 
