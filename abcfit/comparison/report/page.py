@@ -183,10 +183,13 @@ def _absolute_fit(result: ComparisonResult, one: Ranking, position: int) -> list
             title = whose(participant, result.run["simulated"], model)
             draw = partial(plot_predictions, own, title)
             plots.append(Plot(f"{position:03}-model-{place}-predictions", caption, draw))
-    sections = [Section("Absolute fit", allowance, folds=folds)]
+    sections = []
     if len(missed) or plots:
-        sections.append(Section("What the models miss", "", [table] if len(missed) else [], plots))
-    return sections
+        sections = [Section("What the models miss", "", [table] if len(missed) else [], plots)]
+    if sections and not alone:  # several people's figures would bury the verdicts
+        details = Fold("Predictions", "each model's, against the data", sections)
+        return [Section("Absolute fit", allowance, folds=[*folds, details])]
+    return [Section("Absolute fit", allowance, folds=folds), *sections]
 
 
 def _findings(model: str, fit: dict[str, Any], expanded: bool) -> Fold:
