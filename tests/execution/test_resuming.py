@@ -24,7 +24,6 @@ from abcfit.cli import main
 from abcfit.core.priors import Prior
 from abcfit.execution import Execution, Job, identity
 from abcfit.execution.execution import Checkpoint
-from abcfit.fitting import run as fitting
 from abcfit.reports.result import ReportedResult
 from abcfit.results.folder import UNFINISHED
 
@@ -212,7 +211,7 @@ def test_a_run_in_which_everyone_fails_leaves_nothing(tmp_path, data, monkeypatc
     def fail(*given):
         raise FitError("Hopeless.")
 
-    monkeypatch.setattr(fitting, "_fit", fail)
+    monkeypatch.setattr(abcfit.MLE, "fit", fail)
     with pytest.raises(FitError, match="Hopeless"):
         abcfit.fit(data, DELTA, out=tmp_path / "new" / "out", progress=False)
     assert not any(tmp_path.iterdir())
@@ -220,14 +219,14 @@ def test_a_run_in_which_everyone_fails_leaves_nothing(tmp_path, data, monkeypatc
 
 STUCK_ON_THE_LAST = """
 import signal, time
+from abcfit import MLE
 from abcfit.cli import main
-from abcfit.fitting import run
 
-def fit_or_wait(method, group, context, fit=run._fit):
+def fit_or_wait(method, group, context, fit=MLE.fit):
     return time.sleep(600) if group[0].trials.participant == "p2" else fit(method, group, context)
 
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
-run._fit = fit_or_wait
+MLE.fit = fit_or_wait
 main()
 """
 NEEDS_SIGNALS = pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send SIGINT")

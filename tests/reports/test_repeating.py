@@ -75,7 +75,7 @@ def test_a_fit_of_an_awkward_file(table, tmp_path):
     ).select(["-p0", "-p2"])
     model = LOG_ODDS.vary(beta="block").prior(alpha="uniform(-1, 1)").share("sigma")
     method = abcfit.MLE(bootstrap=100, resample="trials")
-    result = abcfit.fit(data, model.set(**{"beta[0]": 1 / 3}), method, **RUN)
+    result = abcfit.fit(data, model.set(**{"beta[0]": 1 / 3}, persistence=0), method, **RUN)
     assert_repeats(result)
     assert "100 bootstrap resamples of trials" in methods_paragraph(result)
 
