@@ -29,8 +29,8 @@ def _float_of(context: Any, bits: Any) -> Any:
 
 if config.DISABLE_JIT:  # as for debugging; an intrinsic exists only in compiled code
     _bits_of, _float_of = (
-        (lambda x: x.view(int32) if isinstance(x, float32) else float64(x).view(int64)),
-        (lambda bits: bits.view(float32 if isinstance(bits, int32) else float64)),
+        (lambda x: x.view(int32) if type(x) is float32 else float64(x).view(int64)),
+        (lambda bits: bits.view(float32 if type(bits) is int32 else float64)),
     )
 
 
