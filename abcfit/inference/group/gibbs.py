@@ -7,49 +7,20 @@ and Wand (2013): each SD is half-t, and correlations lean gently towards 0.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
 from .hierarchy import Hierarchy
 from .sites import Sites, times
+from .state import State
 
 DEGREES, SD_SCALE = 4, 0.5
 _ACCEPTANCE, _SHORT_SHARE, _SHORT = 0.45, 0.3, 0.4
+_TURNS = ("walk", "effects", "walk", "scales")
 
 LogLikelihoods = Callable[[np.ndarray], np.ndarray]
 """From coefficients, as (chains, people, coefficients), to (chains, people)."""
-
-
-@dataclass
-class State:
-    """The first three have the chains as their first axis."""
-
-    effects: np.ndarray
-    covariance: np.ndarray
-    """Of the coefficients that are personal."""
-    people: np.ndarray
-    steps: np.ndarray
-    """The size of each person's move, then of the effects' and the SDs'. 1 is a fresh draw."""
-    usual: np.ndarray
-    """A covariance from the warm-up, for all chains. It only steers the moves."""
-
-    @classmethod
-    def start(cls, hierarchy: Hierarchy, chains: int, rng: np.random.Generator) -> Self:
-        people, coefficients, effects = hierarchy.loadings.shape
-        size = int(hierarchy.personal.sum())
-        sds = rng.uniform(0.2, 1, (chains, size, 1)) if hierarchy.pools else np.ones((chains, 1, 1))
-        zeros = np.zeros((chains, effects)), np.zeros((chains, people, coefficients))
-        return cls(zeros[0], sds**2 * np.eye(size), zeros[1], np.ones(people + 2), np.eye(size))
-
-    @classmethod
-    def of(cls, record: dict[str, Any]) -> Self:
-        state = cls(**{name: np.array(values, float) for name, values in record.items()})
-        size = len(state.usual)  # JSON loses an empty matrix's shape
-        state.usual = state.usual.reshape(size, size)
-        state.covariance = state.covariance.reshape(len(state.effects), size, size)
-        return state
 
 
 class Gibbs:
@@ -77,6 +48,7 @@ class Gibbs:
         posterior = np.linalg.inv(precision + np.linalg.inv(self.state.usual))
         pulled = precision @ posterior
         ratios = np.linalg.diagonal(pulled) / np.linalg.diagonal(posterior)
+        self._unknown = np.linalg.diagonal(posterior) / np.diag(self.state.usual)
         self._ridges = np.zeros((*precision.shape[:-1], size))
         self._ridges[..., own] = np.eye(len(own)) - pulled + ratios[..., None] * posterior
 
@@ -93,11 +65,15 @@ class Gibbs:
         sizes = self._sizes(self.state.steps[:-2], mean.shape[:2])
         self._move_people(_step(self.state.people, mean, noise, sizes[..., None]))
         has_sds = self._pools and len(self._own) > 0
-        if not (self._exact and has_sds and self._sweeps % 2):
+        # A true likelihood is dear, so the other moves take turns.
+        turn = _TURNS[self._sweeps % len(_TURNS)] if self._exact and has_sds else None
+        if turn in (None, "effects"):
             self._move_effects(following)
+        if turn == "walk":
+            self._walk()
         if has_sds:
             scales = self._centred()
-            if not self._exact or self._sweeps % 2:
+            if turn in (None, "scales"):
                 self._move_scales(scales)
 
     def conditional_root(self) -> np.ndarray:
@@ -113,6 +89,32 @@ class Gibbs:
         heights, gains = self._judged(proposed)
         taken = gains > -self._rng.standard_exponential(gains.shape)
         self._take(taken, proposed, heights, slice(-2))
+
+    def _walk(self) -> None:
+        """Step one little-known coefficient of each person, where no normal site fits the data.
+
+        Near 0 a log scale leaves the likelihood flat, and then the others must not follow.
+        """
+        state, own, rng = self.state, self._own, self._rng
+        (chains, people), weights = state.people.shape[:2], self._unknown
+        chosen = np.argmax(np.log(weights) + rng.gumbel(size=(chains, *weights.shape)), axis=-1)
+        alone = np.eye(state.people.shape[2])[own[chosen]]
+        following = rng.random((chains, people, 1)) * (rng.random((chains, people, 1)) < 0.4)
+        direction = alone + following * (self._ridges[np.arange(people), chosen] - alone)
+        sds = np.take_along_axis(np.sqrt(np.linalg.diagonal(state.covariance)), chosen, axis=1)
+        proposed = (
+            state.people + direction * (1.5 * sds * rng.standard_normal(sds.shape))[..., None]
+        )
+
+        means, inverse = (
+            times(self._loadings, state.effects[:, None]),
+            np.linalg.inv(state.covariance),
+        )
+        before, after = ((one - means)[..., own] for one in (state.people, proposed))
+        heights, gains = self._judged(proposed)
+        gains += self.sites(proposed) - self.sites(state.people)
+        gains += (np.vecdot(before @ inverse, before) - np.vecdot(after @ inverse, after)) / 2
+        self._take(gains > -rng.standard_exponential(gains.shape), proposed, heights, None)
 
     def _move_effects(self, following: np.ndarray) -> None:
         """With the people integrated out. They then follow, as far as their data let them."""
@@ -191,12 +193,12 @@ class Gibbs:
         return heights, gains - self.sites(proposed) + self.sites(self.state.people)
 
     def _take(
-        self, taken: np.ndarray, moved: np.ndarray, heights: np.ndarray, steps: slice
+        self, taken: np.ndarray, moved: np.ndarray, heights: np.ndarray, steps: slice | None
     ) -> None:
         state = self.state
         state.people = np.where(taken[..., None], moved, state.people)
         self.log_likelihood = np.where(taken, heights, self.log_likelihood)
-        if self.adapting:
+        if self.adapting and steps:
             change = np.exp(0.4 * (taken.mean(axis=0) - _ACCEPTANCE))
             state.steps[steps] = np.clip(state.steps[steps] * change, 0.02, 1)
 

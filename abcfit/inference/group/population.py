@@ -8,9 +8,10 @@ import numpy as np
 
 from abcfit.core.findings import Finding
 
-from .gibbs import Gibbs, State
+from .gibbs import Gibbs
 from .hierarchy import Hierarchy
 from .sites import Sites
+from .state import State
 
 _WARM_UP = 30
 

@@ -9,11 +9,12 @@ from sklearn.preprocessing import PolynomialFeatures
 from abcfit.core.errors import FitError
 from abcfit.core.problem import Problem
 from abcfit.inference.diagnostics.convergence import Convergence
-from abcfit.inference.group.gibbs import Gibbs, LogLikelihoods, State
+from abcfit.inference.group.gibbs import Gibbs, LogLikelihoods
 from abcfit.inference.group.hierarchy import Hierarchy, Record, Run
 from abcfit.inference.group.outliers import find_outliers
 from abcfit.inference.group.population import GroupDraws, GroupPosterior, settled
 from abcfit.inference.group.sites import Sites
+from abcfit.inference.group.state import State
 from abcfit.inference.method import Context
 
 from .target import total_log_likelihood
