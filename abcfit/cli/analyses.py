@@ -137,28 +137,32 @@ def recover(model: tuple[str, ...], design: tuple[str, ...], out: Path, **given:
 @options.method_options
 @options.bootstrap_option
 @options.run_options
-def differences(out: Path, model: str, unbiased: dict[str, str], **given: Any) -> None:
+@options.scheduler_option
+def differences(out: Path, model: str, scheduler: str | None, **given: Any) -> None:
     """Test how the participants in DATA differ.
 
     Fits each participant and each of their sessions, then asks whether the differences are stable,
     whether the cohort is biased, and whether the parameters go with people's timing.
     """
-    check_available(out)
+    check_available(out, resuming=True)
     [built] = build_models([model], given)
-    conclude(_analyse(abcfit.differences, built, given, unbiased=unbiased), out)
+    own = {"unbiased": given["unbiased"], "scheduler": scheduler, "out": out}
+    conclude(_analyse(abcfit.differences, built, given, **own), out, saved=True)
 
 
 @click.command(cls=Command)
 @click.argument("paper")
 @options.out_folder
 @options.run_options
-def replicate(paper: str, out: Path, **given: Any) -> None:
+@options.scheduler_option
+def replicate(paper: str, out: Path, scheduler: str | None, **given: Any) -> None:
     """Compute a paper's tables and figures again.
 
     PAPER is khaw2021 or zhu2024. The report sets our results beside the published ones.
     """
-    check_available(out)
-    conclude(abcfit.replicate(paper, **running(given)), out)
+    check_available(out, resuming=True)
+    result = abcfit.replicate(paper, scheduler=scheduler, out=out, **running(given))
+    conclude(result, out, saved=True)
 
 
 def _analyse(verb: Callable[..., Any], models: Any, given: Given, **keywords: Any) -> Any:

@@ -1,17 +1,20 @@
 """`differences`: fit a cohort whole and session by session, and test how its people differ."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 import pandas as pd
 
 from abcfit.core.errors import FitError, UsageError
 from abcfit.core.keywords import explaining_keywords
-from abcfit.core.model import Model, split_name
-from abcfit.core.rng import Streams, seed_from
+from abcfit.core.model import Model, require_model, require_table, split_name
+from abcfit.core.rng import Streams
 from abcfit.datasets import DataError, TrialTable
+from abcfit.execution import Execution, Folder
 from abcfit.execution.identity import library_versions
-from abcfit.fitting.run import fit
+from abcfit.fitting.result import FitResult
+from abcfit.fitting.run import fit_study
 from abcfit.inference.method import Method
 from abcfit.inference.registry import method_for
 from abcfit.messages import option
@@ -40,6 +43,8 @@ def differences(
     rng: Any = None,
     workers: int | None = None,
     progress: bool = True,
+    scheduler: Any = None,
+    out: Folder | None = None,
 ) -> DifferencesResult:
     """Test whether people's parameters differ, last over sessions and go with their behaviour.
 
@@ -51,7 +56,7 @@ def differences(
         As in `fit`. Each participant is fitted, and then each of their sessions.
     unbiased : dict, optional
         More values to test the cohort against, by parameter.
-    rng, workers, progress
+    rng, workers, progress, scheduler, out
         As in `fit`, which also raises the same errors.
 
     Returns
@@ -63,12 +68,21 @@ def differences(
     --------
     >>> abcfit.differences(abcfit.read("khaw2017"), abcfit.model("log-odds"), rng=1).variance
     """
-    references, seed = _references(model, unbiased or {}), seed_from(rng)
+    require_table(data)
+    require_model(model)
+    references = _references(model, unbiased or {})
     _require_cohort(len(data.participants), "The data hold")
     study, method = Study.of(data, model), method_for([model], method, data.roles)
-    options: dict[str, Any] = {"rng": seed, "workers": workers, "progress": progress}
+    with Execution(workers, progress, scheduler, out) as execution:
+        seed = execution.seed(rng)
+        return execution.finish(_differences(study, method, references, seed, execution))
 
-    whole = fit(data, model, method, **options)
+
+def _differences(
+    study: Study, method: Method, references: dict[str, float], seed: int, execution: Execution
+) -> DifferencesResult:
+    fit = partial(fit_study, seed=seed, execution=execution, verb="differences")
+    model, whole = study.model, fit(study, method, step="participants")
     people = {r["participant"]: study.problem(r["participant"]).trials for r in whole.run["fits"]}
     failure = next(iter(whole.run["failures"].values()), "")
     _require_cohort(len(people), f"Some participants cannot be fitted. {failure} That leaves")
@@ -77,7 +91,8 @@ def differences(
         raise UsageError("Every fitted parameter is shared, so people cannot differ. Share fewer.")
 
     by_session = session_model(model, people, whole.estimates)
-    sessions, failures, count = _fit_sessions(study, list(people), by_session, method, options)
+    quickly = partial(fit, method=method.for_point_estimates(), step="sessions")
+    sessions, failures, count = _fit_sessions(study, list(people), by_session, quickly)
     behaviour = behaviour_table(trial_measures(study, people))
     names = estimates["parameter"].unique()
     tested = {name: references.get(name, references.get(split_name(name)[0])) for name in names}
@@ -113,7 +128,7 @@ def _require_cohort(count: int, subject: str) -> None:
 
 
 def _fit_sessions(
-    study: Study, people: list[str], model: Model, method: Method, options: dict[str, Any]
+    study: Study, people: list[str], model: Model, fit: Callable[[Study], FitResult]
 ) -> tuple[pd.DataFrame, dict[str, str], int]:
     """The estimates, the failures and the number of simulations."""
     data, owners = split_sessions(study, people)
@@ -121,7 +136,7 @@ def _fit_sessions(
     if owners.empty:
         return nothing, {}, 0
     try:
-        fitted = fit(data, model, method.for_point_estimates(), **options)
+        fitted = fit(Study.of(data, model))
     except (DataError, FitError) as error:
         return nothing, dict.fromkeys(owners.index, f"No session can be fitted alone. {error}"), 0
     estimates = fitted.estimates.set_index("participant")[["parameter", "estimate"]]

@@ -59,12 +59,14 @@ def compare(
     models = labelled(models)
     method = method_for(models, method, data.roles)
     with Execution(workers, progress, scheduler, out) as execution:
-        return execution.finish(_compare(data, models, method, execution.seed(rng), execution))
+        seed = execution.seed(rng)
+        return execution.finish(compare_models(data, models, method, seed, execution))
 
 
-def _compare(
+def compare_models(
     data: TrialTable, models: dict[str, Model], method: Method, seed: int, execution: Execution
 ) -> ComparisonResult:
+    """The whole of `compare`, or a step of another verb."""
     if POOL in data.participants:
         raise DataError(f"The id {POOL} stands for all participants together. Rename it.")
     study, problems, failures = bind_all(data, models, method)

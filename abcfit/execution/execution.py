@@ -3,8 +3,8 @@
 import json
 import os
 import sys
-from collections.abc import Sequence
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -40,6 +40,8 @@ class Checkpoint:
                 ) from error
 
     def begin(self, identity: Identity, seed: int) -> None:
+        if self._identity:
+            return
         self._identity = identity | {_SEED: str(seed)}
         if self._earlier and (changed := changes(self._earlier, self._identity)):
             raise UsageError(
@@ -68,7 +70,8 @@ class Checkpoint:
 class Execution:
     """How jobs are run. Nothing here can change a result.
 
-    A verb that takes `out` enters it, then calls `seed`, `begin`, `run` and `finish`.
+    A verb that takes `out` enters it, then calls `seed`, `begin`, `run` and `finish`. It may do
+    several analyses in between, if the later ones follow from the first.
     """
 
     def __init__(
@@ -110,7 +113,7 @@ class Execution:
         return self._seed
 
     def begin(self, identity: Identity) -> None:
-        """Refuse to go on with earlier work that had another identity."""
+        """Refuse to go on with earlier work that had another identity. The first one counts."""
         if self._checkpoint:
             self._checkpoint.begin(identity, self._seed)
 
@@ -123,6 +126,16 @@ class Execution:
         if left := {number: job for number, job in numbered.items() if number not in outcomes}:
             self._work_off(left, outcomes, seed, counting, f"{step}: " if step else "")
         return [outcomes[number] for number in numbered]
+
+    @contextmanager
+    def in_stages(self, name: str, count: int, unit: str) -> Iterator[Callable[[], object]]:
+        """One bar in place of those of many short runs. Call what this gives after each stage."""
+        wanted, self._progress = self._progress, False
+        try:
+            with progress_bar(wanted, desc=name, total=count, unit=f" {unit}") as bar:
+                yield bar.update
+        finally:
+            self._progress = wanted
 
     def finish(self, result: R) -> R:
         if self._checkpoint:

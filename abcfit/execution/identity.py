@@ -45,6 +45,17 @@ def _own_code() -> str:
     return _digest(sorted(path.read_text(encoding="utf-8") for path in files))
 
 
+def command_identity(verb: str, data: TrialTable | None) -> Identity:
+    """All of it, for a command whose models and method are part of its code."""
+    identity = {"the command": verb, **versions()}
+    if data is not None:
+        identity["the data"] = _DIGEST + data.digest
+        identity["the participants"] = _digest(data.participants)
+        identity |= {f"the column of {role}": column for role, column in data.roles.items()}
+        identity |= {f"the meaning of {code}": label for code, label in data.labels.items()}
+    return identity
+
+
 def identity_of(
     verb: str,
     data: TrialTable | None,
@@ -53,12 +64,7 @@ def identity_of(
     **others: Any,
 ) -> Identity:
     """`problems` are by model label. Arrays among the `others` are compared, but not shown."""
-    identity = {"the command": verb, **versions(), "the models": ", ".join(problems)}
-    if data is not None:
-        identity["the data"] = _DIGEST + data.digest
-        identity["the participants"] = _digest(data.participants)
-        identity |= {f"the column of {role}": column for role, column in data.roles.items()}
-        identity |= {f"the meaning of {code}": label for code, label in data.labels.items()}
+    identity = command_identity(verb, data) | {"the models": ", ".join(problems)}
     identity["the method"] = method.name
     identity |= {f"the method's {name}": str(value) for name, value in asdict(method).items()}
     for label, own in problems.items():

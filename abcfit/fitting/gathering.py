@@ -31,14 +31,14 @@ class Fits:
     execution: Execution
 
     def gather(
-        self, planned: Sequence[tuple[list[Problem], Work]]
+        self, planned: Sequence[tuple[list[Problem], Work]], step: str = ""
     ) -> tuple[dict[str, Any], dict[str, pd.DataFrame]]:
         """Each piece of work fits its problems. Those that fail join the `failures`."""
         method, failures, parts = self.method, dict(self.failures), []
         # In a hierarchy, a person's prior is the population.
         fit = partial(_fit, method.gives_posterior and not self.study.hierarchical)
         jobs = [Job(own[0].trials.participant, partial(fit, work)) for own, work in planned]
-        outcomes = self.execution.run(jobs, self.seed, method.progress_unit)
+        outcomes = self.execution.run(jobs, self.seed, method.progress_unit, step)
         for (group, _), outcome in zip(planned, outcomes, strict=True):
             if isinstance(outcome, FitError):
                 failures |= {problem.trials.participant: str(outcome) for problem in group}

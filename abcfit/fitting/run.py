@@ -76,22 +76,28 @@ def fit(
     require_model(model)
     method = method_for([model], method, data.roles, hierarchical=hierarchical)
     with Execution(workers, progress, scheduler, out) as execution:
-        seed, study = execution.seed(rng), Study.of(data, model, hierarchical=hierarchical)
-        problems, failures = runs.bind(study)
-        prepared = {participant: method.prepare(one) for participant, one in problems.items()}
-        if not all(problem.free for problem in prepared.values()):
-            raise UsageError("Every parameter is fixed, so there is nothing to fit.")
-
         verb = "hierarchical fit" if hierarchical else "fit"
-        execution.begin(identity_of(verb, data, {model.name: problems.values()}, method))
-        fits = Fits(study, list(problems.values()), failures, method, seed, execution)
-        if hierarchical or (model.shared and len(prepared) > 1 and not method.can_share):
-            return execution.finish(fit_together(fits, prepared))
-        run, tables = fits.gather(
-            [(one, partial(method.fit, one)) for one in runs.groups(prepared)]
-        )
-        result = execution.finish(FitResult(with_method(run, method, "fit"), **tables))
-        return result.remembering(prepared if method.uses_likelihood else {})
+        seed, study = execution.seed(rng), Study.of(data, model, hierarchical=hierarchical)
+        return execution.finish(fit_study(study, method, seed, execution, verb))
+
+
+def fit_study(
+    study: Study, method: Method, seed: int, execution: Execution, verb: str, step: str = ""
+) -> FitResult:
+    """The whole of `fit`, or a `step` of another verb."""
+    model, (problems, failures) = study.model, runs.bind(study)
+    prepared = {participant: method.prepare(one) for participant, one in problems.items()}
+    if not all(problem.free for problem in prepared.values()):
+        raise UsageError("Every parameter is fixed, so there is nothing to fit.")
+
+    execution.begin(identity_of(verb, study.table, {model.name: problems.values()}, method))
+    fits = Fits(study, list(problems.values()), failures, method, seed, execution)
+    if study.hierarchical or (model.shared and len(prepared) > 1 and not method.can_share):
+        return fit_together(fits, prepared)
+    planned = [(one, partial(method.fit, one)) for one in runs.groups(prepared)]
+    run, tables = fits.gather(planned, step)
+    result = FitResult(with_method(run, method, "fit"), **tables)
+    return result.remembering(prepared if method.uses_likelihood else {})
 
 
 def problems_of(run: dict[str, Any], data: Any, model: Any) -> dict[str, Problem]:

@@ -5,16 +5,22 @@ from typing import Any
 
 from abcfit.core.errors import UsageError
 from abcfit.core.keywords import explaining_keywords
-from abcfit.core.rng import seed_from
+from abcfit.execution import Execution, Folder
 from abcfit.reports.result import ReportedResult
 
 REPLICATIONS = ("khaw2021", "zhu2024")
-"""Each is a folder here, whose `run.replicate` takes the seed, the workers and the progress."""
+"""Each is a folder here, whose `run.replicate` takes the seed and the `Execution`."""
 
 
 @explaining_keywords
 def replicate(
-    name: str, *, rng: Any = None, workers: int | None = None, progress: bool = True
+    name: str,
+    *,
+    rng: Any = None,
+    workers: int | None = None,
+    progress: bool = True,
+    scheduler: Any = None,
+    out: Folder | None = None,
 ) -> ReportedResult:
     """Compute a paper's tables and figures again.
 
@@ -22,7 +28,7 @@ def replicate(
     ----------
     name : {"khaw2021", "zhu2024"}
         Any other raises `UsageError`.
-    rng, workers, progress
+    rng, workers, progress, scheduler, out
         As in `fit`.
 
     Returns
@@ -36,4 +42,6 @@ def replicate(
     """
     if name not in REPLICATIONS:
         raise UsageError(f"There is no replication {name!r}. Name {' or '.join(REPLICATIONS)}.")
-    return import_module(f".{name}.run", __name__).replicate(seed_from(rng), workers, progress)
+    paper = import_module(f".{name}.run", __name__)
+    with Execution(workers, progress, scheduler, out) as execution:
+        return execution.finish(paper.replicate(execution.seed(rng), execution))

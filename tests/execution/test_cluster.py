@@ -90,6 +90,7 @@ def test_the_other_verbs_give_the_same_result_through_a_client(client, data):
     for verb in (
         partial(abcfit.compare, data, [DELTA, LOG_ODDS]),
         partial(abcfit.recover, DELTA, trials=100, datasets=3, method=QUICK),
+        partial(abcfit.differences, data, DELTA, QUICK),
     ):
         assert verb(rng=1, scheduler=client) == verb(rng=1, progress=False)
 

@@ -24,10 +24,12 @@ from abcfit.cli import main
 from abcfit.core.priors import Prior
 from abcfit.execution import Execution, Job, identity
 from abcfit.execution.execution import Checkpoint
+from abcfit.replications import REPLICATIONS
 from abcfit.reports.result import ReportedResult
 from abcfit.results.folder import UNFINISHED
 
 from ..define.test_verbs import density, gaussian, noisy
+from ..results.save_examples import EXAMPLES, RUNNING
 from ..results.test_folder import contents
 from ..support.forecasters import DELTA, LOG_ODDS, cohort
 from . import mishaps
@@ -104,8 +106,9 @@ def test_a_run_goes_on_after_a_mishap_at_any_step(tmp_path, after_mishaps, misha
         (lambda data, **k: abcfit.fit(data, DELTA, QUICK, **k), 3),
         (lambda data, **k: abcfit.compare(data, [DELTA, LOG_ODDS.share("beta")], **k), 4),
         (lambda data, **k: abcfit.recover(DELTA, trials=100, datasets=3, method=QUICK, **k), 3),
+        (lambda data, **k: abcfit.differences(data, DELTA, QUICK, **k), 3 + 12),
     ],
-    ids=["fit", "compare", "recover"],
+    ids=["fit", "compare", "recover", "differences"],
 )
 def test_each_verb_does_only_what_is_left_and_remembers_its_seed(
     tmp_path, data, worked, call, jobs
@@ -117,6 +120,17 @@ def test_each_verb_does_only_what_is_left_and_remembers_its_seed(
     call(data, rng=resumed.run["seed"], progress=False).save(tmp_path / "plain")
     assert contents(tmp_path / "out") == contents(tmp_path / "plain")
     assert abcfit.load(tmp_path / "out") == resumed
+
+
+@pytest.mark.parametrize("paper", REPLICATIONS)
+@pytest.mark.slow
+def test_a_replication_goes_on(tmp_path, worked, paper):
+    whole, jobs = EXAMPLES[paper](), len(worked)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setitem(RUNNING, "out", tmp_path)
+        interrupted(lambda **unused: EXAMPLES[paper](), after=jobs - 1)
+        worked.clear()
+        assert EXAMPLES[paper]() == whole and len(worked) == 1
 
 
 def histogram(*counts):

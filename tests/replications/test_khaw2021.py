@@ -10,6 +10,7 @@ from abcfit.cli import main
 from abcfit.cohort.sessions import behaviour_table
 from abcfit.cohort.tables import cohort_tables
 from abcfit.core.rng import Streams
+from abcfit.execution import Execution
 from abcfit.replications.agreement import value_table
 from abcfit.replications.khaw2021 import published, stability, subjects
 from abcfit.replications.khaw2021.setting import Fitter, paper_model
@@ -25,7 +26,7 @@ DENSE = {
 
 @pytest.fixture(scope="module")
 def fitter(shared_data):
-    return Fitter(abcfit.read("khaw2017"), seed=1, workers=1)
+    return Fitter(abcfit.read("khaw2017"), 1, Execution(workers=1, progress=False))
 
 
 @pytest.fixture(scope="module")

@@ -6,27 +6,28 @@ from abcfit.cohort.sessions import behaviour_table
 from abcfit.cohort.tables import cohort_tables
 from abcfit.core.rng import Streams
 from abcfit.datasets import read
-from abcfit.execution.identity import library_versions
-from abcfit.execution.progress import progress_bar
+from abcfit.execution import Execution
+from abcfit.execution.identity import command_identity, library_versions
 
 from ..agreement import value_table
 from . import alternatives, stability, subjects, variants
 from .published import FULL, TABLE_3
 from .result import Khaw2021Result
-from .setting import CONVENTIONS, GRID, HAZARD, QUICK, Fitter, variant
+from .setting import COMMAND, CONVENTIONS, GRID, HAZARD, QUICK, Fitter, variant
 
 _BOOTSTRAP = 1000
 _MEASURES = ["participant", "position", "rt", "adjustment_rt", "adjustment_lag"]
 
 
-def replicate(seed: int, workers: int | None, progress: bool) -> Khaw2021Result:
-    fitter, streams = Fitter(read("khaw2017"), seed, workers), Streams(seed)
-    with progress_bar(progress, desc="khaw2021", total=5, unit=" tables") as bar:
+def replicate(seed: int, execution: Execution) -> Khaw2021Result:
+    fitter, streams = Fitter(read("khaw2017"), seed, execution), Streams(seed)
+    execution.begin(command_identity(COMMAND, fitter.data))
+    with execution.in_stages("khaw2021", 5, "tables") as done:
         fits = variants.fit_variants(fitter)
         values = list(variants.table_1(fits))
-        bar.update()
+        done()
         values += variants.table_2(fitter)
-        bar.update()
+        done()
 
         by_trial, by_session = (
             fitter.fit(variant(FULL), replace(QUICK, bootstrap=_BOOTSTRAP, resample=unit))
@@ -36,7 +37,7 @@ def replicate(seed: int, workers: int | None, progress: bool) -> Khaw2021Result:
         trials = subjects.trial_table(fitter.data)
         sessions = subjects.session_estimates(trials)
         values += subjects.table_3(estimates, by_session.estimates, sessions)
-        bar.update()
+        done()
 
         behaviour = behaviour_table(trials[_MEASURES])
         tables = cohort_tables(estimates, sessions, behaviour, {}, streams)
@@ -44,11 +45,11 @@ def replicate(seed: int, workers: int | None, progress: bool) -> Khaw2021Result:
         values += stability.variances(tables, sessions, streams.generator("partitions"))
         values += stability.signed_ranks(fits["all", FULL].estimates)
         values += stability.correlations(tables)
-        bar.update()
+        done()
 
         rivals = alternatives.fit_alternatives(fitter)
         values += [*alternatives.table_5(rivals), *alternatives.figure_9(rivals)]
-        bar.update()
+        done()
 
     run = {key: by_trial.run[key] for key in Khaw2021Result.run_keys}
     run["versions"] = library_versions("statsmodels")

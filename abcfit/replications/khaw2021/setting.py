@@ -1,20 +1,27 @@
 """The data, and the paper's conventions for fitting it."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import TypeVar
 
 import abcfit.catalogue
+from abcfit.comparison.candidates import labelled
+from abcfit.comparison.result import ComparisonResult
+from abcfit.comparison.run import compare_models
 from abcfit.core.errors import FitError
 from abcfit.core.model import Model
 from abcfit.datasets import TrialTable
+from abcfit.execution import Execution
 from abcfit.fitting.result import FitResult
-from abcfit.fitting.run import fit
+from abcfit.fitting.run import fit_study
 from abcfit.inference.mle.method import MLE
 from abcfit.tasks.forecast.clipping import FACE_VALUE
+from abcfit.tasks.study import Study
 
 from .published import OWN, PARAMETERS, SHARED, VARIANTS
 
+R = TypeVar("R", FitResult, ComparisonResult)
+
+COMMAND = "replicate khaw2021"
 HAZARD, GRID = 0.005, 101
 CONVENTIONS = {"timing": "before", "clipping": FACE_VALUE}
 QUICK = MLE(bootstrap=0, check=False)
@@ -39,13 +46,18 @@ class Fitter:
 
     data: TrialTable
     seed: int
-    workers: int | None
+    execution: Execution
 
     def fit(self, model: Model, method: MLE = QUICK) -> FitResult:
-        return self.run(fit, model, method)
+        study = Study.of(self.data, model)
+        return _of_everyone(fit_study(study, method, self.seed, self.execution, COMMAND))
 
-    def run(self, verb: Callable[..., Any], models: Any, method: MLE) -> Any:
-        found = verb(self.data, models, method, rng=self.seed, workers=self.workers, progress=False)
-        for subject, reason in found.run["failures"].items():
-            raise FitError(f"The replication needs every subject, but {subject} failed: {reason}")
-        return found
+    def compare(self, models: dict[str, Model], method: MLE) -> ComparisonResult:
+        found = compare_models(self.data, labelled(models), method, self.seed, self.execution)
+        return _of_everyone(found)
+
+
+def _of_everyone(result: R) -> R:
+    for subject, reason in result.run["failures"].items():
+        raise FitError(f"The replication needs every subject, but {subject} failed: {reason}")
+    return result

@@ -8,7 +8,6 @@ import pandas as pd
 
 from abcfit.comparison.ranking import POOL
 from abcfit.comparison.result import ComparisonResult
-from abcfit.comparison.run import compare
 from abcfit.fitting.result import FitResult
 from abcfit.inference.scores import composite_score
 
@@ -49,8 +48,8 @@ def table_1(fits: dict[tuple[str, str], FitResult]) -> Iterator[Value]:
 
 def table_2(fitter: Fitter) -> Iterator[Value]:
     models = {label: variant(label) for label in TABLE_2}
-    random = fitter.run(compare, models, replace(QUICK, resample="trials"))
-    whole = _log_k(_fold_totals(fitter.run(compare, models, QUICK)))
+    random = fitter.compare(models, replace(QUICK, resample="trials"))
+    whole = _log_k(_fold_totals(fitter.compare(models, QUICK)))
     folds = _fold_totals(random)
     miscounted = folds.copy()
     miscounted.loc[FULL, "n_parameters"] = folds.loc[_RIVAL, "n_parameters"].to_numpy()

@@ -9,7 +9,7 @@ import pandas as pd
 
 from abcfit.core.errors import FitError
 from abcfit.execution import Execution, Job, Part, joined
-from abcfit.execution.identity import library_versions
+from abcfit.execution.identity import command_identity, library_versions
 from abcfit.inference.method import Context
 
 from .curves import curve_table
@@ -19,11 +19,12 @@ from .setting import APPENDIX_A, CATALOGUE_NAMES, EXPERIMENTS, OURS, Lab
 from .verdicts import ALPHA, judged, overall
 
 
-def replicate(seed: int, workers: int | None, progress: bool) -> Zhu2024Result:
+def replicate(seed: int, execution: Execution) -> Zhu2024Result:
+    execution.begin(command_identity("replicate zhu2024", None))
     jobs = [Job(name, partial(_of_model, name)) for name in CATALOGUE_NAMES]
     jobs += [Job(rerun.change, partial(_of_rerun, rerun)) for rerun in RERUNS]
     parts = []
-    for outcome in Execution(workers, progress).run(jobs, seed, "tests"):
+    for outcome in execution.run(jobs, seed, "tests"):
         if isinstance(outcome, FitError):
             raise outcome
         parts.append(outcome)
