@@ -13,7 +13,8 @@ from abcfit.core.priors import Prior
 from abcfit.core.problem import Problem
 from abcfit.core.rng import Streams, seed_from
 from abcfit.core.trials import Trials
-from abcfit.datasets import TrialTable, read
+from abcfit.datasets import TrialTable
+from abcfit.datasets.reading import read_generated
 from abcfit.messages import option
 from abcfit.parameters import Range
 from abcfit.summaries.summary import Responses
@@ -96,7 +97,7 @@ def is_simulated(data: TrialTable) -> bool:
 
 
 def generated_design(model: Model, trials: Any, rng: np.random.Generator) -> TrialTable:
-    return read(generated_trials(model, trials, rng))
+    return read_generated(generated_trials(model, trials, rng))
 
 
 def generated_trials(model: Model, trials: Any, rng: np.random.Generator) -> pd.DataFrame:

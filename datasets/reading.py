@@ -147,6 +147,13 @@ def read(
     return table if covariates is None else with_covariates(table, covariates)
 
 
+def read_generated(design: pd.DataFrame) -> TrialTable:
+    """A design that a task made, without the slow search for the faults of a file."""
+    sheets = [sheet_from_frame(design, wanted_columns({}))]
+    table = _parsed(joined_table(sheets, {}, ReadOptions(), ()))
+    return _with_percent_as_probability(table, None)
+
+
 def _paths(source: FilePath | Iterable[FilePath]) -> list[str]:
     paths = (
         list(source) if isinstance(source, Iterable) and not isinstance(source, str) else [source]

@@ -11,7 +11,7 @@ from abcfit.messages import counted, option, quoted
 
 from .errors import DataError
 from .options import ReadOptions, several
-from .parse.cells import cell_text, is_missing
+from .parse.cells import cell_texts, is_missing
 from .parse.columns import Column, parse_labels
 from .parse.guesses import guessed_roles
 from .parse.roles import CHOICE_ROLES, ID_ROLES, RESPONSE_ROLES, find_column
@@ -120,14 +120,14 @@ class TrialTable:
     @cached_property
     def digest(self) -> str:
         """SHA-256 of the cells, masks and grouping into participants, whatever the files' names."""
-        cells = self.original.astype(object).map(cell_text)
+        cells = self.original.apply(cell_texts)
         grouping, _ = pd.factorize(self.frame["participant"])
         content = cells.set_axis(grouping).to_csv(lineterminator="\n")
         if self.masked.any():
             content += str(self.masked.to_numpy().nonzero()[0].tolist())
         if self.covariates:
             people = self.covariates.owners.loc[self.frame.index].unique()
-            cells = self.covariates.cells.loc[people].astype(object).map(cell_text)
+            cells = self.covariates.cells.loc[people].apply(cell_texts)
             content += cells.to_csv(index=False, lineterminator="\n")
         return hashlib.sha256(content.encode()).hexdigest()
 

@@ -8,7 +8,7 @@ import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -109,6 +109,7 @@ def as_prior(given: Any, integer: bool = False) -> Prior:
     return prior
 
 
+@lru_cache(1024)  # scipy takes half a millisecond to make a distribution
 def _parse(text: str, integer: bool) -> Prior:
     unreadable = UsageError(f"Cannot read the prior {text!r}. Write one of {_FORMS}.")
     match = re.fullmatch(r"\s*(\w+)\s*\(([^,]+),([^,]+)\)\s*", text.lower())

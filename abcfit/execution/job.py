@@ -38,7 +38,7 @@ class Job:
 
 
 def encode(outcome: Outcome) -> bytes:
-    """Python's JSON keeps every float exactly, and also NaN and the infinities."""
+    """Every float is kept exactly, and also NaN and the infinities."""
     if isinstance(outcome, FitError):
         return json.dumps({"failure": str(outcome)}).encode()
     tables = {name: to_columns(table) for name, table in outcome.tables.items()}

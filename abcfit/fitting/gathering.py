@@ -17,6 +17,8 @@ from abcfit.tasks.study import Study
 from .cohort_verdict import judge_cohort
 
 _PRIOR_QUANTILES = np.arange(1, 200) / 200
+_DIGITS = 5
+"""Significant ones, of a value or of its column's SD, whichever is smaller."""
 
 Work = Callable[[Context], list[Fitted]]
 
@@ -76,11 +78,16 @@ def _record(fitted: Fitted) -> dict[str, Any]:
 
 def _tables(fitted: Fitted, with_priors: bool) -> dict[str, pd.DataFrame]:
     problem, p = fitted.problem, _PRIOR_QUANTILES
-    draws = pd.DataFrame(fitted.draws, columns=[free.name for free in problem.free])
+    names = [free.name for free in problem.free]
+    draws = pd.DataFrame(shortened(fitted.draws), columns=names)
     draws.insert(0, "weight", fitted.weights)
-    priors = pd.concat(
-        pd.DataFrame({"parameter": free.name, "probability": p, "value": free.prior.quantile(p)})
-        for free in problem.free
+    quantiles = shortened(np.column_stack([free.prior.quantile(p) for free in problem.free]))
+    priors = pd.DataFrame(
+        {
+            "parameter": pd.Series(names).repeat(len(p)).array,
+            "probability": np.tile(p, len(names)),
+            "value": quantiles.T.ravel(),
+        }
     )
     tables = {
         "estimates": fitted.estimates.assign(trust=fitted.record["trust"]),
@@ -92,3 +99,13 @@ def _tables(fitted: Fitted, with_priors: bool) -> dict[str, pd.DataFrame]:
         table.insert(0, "model", problem.model.name)
         table.insert(0, "participant", problem.trials.participant)
     return tables
+
+
+def shortened(values: np.ndarray) -> np.ndarray:
+    """With the digits that a sample can mean, which halves its file. A column is a parameter."""
+    with np.errstate(all="ignore"):
+        size = np.minimum(np.abs(values), values.std(axis=0))
+        scale = 10.0 ** np.maximum(_DIGITS - 1 - np.floor(np.log10(size)), 0)
+        rounded = np.round(values * scale) / scale
+        rounded = rounded.clip(values.min(axis=0), values.max(axis=0))  # these may be its limits
+    return np.where(np.isfinite(rounded), rounded, values)

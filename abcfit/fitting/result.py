@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self
@@ -151,7 +151,7 @@ class FitResult(ReportedResult):
         return self
 
     def participant_fits(self) -> list[ParticipantFit]:
-        return [self._rows_of(record) for record in self.run["fits"]]
+        return self._rows_of(self.run["fits"])
 
     def methods(self) -> list[str]:
         return list(fit_methods(self.run, self.estimates))
@@ -173,9 +173,15 @@ class FitResult(ReportedResult):
         if participant is None or str(participant) not in fitted:
             cause = "Several were fitted" if participant is None else f"No fit for {participant!r}"
             raise UsageError(f"{cause}. Name one participant: {', '.join(map(repr, fitted))}.")
-        return self._rows_of(self.run["fits"][fitted.index(str(participant))])
+        return self._rows_of([self.run["fits"][fitted.index(str(participant))]])[0]
 
-    def _rows_of(self, record: dict[str, Any]) -> ParticipantFit:
+    def _rows_of(self, records: list[dict[str, Any]]) -> list[ParticipantFit]:
         tables = (self.estimates, self.checks, self.draws, self.priors)
-        rows = (table[table["participant"] == record["participant"]] for table in tables)
-        return ParticipantFit(record, self.run["simulated"], *rows)
+        places = [table.groupby("participant").indices for table in tables]
+
+        def rows(participant: str) -> Iterator[pd.DataFrame]:
+            for table, of in zip(tables, places, strict=True):
+                yield table.iloc[of.get(participant, [])]
+
+        simulated = self.run["simulated"]
+        return [ParticipantFit(one, simulated, *rows(one["participant"])) for one in records]

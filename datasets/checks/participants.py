@@ -8,7 +8,7 @@ import pandas as pd
 
 from abcfit.datasets.errors import DataError
 from abcfit.datasets.io.sheets import Sheet
-from abcfit.datasets.parse.cells import cell_text, is_blank, label_key
+from abcfit.datasets.parse.cells import cell_text, cell_texts, is_blank, label_key
 from abcfit.datasets.table import TrialTable
 from abcfit.messages import option, quoted
 
@@ -71,7 +71,7 @@ def require_distinct_trials(table: TrialTable) -> None:
     if rows.empty or _copies(table, table.frame.loc[rows, list(table.roles)]).empty:
         return
     shared = table.original.notna().groupby(table.files).any().all()
-    copies = _copies(table, table.original.loc[rows, shared].astype(object).map(cell_text))
+    copies = _copies(table, table.original.loc[rows, shared].apply(cell_texts))
     for copy, original in copies.head(1).items():
         is_one_file = table.files[copy] == table.files[original]
         remedy = "Delete the repeated rows." if is_one_file else "Leave out the less complete file."

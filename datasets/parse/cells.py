@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 
+import numpy as np
 import pandas as pd
 
 from abcfit.datasets.io.formulas import unescape
@@ -15,6 +16,7 @@ _BLANKS = frozenset(
 )
 _PLACEHOLDERS = frozenset({".", "-", "–", "—"})
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
+_PLAIN_NUMBER = re.compile(r"-?[0-9]{1,99}(?:\.[0-9]*)?")
 # Thousands are plain where a space sets them off, a comma recurs, or another marks the decimals.
 GROUPED = re.compile(
     r"[+-]?[1-9]\d{0,2}(?:(?:[ '’]\d{3})+(?:[.,]\d+)?|(?:,\d{3})+\.\d+|(?:\.\d{3})+,\d+"
@@ -25,12 +27,26 @@ _PERCENT_SIGN = re.compile(r"(?<=\d) ?%$")
 
 def cell_text(value: object) -> str:
     """The text of any cell, without extra spaces."""
+    if isinstance(value, float):
+        # pandas turns whole numbers into floats as soon as their column has a gap.
+        return "" if math.isnan(value) else str(value).removesuffix(".0")
     if not isinstance(value, str):
         if pd.isna(value) is True:
             return ""
-        # pandas turns whole numbers into floats as soon as their column has a gap.
         value = str(value).removesuffix(".0")
     return " ".join(unicodedata.normalize("NFC", unescape(value)).split())
+
+
+def cell_texts(cells: pd.Series) -> pd.Series:
+    """The `cell_text` of each, worked out once for cells that are the same."""
+    values = cells.to_numpy(object)
+    # Elsewhere equal cells can differ in their text, as do 0.0 and -0.0, or 1 and True.
+    if pd.api.types.infer_dtype(values) in ("string", "integer", "boolean"):
+        codes, distinct = pd.factorize(values)
+        texts = np.array([*map(cell_text, distinct), ""], object)[codes]
+    else:
+        texts = np.array([*map(cell_text, values)], object)
+    return pd.Series(texts, cells.index, object, cells.name)
 
 
 def is_blank(text: str) -> bool:
@@ -49,6 +65,8 @@ def is_missing_number(text: str) -> bool:
 
 def to_number(text: str) -> float:
     """The finite number written with a decimal point or comma, or else NaN."""
+    if _PLAIN_NUMBER.fullmatch(text):
+        return float(text)
     text = unicodedata.normalize("NFKC", text).replace("−", "-")
     if len(text) > 4 and GROUPED.fullmatch(text):
         text = text.replace(text.lstrip("+-0123456789")[0], "")

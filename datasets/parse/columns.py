@@ -13,6 +13,7 @@ from abcfit.messages import quoted
 from .cells import (
     GROUPED,
     cell_text,
+    cell_texts,
     is_blank,
     is_missing,
     is_missing_number,
@@ -52,7 +53,7 @@ class Column:
 
     @cached_property
     def _tidied(self) -> pd.Series:
-        return self.cells.astype(object).map(cell_text).astype(object)
+        return cell_texts(self.cells)
 
     def texts(self, is_empty: Callable[[str], bool]) -> pd.Series:
         """The tidied text of the cells that hold something."""

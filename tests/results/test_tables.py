@@ -1,10 +1,12 @@
+import io
+
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from abcfit.results.tables import from_csv, normalised, schema_of, to_csv
+from abcfit.results.tables import digest_of, from_csv, normalised, schema_of, to_csv
 
 TEXT = st.text("'=+-@\t\r\n\",1. é") | st.text() | st.sampled_from(["007", "NA", "nan", "True"])
 
@@ -15,6 +17,18 @@ def test_any_table_reads_back_exactly(name, rows):
     table = normalised(pd.DataFrame(rows, columns=[f"{name}!", "number", "integer", "boolean"]))
     loaded = from_csv(to_csv(table), schema_of(table))
     pd.testing.assert_frame_equal(loaded, table, check_exact=True)
+    assert digest_of(loaded) == digest_of(table)
+
+
+def test_pandas_reads_the_same_table_however_long_it_is():
+    rng, count = np.random.default_rng(1), 70_000
+    numbers = rng.normal(size=count) * 10.0 ** rng.integers(-30, 30, count)
+    texts = rng.choice(["a,b", 'say "x"', "two\nlines", "é"], count)
+    table = pd.DataFrame({"text": texts, "x": numbers, "whole": rng.normal(size=count).round()})
+    table.loc[::7, "x"] = np.nan
+    theirs = pd.read_csv(io.BytesIO(to_csv(table)))
+    pd.testing.assert_frame_equal(theirs, table, rtol=1e-12, atol=0)
+    assert from_csv(to_csv(table), schema_of(table)).equals(table)
 
 
 @pytest.mark.parametrize(

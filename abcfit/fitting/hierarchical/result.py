@@ -75,5 +75,5 @@ class HierarchicalResult(FitResult):
     def __repr__(self) -> str:
         return self.outline().text(self.run)
 
-    def _rows_of(self, record: dict[str, Any]) -> ParticipantFit:
-        return replace(super()._rows_of(record), pooled=True)
+    def _rows_of(self, records: list[dict[str, Any]]) -> list[ParticipantFit]:
+        return [replace(one, pooled=True) for one in super()._rows_of(records)]
