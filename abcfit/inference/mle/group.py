@@ -63,7 +63,8 @@ class Group:
         weights = weights or [np.ones((1, len(member.clusters))) for member in self.members]
         medians = [free.prior.quantile(np.array(0.5)) for free in self._free]
         base = np.array(medians, float) if start is None else start
-        if not self.alternates:
+        resampled = start is not None and len(weights[0]) > 1
+        if not self.alternates or (resampled and self._climbs_as_one):
             best = self._search(self.members, weights, base, range(len(base))).everywhere()
             on_progress(len(best))
             return best
@@ -73,6 +74,15 @@ class Group:
             rows.append(self._alternate(own, base, start is None))
             on_progress(1)
         return np.array(rows)
+
+    @property
+    def _climbs_as_one(self) -> bool:
+        return not self._closed and self._is_smooth(range(len(self._free)))
+
+    def _is_smooth(self, searched: Sequence[int]) -> bool:
+        first = self.members[0].problem
+        scales = {self._free[q].prior.scale for q in searched}
+        return bool(scales) and "integer" not in scales and first.likelihood.is_smooth(first)
 
     def _require_data(self) -> None:
         """Censored trials alone cannot bound a slope or an SD."""
@@ -107,6 +117,8 @@ class Group:
                 own = [q for q in member.quantities if q not in self._shared or (wide and not turn)]
                 values = climb(self._search([member], [weight], values, own))[0]
             values = climb(self._search(self.members, weights, values, together))[0]
+            if self._climbs_as_one:  # turns alone would zigzag for long
+                values = self._search(self.members, weights, values, range(len(values))).nearby()[0]
             reached = Surface(self.members, weights, values, [], [], {})(np.empty((1, 0)))[0, 0]
             stalled = not reached - height > _SMALLEST_GAIN
             if stalled and search_all == wide:
@@ -127,7 +139,4 @@ class Group:
         bounds = {q: self._free[q].prior.support for q in solved if self._free[q].chosen}
         surface = Surface(members, weights, base, searched, solved, bounds)
         priors = [self._free[q].prior for q in searched]
-        first = members[0].problem
-        is_smooth = first.likelihood.is_smooth(first) and bool(priors)
-        is_smooth &= all(prior.scale != "integer" for prior in priors)
-        return (SmoothSearch if is_smooth else Search)(surface, priors)
+        return (SmoothSearch if self._is_smooth(searched) else Search)(surface, priors)

@@ -120,6 +120,25 @@ def test_no_point_of_a_dense_grid_beats_the_search_over_an_integer():
     assert by_name(result)["p0", "window"] == grid[heights.argmax(), 0]
 
 
+def test_resamples_of_a_smooth_group_reach_the_maximum_that_scipy_finds():
+    people = [{"alpha": 0.3, "persistence": 0.6}, {"sigma": 0.3, "persistence": 0.3}]
+    study = Study.of(cohort(LOG_ODDS, people, 2, 100), LOG_ODDS.set(hazard=0.02).share("beta"))
+    problems = [study.problem(who).for_likelihood() for who in ("p0", "p1")]
+    group = Group(problems, [Clusters.of(one.trials, "trials") for one in problems])
+    rng, start = np.random.default_rng(1), group.maximise()[0]
+    weights = [member.clusters.bootstrap(60, {}, rng) for member in group.members]
+
+    def depth(values, resample):
+        return -sum(
+            member.problem.log_likelihood(values[None, member.quantities])[0] @ own[resample]
+            for member, own in zip(group.members, weights, strict=True)
+        )
+
+    for resample, ours in enumerate(group.maximise(weights, start)[:3]):
+        best = optimize.minimize(depth, ours, (resample,), "Nelder-Mead").fun
+        assert depth(ours, resample) < best + 0.02 < depth(start, resample)
+
+
 def test_individual_searches_alternate_with_a_shared_value():
     data = cohort(DELTA, [{"learning_rate": 0.05, "sigma": 0.3}, {"learning_rate": 0.2}])
     apart, together = fitted(data, DELTA), fitted(data, DELTA.share("sigma"))
