@@ -56,6 +56,8 @@ class Range:
 POSITIVE = Range(0, open_low=True)
 NON_NEGATIVE = Range(0)
 PROBABILITY = Range(0, 1)
+NEVER_WIDER = Range(math.inf, -math.inf)
+"""As a `Parameter`'s `widest`: the prior stays as it is."""
 
 
 @dataclass(frozen=True)
@@ -106,6 +108,9 @@ class Parameter:
     serial : bool
         Unless it is 0, neighbouring trials' noise is correlated. A bootstrap of whole sessions
         allows for that without it, and so fits it only if the user gives it a prior.
+    widest : Range, optional
+        How far a fit may widen `prior`, if an estimate presses on its limit. Without it, a
+        nuisance and a parameter of your own keep their priors, and others may fill their `range`.
 
     Examples
     --------
@@ -122,6 +127,14 @@ class Parameter:
     in_likelihood: bool = True
     answers: tuple[str, str] | None = None
     serial: bool = False
+    widest: Range | None = None
+
+    @property
+    def room(self) -> tuple[float, float]:
+        """The lowest and the highest value to which a limit of its default prior may move."""
+        widest = self.widest or (NEVER_WIDER if self.nuisance else self.range)
+        above = self.range.low + (self.range.open_low and self.range.integer)
+        return max(widest.low, above), min(widest.high, self.range.high)
 
     def check(self, name: str, given: Any) -> float:
         return self.range.check(name, given)

@@ -40,6 +40,7 @@ THRESHOLD = Parameter(
     "logintegers(2, 20)",
     Range(2, 1000, integer=True),  # at 1 the adaptive prior would decide with no sample
     "samples",
+    widest=Range(2, 60),  # a trial's cost grows with it, and beyond this the ABS is a diffusion
 )
 N_SAMPLES = Parameter(
     "n_samples", "how many are drawn", 5, "logintegers(1, 40)", Range(1, 10_000, True), "samples"

@@ -65,7 +65,12 @@ WINDOW = Parameter(
     "trials",
 )
 FLIP = Parameter(
-    "flip", "the chance that a remembered outcome is misread", 0.1, "uniform(0, 0.5)", PROBABILITY
+    "flip",
+    "the chance that a remembered outcome is misread",
+    0.1,
+    "uniform(0, 0.5)",
+    PROBABILITY,
+    widest=Range(0, 0.5),  # beyond it, most outcomes would be read as their opposites
 )
 HOLD = _Hold(
     "hold",

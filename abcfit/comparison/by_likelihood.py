@@ -13,6 +13,7 @@ from abcfit.execution import Execution, Job, Part, runs
 from abcfit.inference.diagnostics.checks import PREDICTIVE_SIMULATIONS
 from abcfit.inference.method import Context, CrossValidating
 from abcfit.inference.scores import Score
+from abcfit.inference.widening import scores_widening, wider_priors
 
 from . import absolute_fit
 from .candidates import Problems
@@ -34,6 +35,7 @@ def by_likelihood(
     """Each participant's part, after the pool's if there are several. Adds to `failures`."""
     scores: dict[str, dict[str, Score]] = {label: {} for label in problems}
     checked: dict[str, dict[str, Checked]] = {label: {} for label in problems}
+    widened: dict[str, dict[str, dict[str, str]]] = {}
     shares = {label: bool(next(iter(p.values())).model.shared) for label, p in problems.items()}
     # Individual fits go first, so that shared ones omit whoever failed.
     for sharing in (False, True):
@@ -49,7 +51,9 @@ def by_likelihood(
             if isinstance(outcome, FitError):
                 failures |= {one.trials.participant: f"{label}: {outcome}" for one in group}
                 continue
-            for p, (score, fit) in outcome.record.items():
+            for p, (score, fit, priors) in outcome.record.items():
+                if priors:
+                    widened.setdefault(p, {})[label] = priors
                 scores[label][p] = Score.from_plain(score)
                 if fit:
                     checks = outcome.tables["checks"].set_index("participant").loc[[p]]
@@ -62,6 +66,8 @@ def by_likelihood(
     for p in ids:
         fits = {label: own[p] for label, own in checked.items() if p in own}
         people[p] = _part({label: own[p] for label, own in scores.items()}, fits)
+        if p in widened:
+            people[p].record["widened"] = widened[p]
     if len(ids) == 1:
         return people
     pooled = _part({label: pool([own[p] for p in ids]) for label, own in scores.items()}, {})
@@ -69,16 +75,16 @@ def by_likelihood(
 
 
 def _score(method: CrossValidating, group: list[Problem], context: Context) -> Part:
-    scores = method.cross_validate(group, context)
+    final, scores = scores_widening(method, group, context)
     context.on_progress(1)
     quiet, records, checks = replace(context, on_progress=lambda count: None), {}, {}
-    for problem, score in zip(map(method.prepare, group), scores, strict=True):
+    for stated, problem, score in zip(group, map(method.prepare, final), scores, strict=True):
         fit = None
         if method.checks_predictions:
             fit, checks[score.participant] = absolute_fit.at_estimates(
                 problem, score.estimates, quiet
             )
-        records[score.participant] = [score.plain(), fit]
+        records[score.participant] = [score.plain(), fit, wider_priors(stated, problem)]
     if not checks:
         return Part(records, {})
     return Part(records, {"checks": pd.concat(checks, names=["participant"]).reset_index(0)})

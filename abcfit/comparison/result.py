@@ -8,7 +8,15 @@ import numpy as np
 import pandas as pd
 
 from abcfit.core.findings import CAUTION, Finding
-from abcfit.reports.methods import data_named, estimation, exclusions, failures, models_named
+from abcfit.reports.methods import (
+    data_named,
+    estimation,
+    exclusions,
+    failures,
+    models_named,
+    models_of,
+    widening,
+)
 from abcfit.reports.repeating import analysis_command
 from abcfit.reports.result import ReportedResult
 
@@ -119,6 +127,9 @@ class ComparisonResult(ReportedResult):
         run, people = self.run, max(len(self.run["verdicts"]) - 1, 1)
         sentences = [f"We compared {models_named(run)} on {data_named(run, people)}."]
         sentences += exclusions(run["data"]) + estimation(run, self.estimates)
+        for label in models_of(run):
+            own = [one.get("widened", {}).get(label, {}) for one in run["verdicts"]]
+            sentences += widening(run, own, label)
         overall, everyone = self.rankings()
         if overall.criterion == HELD_OUT:
             sentences.append(

@@ -9,13 +9,11 @@ from scipy import special
 
 from abcfit.parameters import Parameter, Range
 
-from .priors import Prior
+from .priors import WIDENING, Prior
 
 _FARTHEST = 30.0
 # A prior's central 95% spans this many SDs, if it is uniform.
 _SPAN = 3.3
-# A default prior is for one person. A group's members may pass its limits by this factor.
-_WIDENING = 4.0
 
 
 @dataclass(frozen=True)
@@ -32,6 +30,7 @@ class Link:
         """The log for a positive parameter, the logit for a share, and otherwise the identity.
 
         A parameter with no stated range has that of its priors. A `chosen` prior's limits hold.
+        A default prior is for one person's average, so its limits are widened once.
         """
         possible = parameter.range
         integer = possible.integer or any(prior.scale == "integer" for prior in priors)
@@ -44,8 +43,11 @@ class Link:
         if (least, most) == (0, 1) and not integer:
             name = "logit"
         link = cls(name, possible.low, possible.high, integer)
-        if is_stated and not chosen and name != "identity":
-            low, high = link.inverse(link([low, high]) + np.log(_WIDENING) * np.array([-1, 1]))
+        if not chosen:
+            step = high - low if name == "identity" else np.log(WIDENING)
+            lower, higher = link.inverse(link([low, high]) + step * np.array([-1, 1]))
+            widest = parameter.widest or possible  # it costs no refit, so a nuisance moves too
+            low, high = min(low, max(lower, widest.low)), max(high, min(higher, widest.high))
         return replace(link, low=float(low), high=float(high))
 
     def __call__(self, values: Any) -> np.ndarray:

@@ -11,7 +11,7 @@ import numpy as np
 from abcfit.datasets import TrialTable
 from abcfit.datasets.parse.roles import ROLES
 from abcfit.messages import option
-from abcfit.parameters import Parameter, Setting
+from abcfit.parameters import NEVER_WIDER, Parameter, Setting
 from abcfit.summaries.summary import Responses
 
 from .dry_run import DryRun
@@ -270,6 +270,8 @@ class Model:
         if choice is None or isinstance(choice, int | float):
             return f"fixed at {parameter.default if choice is None else choice:g}"
         text = getattr(choice, "text", None) or parameter.check_prior("", choice).text
+        if parameter.name not in self.overrides and parameter.widest not in (None, NEVER_WIDER):
+            text += ", widened if need be within {:g} to {:g}".format(*parameter.room)
         return f"prior {text}; simulated at {parameter.default:g}"
 
     def _find(self, name: str) -> Parameter | Setting:

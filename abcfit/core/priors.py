@@ -16,9 +16,11 @@ from scipy import special, stats
 
 from .errors import UsageError
 
+_MOST_LOG_INTEGERS = 10_000
+
 
 def _log_integers(low: float, high: float) -> Any:
-    if not 1 <= low < high <= 10_000:
+    if not 1 <= low < high <= _MOST_LOG_INTEGERS:
         raise UsageError("logintegers(low, high) needs 1 <= low < high <= 10000.")
     values = np.arange(int(low), int(high) + 1)
     return stats.rv_discrete(values=(values, (1 / values) / np.sum(1 / values)))()
@@ -37,6 +39,8 @@ _FORMS = (
     "uniform(low, high), loguniform(low, high), integers(low, high), logintegers(low, high), "
     "normal(mean, sd), lognormal(median, log_sd) or beta(a, b)"
 )
+WIDENING = 4.0
+"""One widening moves a limit on the log scale by this factor."""
 _LATENT_LIMIT = 7.0  # keeps probabilities off 0 and 1
 
 
@@ -81,6 +85,29 @@ class Prior:
     def _normal(self) -> tuple[float, float] | None:
         law = self.distribution
         return (float(law.mean()), float(law.std())) if law.dist.name == "norm" else None
+
+    def widened(self, side: float, least: float, most: float) -> "Prior":
+        """With its upper limit (`side` 1) or its lower one moved out, but not beyond these.
+
+        A linear range doubles, and so does a spread. Any other prior stays as it is.
+        """
+        family, (low, high) = self.text.partition("(")[0], self.support
+        if family in ("normal", "lognormal") and least <= low and high <= most:
+            centre, spread = self.text.removesuffix(")").split(",")
+            return as_prior(f"{centre}, {2 * float(spread)})")
+        if family in ("uniform", "integers"):
+            lower, higher = 2 * low - high, 2 * high - low
+        elif family == "loguniform":
+            lower, higher = low / WIDENING, high * WIDENING
+        elif family == "logintegers":
+            lower, higher = max(low // WIDENING, 1), min(high * WIDENING, _MOST_LOG_INTEGERS)
+        else:
+            return self
+        if self.scale == "integer":
+            least, most = np.ceil(least), np.floor(most)
+        if side > 0:
+            return as_prior(f"{family}({low}, {max(high, min(higher, most))})")
+        return as_prior(f"{family}({min(low, max(lower, least))}, {high})")
 
     def latent_centre(self, latent: np.ndarray) -> np.ndarray:
         """One latent value for all those that mean the same integer."""

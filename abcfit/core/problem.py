@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from abcfit.messages import listed, option
-from abcfit.parameters import Parameter
+from abcfit.parameters import NEVER_WIDER, Parameter
 from abcfit.summaries.summary import Responses, Summary
 
 from .errors import UsageError
@@ -121,6 +121,20 @@ class Problem:
             vars(problem).pop(derived, None)
         problem.trials = trials
         return problem
+
+    def with_free(self, free: Sequence[Free]) -> "Problem":
+        """The same quantities and trials, under other priors."""
+        problem = copy.copy(self)
+        vars(problem).pop("fingerprint", None)
+        problem.free = list(free)
+        return problem
+
+    def room(self, free: Free) -> tuple[float, float]:
+        """How far out its prior's limits may be moved."""
+        least, most = (NEVER_WIDER.low, NEVER_WIDER.high) if free.chosen else free.parameter.room
+        if predictor := self.predictors.get(free.name):  # which holds values within its link's
+            least, most = max(least, predictor.link.low), min(most, predictor.link.high)
+        return least, most
 
     def with_responses(self, participant: str, simulated: Responses) -> "Problem":
         """Someone else's data on this design, to be fitted with these priors and statistics.

@@ -13,7 +13,7 @@ from abcfit.core.likelihood import Scale
 from abcfit.core.model import Model
 from abcfit.core.priors import as_prior
 from abcfit.core.task import Task
-from abcfit.parameters import Parameter, Range
+from abcfit.parameters import NEVER_WIDER, Parameter, Range
 from abcfit.tasks.choice.task import ChoiceTask
 from abcfit.tasks.numeric import NumericTask
 
@@ -189,7 +189,7 @@ def _parameters(given: Mapping[str, Any] | Sequence[Parameter]) -> tuple[Paramet
         given = [_parameter(name, choice) for name, choice in given.items()]
     if not given or not all(isinstance(one, Parameter) for one in given):
         raise UsageError("`parameters` must give each a prior, as in {'drift': 'uniform(0, 5)'}.")
-    return tuple(given)
+    return tuple(replace(one, widest=one.widest or NEVER_WIDER) for one in given)
 
 
 def _parameter(name: str, choice: Any) -> Parameter:

@@ -7,7 +7,14 @@ from typing import Any
 import pandas as pd
 
 from abcfit.messages import counted, listed
-from abcfit.reports.methods import data_named, estimation, exclusions, failures, models_named
+from abcfit.reports.methods import (
+    data_named,
+    estimation,
+    exclusions,
+    failures,
+    models_named,
+    widening,
+)
 
 
 def fit_methods(run: dict[str, Any], estimates: pd.DataFrame) -> Iterator[str]:
@@ -16,6 +23,7 @@ def fit_methods(run: dict[str, Any], estimates: pd.DataFrame) -> Iterator[str]:
     yield f"We fitted {models_named(run)} to {data_named(run, len(fits))}."
     yield from exclusions(run["data"])
     yield from estimation(run, estimates)
+    yield from widening(run, (fit.get("widened", {}) for fit in fits))
     if run["settings"]["method"].get("check", True):
         yield "Each fit was checked by simulating the task's statistics from it."
     if discrepant := sum(fit.get("tolerance", 0) > 0 for fit in fits):

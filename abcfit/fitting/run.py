@@ -11,6 +11,7 @@ from abcfit.datasets import TrialTable
 from abcfit.execution import Execution, Folder, identity_of, runs
 from abcfit.inference.method import Method
 from abcfit.inference.registry import method_for, with_method
+from abcfit.inference.widening import fit_widening
 from abcfit.tasks.study import Study
 
 from .gathering import Fits
@@ -94,7 +95,7 @@ def fit_study(
     fits = Fits(study, list(problems.values()), failures, method, seed, execution)
     if study.hierarchical or (model.shared and len(prepared) > 1 and not method.can_share):
         return fit_together(fits, prepared)
-    planned = [(one, partial(method.fit, one)) for one in runs.groups(prepared)]
+    planned = [(one, partial(fit_widening, method, one)) for one in runs.groups(prepared)]
     run, tables = fits.gather(planned, step)
     result = FitResult(with_method(run, method, "fit"), **tables)
     return result.remembering(prepared if method.uses_likelihood else {})

@@ -18,7 +18,7 @@ from . import weighted
 from .group.hierarchy import Hierarchy, Run
 from .group.population import GroupPosterior
 from .scores import Score
-from .simulations import Pool, Simulations
+from .simulations import OnInterim, Pool, Simulations, carry_on
 
 Record = Mapping[str, Any]
 """A participant's entry in the `fits` of run.json."""
@@ -35,10 +35,11 @@ class Context:
     on_progress: Callable[[int], object]
     check: bool = True
     """Whether fits end with the predictive check, which never changes an estimate."""
+    on_interim: OnInterim = carry_on
 
     def simulations(self, problem: Problem, *purpose: str) -> Simulations:
         streams = self.streams.branch(problem.trials.participant, problem.model.name, *purpose)
-        return Simulations(problem, streams, self.pool, self.on_progress)
+        return Simulations(problem, streams, self.pool, self.on_progress, (), self.on_interim)
 
 
 @dataclass(frozen=True)

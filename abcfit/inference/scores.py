@@ -1,7 +1,7 @@
 """What a likelihood says of a model: information criteria, and scores on held-out data."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -23,6 +23,8 @@ class Score:
     cluster: str
     edges: dict[str, bool]
     """Parameters whose maximum is on an edge of the search, and whether each is a main one."""
+    sides: dict[str, float] = field(default_factory=dict)
+    """For each of those, 1 if the edge is the upper one, and otherwise -1."""
 
     def plain(self) -> dict[str, Any]:
         """In the types of JSON."""

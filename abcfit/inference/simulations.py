@@ -8,6 +8,7 @@ from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
+from abcfit.core.findings import Finding
 from abcfit.core.problem import Problem
 from abcfit.core.rng import Streams
 from abcfit.simulators.lanes import GROUP, LANES
@@ -17,6 +18,15 @@ from abcfit.summaries.summary import Responses
 _DESIGNS_REMEMBERED = 16
 
 T = TypeVar("T")
+
+OnInterim = Callable[[Iterable[Finding], int], None]
+"""Takes a fit's findings so far, and the simulations that it has spent. It may raise, to end a fit
+that must be made again with wider priors, so a method calls it before work that would be wasted.
+"""
+
+
+def carry_on(findings: Iterable[Finding], spent: int) -> None:
+    """The `OnInterim` of a fit whose priors stay as they are."""
 
 
 class Pool(Protocol):
@@ -44,9 +54,10 @@ class Simulations:
         pool: Pool,
         on_progress: Callable[[int], object] = lambda count: None,
         table: tuple[str, ...] = (),
+        on_interim: OnInterim = carry_on,
     ) -> None:
         self.problem, self.streams, self._table = problem, streams, table
-        self.count = 0
+        self.count, self.on_interim = 0, on_interim
         self.pool, self._on_progress = pool, on_progress
         groups = problem.model.trials_at_once // len(problem.trials) // GROUP
         self.chunk = int(np.clip(groups * GROUP, GROUP, LANES))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from abcfit.core.problem import Free, Problem
 from abcfit.execution import Part
 from abcfit.execution.job import Outcome
 from abcfit.inference.method import Context, CrossValidating, Fitted, Method
+from abcfit.inference.widening import fit_widening, scores_widening
 
 from . import scores
 from .designs import Templates
@@ -30,6 +32,8 @@ class Dataset:
     """Of the true model."""
     number: int
     truth: np.ndarray
+    from_prior: bool
+    """Then the prior is true, so there is no cause to widen it, and ranks must be uniform."""
 
     @property
     def template(self) -> Problem:
@@ -61,7 +65,8 @@ def attempt(method: Method, dataset: Dataset, context: Context) -> Part:
         measured = np.where(evidence.bound, -np.inf, evidence.log_bayes_factor)
         leaders = [labels[model] for model in np.flatnonzero(measured == measured.max())]
     else:
-        fitted = method.fit([own], context)[0] if own.free else None
+        fit = method.fit if dataset.from_prior else partial(fit_widening, method)
+        fitted = fit([own], context)[0] if own.free else None
         simulations, leaders = fitted.record["n_simulations"] if fitted else 0, [""]
         if len(problems) > 1 and isinstance(method, CrossValidating):
             leaders = _cross_validated(problems, method, context)
@@ -77,7 +82,7 @@ def attempt(method: Method, dataset: Dataset, context: Context) -> Part:
 
 def _cross_validated(problems: Templates, method: CrossValidating, context: Context) -> list[str]:
     """The models that `compare` ranks first."""
-    found = {k: method.cross_validate([one], context)[0] for k, one in problems.items()}
+    found = {k: scores_widening(method, [one], context)[1][0] for k, one in problems.items()}
     table, order, _ = rank(found)
     first = table[(table["criterion"] == "log_k") & (table["rank"] == 1)]
     return first["model"].tolist() or order[:1]

@@ -214,5 +214,5 @@ def _plan(
             values = streams.generator("people").permutation(values)[np.arange(count) % len(values)]
         else:  # every number of trials gets the same participants
             values = template.from_prior(count, streams.generator(label, "truths"))
-        planned += [Dataset(templates, label, *one) for one in enumerate(values, 1)]
+        planned += [Dataset(templates, label, *one, not people) for one in enumerate(values, 1)]
     return planned

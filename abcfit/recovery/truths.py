@@ -69,7 +69,8 @@ class People:
                 if outside := np.count_nonzero((values < low) | (values > high)):
                     notes.append(
                         f"{label}: {free.name} lies outside {free.prior.text} for {outside} of "
-                        f"{len(values)} people. If that limits estimates, use {option('prior')}."
+                        f"{len(values)} people. A fit may widen a default prior. If it still "
+                        f"limits estimates, use {option('prior')}."
                     )
             estimated = set(self._of(template, label)["parameter"]) if template.free else set()
             notes += [

@@ -1,5 +1,7 @@
 """What the methods paragraphs of all reports share: the models, the data and the software."""
 
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import pandas as pd
@@ -80,6 +82,19 @@ def estimation(run: dict[str, Any], estimates: pd.DataFrame) -> list[str]:
         if text := "; ".join(clauses):
             sentences.append(f"For {_quoted(label) if len(models) > 1 else 'this model'}, {text}.")
     return [*sentences, run["method"]["description"]]
+
+
+def widening(run: dict[str, Any], fits: Iterable[Mapping[str, str]], label: str = "") -> list[str]:
+    """Each of the `fits` gives the priors that it widened, by name."""
+    if not (counts := Counter(pair for priors in fits for pair in priors.items())):
+        return []
+    changes = [f"{name} to {text} in {counted(n, 'fit')}" for (name, text), n in counts.items()]
+    what = "prior" if run["method"]["posterior"] else "search range"
+    whose = f" of {_quoted(label)}" if label else ""
+    return [
+        f"Where an estimate{whose} lay at a limit of its default {what}, that was widened by a "
+        f"fixed rule and the fit was repeated: {_all(sorted(changes))}."
+    ]
 
 
 def fixed_values(model: dict[str, Any]) -> list[str]:

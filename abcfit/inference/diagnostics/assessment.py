@@ -12,10 +12,19 @@ from abcfit.inference.simulations import Simulations
 
 from . import verdict
 from .checks import no_checks, predictions, predictive_check
-from .estimates import estimate_table, posterior_caveats
+from .estimates import Caveat, estimate_table, posterior_caveats
 
 OwnChecks = Callable[[np.ndarray, np.ndarray], list[Finding]]
 """Takes parameter values from the posterior, and the statistics that were simulated from them."""
+
+
+def interim_caveats(
+    simulations: Simulations, latent: np.ndarray, weights: np.ndarray
+) -> list[Caveat]:
+    """The caveats of these draws. It ends the fit at once if they call for a wider prior."""
+    caveats = posterior_caveats(simulations.problem.free, latent, weights)
+    simulations.on_interim((one for own in caveats for one in own.findings), simulations.count)
+    return caveats
 
 
 def assess_posterior(
@@ -47,7 +56,7 @@ def assess_posterior(
     """
     problem, checks, found = simulations.problem, no_checks(), list(findings)
     values = problem.from_latent(latent)
-    caveats = posterior_caveats(problem.free, latent, weights)
+    caveats = interim_caveats(simulations, latent, weights)
     median, lower, upper = weighted.quantiles(values, weights, [0.5, 0.025, 0.975])
     if check:
         drawn, simulated = predictions(simulations, values, weights)

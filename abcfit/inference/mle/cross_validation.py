@@ -12,7 +12,7 @@ from abcfit.inference.resampling import Clusters, varying_levels
 from abcfit.inference.scores import Score, information_criteria
 from abcfit.messages import option
 
-from .edges import at_edge
+from .edges import at_edges
 from .group import Group
 
 
@@ -56,6 +56,7 @@ def cross_validate(
             }
         )
         best = list(zip(problem.free, own[0], strict=True))
+        sides = {one.subject: one.numbers["side"] for one in at_edges(problem, own[0])}
         scores.append(
             Score(
                 problem.trials.participant,
@@ -64,11 +65,8 @@ def cross_validate(
                 folds,
                 np.sum(by_fold, axis=0, where=out),
                 member.clusters.kind,
-                {
-                    f.name: not f.parameter.nuisance
-                    for f, value in best
-                    if at_edge(problem, f, value)
-                },
+                {f.name: not f.parameter.nuisance for f in problem.free if f.name in sides},
+                sides,
             )
         )
     return scores

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from abcfit.core.findings import Finding
 from abcfit.core.problem import Free, Problem
 from abcfit.inference.diagnostics.estimates import (
     Caveat,
@@ -20,9 +21,10 @@ def is_unbounded(free: Free, problem: Problem) -> bool:
     return has_closed_form(free, problem) and not free.chosen
 
 
-def at_edge(problem: Problem, free: Free, value: float) -> bool:
-    """Whether a maximum lies on an edge of the search, where the prior and not nature ends it."""
-    return bool(_edge(problem, free, value).findings)
+def at_edges(problem: Problem, best: np.ndarray) -> list[Finding]:
+    """Where a maximum lies on an edge of the search, and the prior and not nature ends it."""
+    pairs = zip(problem.free, best, strict=True)
+    return [finding for pair in pairs for finding in _edge(problem, *pair).findings]
 
 
 def caveat(problem: Problem, free: Free, best: float, lower: float, upper: float) -> Caveat:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -112,6 +113,8 @@ class MLE(CrossValidating):
         problems = self._prepared(problems)
         group = Group(problems, [Clusters.for_bootstrap(one, self.resample) for one in problems])
         best = draws = unbiased = group.maximise()
+        at_edges = (edges.at_edges(one.problem, best[0, one.quantities]) for one in group.members)
+        context.on_interim(chain.from_iterable(at_edges), 0)
         if self.bootstrap:
             size = int(self.bootstrap)
             size = min(size, _MOST_ALTERNATING_REPLICATES) if group.alternates else size
