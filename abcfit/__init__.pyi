@@ -39,3 +39,5 @@ from .replications import replicate as replicate
 from .simulation import simulate as simulate
 from .summaries.summary import Statistic as Statistic
 from .summaries.summary import Summary as Summary
+from .tasks.joint.model import JointModel as JointModel
+from .tasks.joint.model import joint as joint

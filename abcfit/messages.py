@@ -3,7 +3,7 @@
 import json
 import keyword
 import shlex
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 _OF_READ = (
@@ -18,7 +18,7 @@ _OF_READ = (
     "covariates",
 )
 _OF_MODEL = ("set", "prior", "vary", "regress", "share")
-_TAKING_A_DICT = {"effect": "effects", "typical": "typical", "sd": "sd"}
+_TAKING_A_DICT = {"effect": "effects", "typical": "typical", "sd": "sd", "common": "common"}
 
 # Not a context variable: the threads that a command starts must see it too.
 _on_command_line = False
@@ -114,6 +114,13 @@ def _literal(value: object) -> str:
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(_literal, value))}]"
     return json.dumps(value, ensure_ascii=False) if isinstance(value, str) else str(value)
+
+
+def joint_labels(separated: Sequence[Sequence[str]]) -> list[str]:
+    """The command line's names for a joint model, and for rivals that keep these apart."""
+    if len(separated) == 1:
+        return ["common", "separate"]
+    return ["common", *(f"separate {listed(names)}" for names in separated)]
 
 
 def counted(count: int, noun: str) -> str:

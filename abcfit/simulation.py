@@ -8,7 +8,7 @@ import pandas as pd
 
 from abcfit.core.errors import FitError, UsageError
 from abcfit.core.keywords import explaining_keywords
-from abcfit.core.model import Model, require_model, require_table
+from abcfit.core.model import Model, require_model, require_one_task, require_table
 from abcfit.core.priors import Prior
 from abcfit.core.problem import Problem
 from abcfit.core.rng import Streams, seed_from
@@ -55,6 +55,7 @@ def simulate(
     >>> data = abcfit.read(table)
     """
     require_model(model)
+    require_one_task(model, "simulate one table")
     if (design is None) == (trials is None):
         raise UsageError("Give either a design or a number of trials.")
     streams = Streams(seed_from(rng))

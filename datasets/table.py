@@ -90,6 +90,11 @@ class TrialTable:
     covariates: Covariates | None = None
 
     @property
+    def parts(self) -> Mapping[str, "TrialTable"]:
+        """By task. The table of one task is its own only part, which has no name."""
+        return {"": self}
+
+    @property
     def labels(self) -> Mapping[str, str]:
         """The meanings that the user gave to responses or outcomes."""
         return self.options.labels

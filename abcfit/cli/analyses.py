@@ -15,7 +15,7 @@ from abcfit.results.folder import check_available
 
 from . import options
 from .command import Command, DesignCommand, conclude, showing_what_was_read
-from .given import Given, build_method, build_models, read_data, read_design, running
+from .given import Given, build_method, build_models, data_of, models_of, running
 
 
 @click.command(cls=Command, short_help="Fit a simulated participant whose parameters are known.")
@@ -39,19 +39,20 @@ def demo(out: Path | None, **given: Any) -> None:
 @options.out_folder
 @options.model_options
 @click.option("--hierarchical", is_flag=True, help="Fit everyone as draws from a population.")
+@options.joint_options
 @options.data_options
 @options.method_options
 @options.bootstrap_option
 @options.run_options
 @options.scheduler_option
-def fit(out: Path, model: str, scheduler: str | None, **given: Any) -> None:
+def fit(out: Path, scheduler: str | None, **given: Any) -> None:
     """Fit a model to each participant in DATA.
 
     DATA is one or more files with a row for each trial, a folder of them, or the name of a public
     data set.
     """
     check_available(out, resuming=True)
-    [built] = build_models([model], given)
+    [built] = models_of(given)
     own = {"hierarchical": given["hierarchical"], "scheduler": scheduler, "out": out}
     conclude(_analyse(abcfit.fit, built, given, **own), out, saved=True)
 
@@ -61,22 +62,26 @@ def fit(out: Path, model: str, scheduler: str | None, **given: Any) -> None:
 @options.out_folder
 @options.model(multiple=True, help="A model to compare. Give at least two.")
 @options.model_changes
+@options.joint_options
+@options.separate_option
 @options.data_options
 @options.method_options
 @options.bayes_factor_option
 @options.fold_options
 @options.run_options
 @options.scheduler_option
-def compare(out: Path, model: tuple[str, ...], scheduler: str | None, **given: Any) -> None:
+def compare(out: Path, scheduler: str | None, **given: Any) -> None:
     """Compare models on DATA, by likelihood if all have one, and otherwise by ABC.
 
     --set, --prior, --vary, --regress and --share apply to every model that has the name. To change
     one model alone, write the changes after it: --model 'ddm start=0.5 regress=threshold:theta'.
+
+    With --task, it compares the joint model with each --common parameter kept separate in turn.
     """
-    if len(model) < 2:
+    if len(given["model"]) < 2 and not given["task"]:
         raise UsageError("Give --model once for each model: --model abs-choice --model ddm.")
     check_available(out, resuming=True)
-    models = build_models(model, given)
+    models = models_of(given, comparing=True)
     conclude(_analyse(abcfit.compare, models, given, scheduler=scheduler, out=out), out, saved=True)
 
 
@@ -93,6 +98,8 @@ def compare(out: Path, model: tuple[str, ...], scheduler: str | None, **given: A
 @options.repeatable("--truths", "DIR", "Take true values from this saved fit, not from the priors.")
 @options.repeatable("--measure", "ROLE", "Also record an optional measure, such as confidence.")
 @options.planning_options
+@options.joint_options
+@options.separate_option
 @options.model_changes
 @options.data_options
 @options.method_options
@@ -100,20 +107,20 @@ def compare(out: Path, model: tuple[str, ...], scheduler: str | None, **given: A
 @options.fold_options
 @options.run_options
 @options.scheduler_option
-def recover(model: tuple[str, ...], design: tuple[str, ...], out: Path, **given: Any) -> None:
+def recover(out: Path, **given: Any) -> None:
     """Simulate participants with known values, fit them, and report what is recovered.
 
     With several models, each data set is also compared among them all, as `compare` would. With
     --hierarchical, each data set is a whole study, and the report gives its power.
     """
-    if not design and not given["trials"]:
+    if not given["design"] and not given["trials"]:
         raise UsageError("Give --design FILE, --trials N, or both.")
     check_available(out, resuming=True)
-    with showing_what_was_read(given) if design else nullcontext():
+    with showing_what_was_read(given) if given["design"] else nullcontext():
         result = abcfit.recover(
-            build_models(model, given),
+            models_of(given),
             method=build_method(given),
-            design=read_design(design, given),
+            design=data_of(given),
             trials=given["trials"],
             datasets=given["datasets"],
             truths=given["truths"] or None,
@@ -166,7 +173,7 @@ def replicate(paper: str, out: Path, scheduler: str | None, **given: Any) -> Non
 
 
 def _analyse(verb: Callable[..., Any], models: Any, given: Given, **keywords: Any) -> Any:
-    method, data = build_method(given), read_data(given["data"], given)
+    method, data = build_method(given), data_of(given)
     with showing_what_was_read(given):
         return verb(data, models, method, **running(given), **keywords)
 

@@ -19,6 +19,7 @@ from abcfit.messages import interface, printable
 from abcfit.results import PAGE_FILE
 
 from .given import Given
+from .tasks import commands_by_task
 
 if TYPE_CHECKING:
     from abcfit.results.result import Result
@@ -47,9 +48,20 @@ class Command(click.Command):
         ctx.meta["abcfit.args"] = tuple(args)
         try:
             with interface(command_line=True):
-                return super().parse_args(ctx, args)
+                by_task = commands_by_task(self, args)
+                tasks = {task: self._parsed(ctx, task, words) for task, words in by_task.items()}
+                rest = super().parse_args(ctx, next(iter(by_task.values()), args))
         except UsageError as error:
             raise Refusal(_with_notes(error)) from error
+        if tasks:
+            ctx.params["task"] = tasks
+        return rest
+
+    def _parsed(self, ctx: click.Context, task: str, words: list[str]) -> Given:
+        try:
+            return self.make_context(ctx.info_name, list(words), ctx.parent).params
+        except click.ClickException as error:
+            raise Refusal(f"In the task {task}: {error.format_message()}") from error
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

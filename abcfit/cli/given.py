@@ -8,6 +8,7 @@ from typing import Any
 
 import abcfit
 from abcfit.core.errors import UsageError
+from abcfit.messages import joint_labels
 
 Given = dict[str, Any]
 """A command's options, by their names in Python."""
@@ -19,7 +20,7 @@ METHOD_OPTIONS = {
     "mle": ("bootstrap", "resample", "folds", "random_folds"),
 }
 # These are `abcfit.read`'s own arguments, so it would not see them as roles.
-_OF_READ = (
+OF_READ = (
     *("rt_unit", "estimate_unit", "sheet", "where", "mask", "missing", "keep_practice", "order"),
     "covariates",
 )
@@ -30,15 +31,15 @@ _CHANGE = re.compile(r"(?:\([^)]*\)|`[^`]*`|\S)+")
 
 
 def read_data(paths: Sequence[str], given: Given) -> abcfit.TrialTable:
-    if mistaken := sorted(given["column"].keys() & {"source", "labels", *_OF_READ}):
+    if mistaken := sorted(given["column"].keys() & {"source", "labels", *OF_READ}):
         raise UsageError(f"{mistaken[0]} is not a role. Write, for example, --column rt=RT.")
-    options = {name: given[name] for name in _OF_READ}
+    options = {name: given[name] for name in OF_READ}
     data = abcfit.read(paths, labels=given["label"], **options, **given["column"])
     return data.select(given["participant"]) if given["participant"] else data
 
 
 def read_design(paths: Sequence[str], given: Given) -> abcfit.TrialTable | None:
-    if not paths and any(given[name] for name in ("column", "label", "participant", *_OF_READ)):
+    if not paths and any(given[name] for name in ("column", "label", "participant", *OF_READ)):
         raise UsageError("Some options describe a file. Drop them, or use --design FILE.")
     return read_data(paths, given) if paths else None
 
@@ -76,6 +77,61 @@ def build_models(specifications: Sequence[str], given: Given) -> list[abcfit.Mod
         model = model.vary(**varied).prior(**priors).set(**values)
         built.append(_changed(model.share(*own(model, given["share"])), changes))
     return built
+
+
+def data_of(given: Given) -> abcfit.TrialTable | None:
+    """DATA, or else the design. With `--task`, all the tasks' as one."""
+    from abcfit.datasets.joint import JointTable
+    from abcfit.tasks.joint.blame import in_task
+
+    if not given.get("task"):
+        if "data" in given:
+            return read_data(given["data"], given)
+        return read_design(given["design"], given)
+    tables = {}
+    for task, own in given["task"].items():
+        with in_task(task):
+            if table := data_of(own | {"participant": ()}):
+                tables[task] = table
+    if not tables:
+        return read_design((), given)
+    if len(tables) < len(given["task"]):
+        raise UsageError("Give a --design for every task, or for none.")
+    whole = JointTable.of(tables)
+    return whole.select(given["participant"]) if given["participant"] else whole
+
+
+def models_of(given: Given, comparing: bool = False) -> Any:
+    """Those that `--model` names. With `--task`, a joint model, and any rivals by label."""
+    from abcfit.datasets.options import several
+    from abcfit.tasks.joint.blame import in_task
+
+    if not given["task"]:
+        if named := [name for name in ("common", "separate") if given.get(name)]:
+            raise UsageError(f"--{named[0]} is for several tasks. Start each with --task NAME.")
+        named = given["model"]
+        return build_models([named] if isinstance(named, str) else named, given)
+    parts = {}
+    for task, own in given["task"].items():
+        with in_task(task):
+            if len(names := several(own["model"])) > 1:
+                raise UsageError("Give one --model. Python can compare other joint models.")
+            [parts[task]] = build_models(names, own)
+    common = {}
+    for names, _, tasks in (text.partition("=") for text in given["common"]):
+        common |= dict.fromkeys(_words(names), _words(tasks) or list(parts))
+    model = abcfit.joint(parts, common)
+    separated = [_words(text) for text in given.get("separate", ())]
+    if comparing and not common:
+        raise UsageError("Name a parameter with --common, to compare that with separate values.")
+    if comparing and not separated:
+        separated = [[name] for name in common]
+    rivals = [model.separate(*names) for names in separated]
+    return dict(zip(joint_labels(separated), [model, *rivals], strict=True)) if rivals else [model]
+
+
+def _words(text: str) -> list[str]:
+    return text.replace(",", " ").split()
 
 
 def split_specification(specification: str) -> list[str]:

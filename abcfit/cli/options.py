@@ -109,6 +109,12 @@ model_changes = together(
 )
 model_options = together(model(help="One of `abcfit models`, or my_file.py:name."), model_changes)
 
+joint_options = together(
+    repeatable("--task", "NAME", "Start one of several tasks: its data, columns and model follow."),
+    repeatable("--common", "NAME", "A parameter that has one value in all the tasks."),
+)
+separate_option = repeatable("--separate", "NAME", "A rival in which this one is not common.")
+
 planning_options = together(
     click.option("--hierarchical", is_flag=True, help="Simulate whole studies, to plan one."),
     counts("--people", "How many a study has."),

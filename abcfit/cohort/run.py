@@ -8,7 +8,7 @@ import pandas as pd
 
 from abcfit.core.errors import FitError, UsageError
 from abcfit.core.keywords import explaining_keywords
-from abcfit.core.model import Model, require_model, require_table, split_name
+from abcfit.core.model import Model, require_model, require_one_task, require_table, split_name
 from abcfit.core.rng import Streams
 from abcfit.datasets import DataError, TrialTable
 from abcfit.execution import Execution, Folder
@@ -68,8 +68,9 @@ def differences(
     --------
     >>> abcfit.differences(abcfit.read("khaw2017"), abcfit.model("log-odds"), rng=1).variance
     """
-    require_table(data)
     require_model(model)
+    require_one_task(model, "be tested session by session")
+    require_table(data)
     references = _references(model, unbiased or {})
     _require_cohort(len(data.participants), "The data hold")
     study, method = Study.of(data, model), method_for([model], method, data.roles)

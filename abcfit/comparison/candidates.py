@@ -11,6 +11,7 @@ from abcfit.core.errors import UsageError
 from abcfit.core.model import Model, require_model
 from abcfit.core.problem import Problem
 from abcfit.datasets import TrialTable
+from abcfit.datasets.joint import qualified
 from abcfit.execution import runs
 from abcfit.inference import registry
 from abcfit.inference.method import CrossValidating, Method
@@ -49,6 +50,17 @@ def labelled(given: Models) -> dict[str, Model]:
         raise UsageError(
             f"These models are of different tasks, so they cannot be compared ({tasks})."
         )
+    parts = {
+        task: _alike({label: model.parts[task] for label, model in models.items()})
+        for task in next(iter(models.values())).parts
+    }
+    return {
+        label: model.with_parts({task: own[label] for task, own in parts.items()})
+        for label, model in models.items()
+    }
+
+
+def _alike(models: dict[str, Model]) -> dict[str, Model]:
     every = list(models.values())
     returns = tuple(role for role in every[0].predicts if all(role in m.predicts for m in every))
     if not returns:
@@ -104,7 +116,8 @@ def method_for(
 
 def conditions_of(models: Mapping[str, Model]) -> list[str]:
     """A column that any model varies by splits the statistics of them all."""
-    return [column for model in models.values() for column in model.varied.values()]
+    parts = [pair for model in models.values() for pair in model.parts.items()]
+    return [qualified(task, column) for task, part in parts for column in part.varied.values()]
 
 
 def bind_all(

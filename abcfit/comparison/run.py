@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from abcfit.core.keywords import explaining_keywords
-from abcfit.core.model import Model, require_table
+from abcfit.core.model import Model, as_table
 from abcfit.datasets import DataError, TrialTable
 from abcfit.execution import Execution, Folder, identity_of, joined, runs
 from abcfit.inference.method import CrossValidating, Method
@@ -21,7 +21,7 @@ from .result import COLUMNS, ComparisonResult
 
 @explaining_keywords
 def compare(
-    data: TrialTable,
+    data: TrialTable | Mapping[str, TrialTable],
     models: Sequence[Model] | Mapping[str, Model],
     method: Method | str | None = None,
     *,
@@ -35,10 +35,10 @@ def compare(
 
     Parameters
     ----------
-    data : TrialTable
-        From `read`.
+    data : TrialTable, or dict of them by task
+        As in `fit`.
     models : list of Model, or dict of them by label
-        Two or more, of one task.
+        Two or more, of one task, or all `joint` models of the same tasks.
     method : Method or str, optional
         As in `fit`. By default, maximum likelihood if every model has a likelihood of the same
         responses, and otherwise ABC.
@@ -55,8 +55,7 @@ def compare(
     >>> models = [abcfit.model("ddm"), abcfit.model("abs-choice")]
     >>> abcfit.compare(abcfit.read("study.csv"), models, rng=1).save("my-comparison")
     """
-    require_table(data)
-    models = labelled(models)
+    data, models = as_table(data), labelled(models)
     method = method_for(models, method, data.roles)
     with Execution(workers, progress, scheduler, out) as execution:
         seed = execution.seed(rng)

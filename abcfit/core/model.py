@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from abcfit.datasets import TrialTable
+from abcfit.datasets.joint import JointTable
 from abcfit.datasets.parse.roles import ROLES
 from abcfit.messages import option
 from abcfit.parameters import NEVER_WIDER, Parameter, Setting
@@ -31,7 +32,7 @@ A parameter has shape (simulations, 1), or (simulations, conditions) if it varie
 
 def split_name(name: str) -> tuple[str, str | None]:
     """`threshold[speed]` is the parameter `threshold` at the level `speed`."""
-    match = re.fullmatch(r"(\w+)\[(.+)\]", name, re.DOTALL)
+    match = re.fullmatch(r"([\w.]+)\[(.+)\]", name, re.DOTALL)
     return (match[1], match[2]) if match else (name, None)
 
 
@@ -247,6 +248,15 @@ class Model:
         """Those of `reads` that it makes no use of, each with the reason if there is one."""
         return {role: "" for role in self.task.offers if role not in self.columns}
 
+    @property
+    def parts(self) -> Mapping[str, "Model"]:
+        """By task. The model of one task is its own only part, which has no name."""
+        return {"": self}
+
+    def with_parts(self, parts: Mapping[str, "Model"]) -> "Model":
+        """The model with these in place of its `parts`."""
+        return parts[""]
+
     def among(self, rivals: Collection["Model"]) -> Self:
         """The model as a comparison with these `rivals`, which include itself, must fit it."""
         return self
@@ -307,6 +317,20 @@ def require_model(given: Any) -> None:
             f"A {type(given).__name__} is not a model. Get one from abcfit.model(NAME), or put "
             "@abcfit.define_model(...) above a function that simulates."
         )
+
+
+def require_one_task(model: Model, purpose: str) -> None:
+    """`purpose` completes "A joint model cannot"."""
+    if len(model.parts) > 1:
+        raise UsageError(f"A joint model cannot {purpose}. Use each task's own model.")
+
+
+def as_table(given: Any) -> TrialTable:
+    """A trial table, or a joint model's dict of them as one."""
+    tables = given if isinstance(given, Mapping) and len(given) > 1 else {"": given}
+    for table in tables.values():
+        require_table(table)
+    return JointTable.of(tables) if len(tables) > 1 else given
 
 
 def require_table(given: Any) -> None:

@@ -108,6 +108,13 @@ class Problem:
         problem.fixed = self.fixed | fixed
         return problem
 
+    def scope(self, free: Free) -> np.ndarray | None:
+        """The scored trials that it applies to, if that need not be all of them."""
+        if free.parameter.name not in self.model.varied:
+            return None
+        condition = self.trials.condition[self.trials.scored]
+        return np.array(self.columns[free.parameter.name])[condition] == free.name
+
     @property
     def is_serial(self) -> bool:
         """Whether neighbouring trials' noise may be correlated."""

@@ -42,6 +42,11 @@ class Trials:
     in_group: bool = False
     """Whether the fit borrows from other participants."""
 
+    @property
+    def parts(self) -> Mapping[str, "Trials"]:
+        """By task, in their order here. Those of one task are their own only part."""
+        return {"": self}
+
     def fewest(self, alone: int) -> int:
         """How much data a fit needs, if `alone` is what it needs with nobody to borrow from."""
         return min(alone, _FEWEST_IN_A_GROUP) if self.in_group else alone

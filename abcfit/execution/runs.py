@@ -1,5 +1,6 @@
 """What every verb does before and after its work: bind participants, and record the run."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -12,6 +13,7 @@ from abcfit.datasets import DataError, TrialTable
 from abcfit.datasets.public.sources import PUBLIC_DATA
 from abcfit.messages import option
 from abcfit.simulation import is_simulated
+from abcfit.tasks.joint.model import JointModel
 from abcfit.tasks.study import Study
 
 from .identity import library_versions
@@ -93,7 +95,11 @@ def data_record(data: TrialTable) -> dict[str, Any]:
         "credit": public.credit if public else None,
         "roles": dict(data.roles),
         **options,
-    }
+    } | _of_tasks(data.parts, data_record)
+
+
+def _of_tasks(parts: Mapping[str, Any], record: Callable[[Any], Any]) -> dict[str, Any]:
+    return {"tasks": {task: record(one) for task, one in parts.items()}} if len(parts) > 1 else {}
 
 
 def model_record(problems: list[Problem]) -> dict[str, Any]:
@@ -103,20 +109,28 @@ def model_record(problems: list[Problem]) -> dict[str, Any]:
     priors: dict[str, set[str]] = {}
     for free in (free for problem in problems for free in problem.free):
         priors.setdefault(free.name, set()).add(free.prior.text)
-    chosen = model.overrides.items()
     unstated = [p.name for p in model.parameters if p.answers and p.name not in model.overrides]
-    return {
+    return _as_stated(model) | {
+        "fixed": fixed | settings,
+        "unstated": unstated,
+        "priors": {name: sorted(texts) for name, texts in priors.items()},
+    }
+
+
+def _as_stated(model: Model) -> dict[str, Any]:
+    chosen = model.overrides.items()
+    record = {
         "model": model.name,
         "description": model.description,
         "built_in": replace(model, overrides={}, varied={}, formulas={}, shared=())
         in catalogue.models(),
         "file": model.file,
-        "fixed": fixed | settings,
-        "unstated": unstated,
-        "priors": {name: sorted(texts) for name, texts in priors.items()},
         "given_values": {name: one for name, one in chosen if not isinstance(one, Prior)},
         "given_priors": {name: one.text for name, one in chosen if isinstance(one, Prior)},
         "varied": dict(model.varied),
         "formulas": {name: formula.text for name, formula in model.formulas.items()},
         "shared": list(model.shared),
     }
+    if isinstance(model, JointModel):
+        record["common"] = {name: list(tasks) for name, tasks in model.common.items()}
+    return record | _of_tasks(model.parts, _as_stated)

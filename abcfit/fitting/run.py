@@ -1,11 +1,12 @@
 """`fit`: estimates for each participant, checked against their data."""
 
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
 from abcfit.core.errors import UsageError
 from abcfit.core.keywords import explaining_keywords
-from abcfit.core.model import Model, require_model, require_table
+from abcfit.core.model import Model, as_table, require_model
 from abcfit.core.problem import Problem
 from abcfit.datasets import TrialTable
 from abcfit.execution import Execution, Folder, identity_of, runs
@@ -21,7 +22,7 @@ from .result import FitResult
 
 @explaining_keywords
 def fit(
-    data: TrialTable,
+    data: TrialTable | Mapping[str, TrialTable],
     model: Model,
     method: Method | str | None = None,
     *,
@@ -36,10 +37,10 @@ def fit(
 
     Parameters
     ----------
-    data : TrialTable
-        From `read`.
+    data : TrialTable, or dict of them by task
+        From `read`. A joint model takes one for each of its tasks.
     model : Model
-        From `model` or `define_model`.
+        From `model`, `define_model` or `joint`.
     method : Method or str, optional
         Such as ``ABC(particles=500)``, or a name: "abc", "amortized" or "mle". By default, maximum
         likelihood if the model has a likelihood, and otherwise ABC.
@@ -73,7 +74,7 @@ def fit(
     >>> result = abcfit.fit(abcfit.read("study.csv"), abcfit.model("ddm"), "abc", rng=1)
     >>> result.save("my-fit")
     """
-    require_table(data)
+    data = as_table(data)
     require_model(model)
     method = method_for([model], method, data.roles, hierarchical=hierarchical)
     with Execution(workers, progress, scheduler, out) as execution:
@@ -103,7 +104,7 @@ def fit_study(
 
 def problems_of(run: dict[str, Any], data: Any, model: Any) -> dict[str, Problem]:
     """The likelihoods of a finished run, if these are the data and the model that it had."""
-    require_table(data)
+    data = as_table(data)
     require_model(model)
     if not run["method"]["likelihood"]:
         raise UsageError("This fit did not use a likelihood. Leave out `data` and `model`.")

@@ -6,7 +6,7 @@ import pandas as pd
 
 from abcfit.core.errors import FitError
 from abcfit.core.keywords import explaining_keywords
-from abcfit.core.model import Model, require_model, require_table
+from abcfit.core.model import Model, require_model, require_one_task, require_table
 from abcfit.datasets import DataError, TrialTable
 from abcfit.execution import runs
 from abcfit.tasks.study import Study
@@ -38,8 +38,9 @@ def summarise(data: TrialTable, model: Model) -> pd.DataFrame:
     >>> data = abcfit.read(abcfit.simulate(abcfit.model("ddm"), trials=500, rng=1))
     >>> statistics = abcfit.summarise(data, abcfit.model("ddm"))
     """
-    require_table(data)
     require_model(model)
+    require_one_task(model, "summarise one table")
+    require_table(data)
     study = Study.of(data, model)
     ignored = study.ignored_sentences()
     study = replace(study, ignored={})  # so that they are named once, and not for each person

@@ -23,13 +23,8 @@ Levels = Mapping[str, np.ndarray]
 
 def varying_levels(problem: Problem) -> Levels:
     """Of the free parameters. A level that this participant has no scored trial of is left out."""
-    condition = problem.trials.condition[problem.trials.scored]
-    levels = {
-        free.name: np.array(problem.columns[free.parameter.name])[condition] == free.name
-        for free in problem.free
-        if free.parameter.name in problem.model.varied
-    }
-    return {name: inside for name, inside in levels.items() if inside.any()}
+    levels = {free.name: problem.scope(free) for free in problem.free}
+    return {name: own for name, own in levels.items() if own is not None and own.any()}
 
 
 @dataclass(frozen=True)
@@ -40,6 +35,17 @@ class Clusters:
 
     @classmethod
     def of(cls, trials: Trials, resample: str, fewest: int = 0) -> Self:
+        """Each task has its own, so that every fold can have some of each."""
+        kinds, starts, first = [], [], 0
+        for part in trials.parts.values():
+            own = cls._of_a_task(part, resample, fewest)
+            kinds.append(own.kind)
+            starts.append(first + own.starts)
+            first += part.scored.sum()
+        return cls(" and ".join(dict.fromkeys(kinds)), np.concatenate(starts))
+
+    @classmethod
+    def _of_a_task(cls, trials: Trials, resample: str, fewest: int) -> Self:
         if resample == "trials":
             return cls("trials", np.arange(trials.scored.sum()))
         session = np.cumsum(trials.session_start)[trials.scored]

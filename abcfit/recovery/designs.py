@@ -20,6 +20,7 @@ from abcfit.inference.method import Method
 from abcfit.messages import option
 from abcfit.parameters import ScaledPrior
 from abcfit.simulation import generated_design, simulate
+from abcfit.tasks.joint.study import require_the_tasks
 from abcfit.tasks.study import Study
 
 Templates = dict[str, Problem]
@@ -56,6 +57,7 @@ class Binder:
         return Designs(self._study(tables[-1], self._first), templates, [], [])
 
     def given(self, table: TrialTable, counts: Sequence[int]) -> Designs:
+        require_the_tasks(table, self._first)
         recorded = [role for role in self._first.task.writes if is_recorded(table, role)]
         notes, candidates = [], list(table.participants)
         if answered := any(role in recorded for role in self._required):

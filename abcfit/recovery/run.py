@@ -10,7 +10,7 @@ from abcfit.comparison.candidates import Models, by_label, labelled, method_for
 from abcfit.core.dry_run import require_independence
 from abcfit.core.errors import FitError, UsageError
 from abcfit.core.keywords import explaining_keywords
-from abcfit.core.model import Model, require_table
+from abcfit.core.model import Model, as_table, require_one_task
 from abcfit.core.rng import Streams
 from abcfit.datasets import TrialTable
 from abcfit.datasets.options import several
@@ -23,6 +23,7 @@ from abcfit.parameters import Range
 
 from .attempts import Dataset, attempt, tabulate
 from .designs import Binder, Templates
+from .joint import JointBinder
 from .result import RecoveryResult
 from .studies.population import Assumptions
 from .studies.result import PlanningResult
@@ -36,7 +37,7 @@ MOST_DATASETS = 10_000
 def recover(
     models: Models,
     *,
-    design: TrialTable | None = None,
+    design: TrialTable | Mapping[str, TrialTable] | None = None,
     trials: int | Sequence[int] | None = None,
     datasets: int = 100,
     method: Method | str | None = None,
@@ -60,10 +61,10 @@ def recover(
     ----------
     models : Model, list of them, or dict of them by label
         With several, each data set is also compared among them all.
-    design : TrialTable, optional
+    design : TrialTable, or dict of them by task, optional
         The trials to simulate. By default they are generated.
     trials : int or list of int, optional
-        How many to generate, or to take from the start of `design`.
+        How many to generate, or to take from the start of `design`; for each task, if several.
     datasets : int
         How many participants to simulate for each model and number of trials, or how many studies
         of each size.
@@ -104,9 +105,8 @@ def recover(
     candidates = _candidates(models, hierarchical)
     count = int(Range(2, MOST_DATASETS, integer=True).check("datasets", datasets))
     counts, sizes = _counts("trials", trials, 2), _counts("people", people, FEWEST_PEOPLE)
-    if design is not None:
-        require_table(design)
-    elif not counts:
+    design = None if design is None else as_table(design)
+    if design is None and not counts:
         raise UsageError("Give a design, a number of trials, or both.")
     measures, between = list(several(measures)), list(several(between))
     if hierarchical:
@@ -137,7 +137,8 @@ def recover(
         raise UsageError("A recovery chooses among models by the Bayes factor, so do not skip it.")
     with Execution(workers, progress, scheduler, out) as execution:
         streams = Streams(execution.seed(rng))
-        binder = Binder(candidates, method, measures, streams)
+        is_joint = any(len(model.parts) > 1 for model in candidates.values())
+        binder = (JointBinder if is_joint else Binder)(candidates, method, measures, streams)
         designs = binder.generated(counts) if design is None else binder.given(design, counts)
         templates = [_as_fitted(own, method) for own in designs.templates]
 
@@ -188,6 +189,8 @@ def _candidates(models: Models, hierarchical: bool) -> dict[str, Model]:
         if hierarchical:
             raise UsageError(f"With {option('hierarchical')}, give one model.")
         candidates = labelled(candidates)
+    if hierarchical:
+        require_one_task(next(iter(candidates.values())), "yet be used to plan whole studies")
     if not hierarchical and any(model.shared for model in candidates.values()):
         raise UsageError(
             f"Each data set is one participant, who can share nothing. Drop {option('share')}."

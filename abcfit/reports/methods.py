@@ -29,28 +29,42 @@ def models_of(run: dict[str, Any]) -> dict[str, dict[str, Any]]:
     return settings.get("models") or {settings["model"]: settings}
 
 
+def parts_of(record: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    """Of the record of data or of a model, by task. One task is its own only part, with no name."""
+    return record.get("tasks") or {"": record}
+
+
 def models_named(run: dict[str, Any]) -> str:
     def name(label: str, model: dict[str, Any]) -> str:
-        source = model["built_in"] and OF_MODELS.get(model["model"].partition(":")[0])
-        aside = "; ".join(filter(None, [model["description"], source]))
+        known = (part["model"] for part in parts_of(model).values() if part["built_in"])
+        sources = dict.fromkeys(OF_MODELS.get(one.partition(":")[0]) for one in known)
+        aside = "; ".join(filter(None, [model["description"], *sources]))
         return f"{_quoted(label)} ({aside})" if aside else _quoted(label)
 
     return listed(name(*item) for item in models_of(run).items())
 
 
 def data_named(run: dict[str, Any], people: int) -> str:
-    source = f" ({OF_DATA[run['data']['sources'][0]]})" if run["data"]["credit"] else ""
+    public = [OF_DATA[one["sources"][0]] for one in parts_of(run["data"]).values() if one["credit"]]
+    source = f" ({'; '.join(dict.fromkeys(public))})" if public else ""
     return f"the data of {participants(people, run)}{source}"
 
 
 def exclusions(data: dict[str, Any]) -> list[str]:
-    where, mask = ([f"“{rule}”" for rule in data.get(key, ())] for key in ("where", "mask"))
+    sentences = []
+    for task, part in parts_of(data).items():
+        where, mask = ([f"“{rule}”" for rule in part.get(key, ())] for key in ("where", "mask"))
+        own = f" of the task {task}" if task else ""
+        sentences += [
+            (where, f"Only rows{own} with {' and '.join(where)} were read."),
+            (
+                mask,
+                f"Trials{own} with {' or '.join(mask)} stayed in the sequence, but were not "
+                "scored.",
+            ),
+        ]
     ignored = [f"the {role} (column “{name}”)" for role, name in data.get("ignored", {}).items()]
-    sentences = [
-        (where, f"Only rows with {' and '.join(where)} were read."),
-        (mask, f"Trials with {' or '.join(mask)} stayed in the sequence, but were not scored."),
-        (ignored, f"The model does not use {_all(ignored)}."),
-    ]
+    sentences.append((ignored, f"The model does not use {_all(ignored)}."))
     return [sentence for names, sentence in sentences if names]
 
 

@@ -38,28 +38,32 @@ def plot_predictions(
 ) -> None:
     """Choices have a layout of their own, unless some of their measures are picked."""
     checks = checks[checks["measure"] != "other"]
-    of_choices = checks["measure"].isin(MEASURES).any()
-    if of_choices:
-        checks = checks[checks["measure"].isin(MEASURES) & checks["level"].notna()]
-        rated = checks["measure"].str.endswith("confidence").any()
-        names = [name for name in MEASURES if rated or not name.endswith("confidence")]
-        panels = [(one, name) for one in checks["condition"].unique() for name in names]
-    else:
-        panels = list(dict.fromkeys(zip(checks["condition"], checks["measure"], strict=True)))
+    checks = checks[checks["measure"] != "other"]
+    # In a joint fit, only some conditions may be of choices.
+    of_choices = checks["condition"][checks["measure"].isin(MEASURES)].unique()
+    is_choice = checks["condition"].isin(of_choices)
+    checks = checks[~is_choice | (checks["measure"].isin(MEASURES) & checks["level"].notna())]
+    rated = checks["measure"].isin(["correct_confidence", "error_confidence"]).any()
+    names = [name for name in MEASURES if rated or not name.endswith("confidence")]
+    others = checks[~checks["condition"].isin(of_choices)]
+    curves = list(dict.fromkeys(zip(others["condition"], others["measure"], strict=True)))
+    panels = [(one, name) for one in of_choices for name in names] + curves
     picked = chosen(list(dict.fromkeys(name for _, name in panels)), measures)
     if measures is not None:
         panels = [panel for name in picked for panel in panels if panel[1] == name]
 
-    if of_choices and measures is None:
-        places = [_PLACES[name] for name in picked]
-        step, conditions = 1 + places[-1][0], range(checks["condition"].nunique())
+    if len(of_choices) and measures is None:
+        places = [_PLACES[name] for name in names]
+        step, conditions = 1 + places[-1][0], range(len(of_choices))
         cells = [(step * one + row, column) for one in conditions for row, column in places]
+        first = step * len(of_choices) * COLUMNS
+        cells += [divmod(first + place, COLUMNS) for place in range(len(curves))]
         grid = canvas.grid(title, cells, COLUMNS, ROW_HEIGHT)
     else:
         grid = canvas.even_rows(title, len(panels), COLUMNS, ROW_HEIGHT)
     for axes, (condition, measure) in zip(grid, panels, strict=True):
         own = checks[checks["condition"] == condition]
-        if of_choices:
+        if condition in of_choices:
             _draw_measure(axes, own, measure)
         else:
             _draw_curve(axes, own[own["measure"] == measure])

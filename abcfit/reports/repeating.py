@@ -9,9 +9,9 @@ import shlex
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from abcfit.messages import listed
+from abcfit.messages import joint_labels, listed
 
-from .methods import models_of
+from .methods import models_of, parts_of
 from .result import ReportedResult
 
 EXACT = "With the same versions, this gives the same result on any number of cores."
@@ -54,18 +54,20 @@ def notes_on(run: dict[str, Any]) -> list[str]:
     notes = [run["method"]["irreproducible"]] if run["method"]["irreproducible"] else []
     if is_relabelled(run):
         notes.append("It gives the same numbers, but may label the models differently.")
-    files = (model["file"] for model in models_of(run).values() if not model["built_in"])
-    needed = sorted({file.rpartition(":")[0] for file in files})
-    if run["data"]["sources"] and not run["data"]["credit"]:
+    models = (part for model in models_of(run).values() for part in parts_of(model).values())
+    needed = sorted({model["file"].rpartition(":")[0] for model in models if not model["built_in"]})
+    tables = parts_of(run["data"]).values()
+    if any(data["sources"] and not data["credit"] for data in tables):
         needed.insert(0, "the data")
-    if run["data"].get("covariates"):
-        needed.append(run["data"]["covariates"])
+    needed += dict.fromkeys(data["covariates"] for data in tables if data.get("covariates"))
     where = [f"Run it in the folder that holds {listed(needed)}."] if needed else []
     return where + (notes or [EXACT])
 
 
 def is_relabelled(run: dict[str, Any]) -> bool:
     """The labels are the user's own, or list changes in an order that the command may not keep."""
+    if "tasks" in run["data"]:
+        return "models" in run["settings"] and list(models_of(run)) != _joint_labels(run)
     return any(
         label.partition(";")[0] != model["model"]
         or (";" in label and model["given_priors"] and model["given_values"])
@@ -76,6 +78,8 @@ def is_relabelled(run: dict[str, Any]) -> bool:
 
 def data_words(data: dict[str, Any], option: str = "") -> Words:
     """The files, as arguments or else after `option`, and how they were read."""
+    if "tasks" in data:  # each one's files stand with its model
+        return
     if not data["sources"]:
         raise Inexpressible("its data were a DataFrame, not a file")
     if len(set(data["sources"])) < len(data["sources"]):
@@ -96,8 +100,37 @@ def data_words(data: dict[str, Any], option: str = "") -> Words:
 
 def model_words(run: dict[str, Any]) -> Words:
     """The models, and then the method."""
-    yield from _models(list(models_of(run).values()))
+    yield from _tasks(run) if "tasks" in run["data"] else _models(list(models_of(run).values()))
     yield from _method(run["settings"]["method"], run["method"])
+
+
+def _tasks(run: dict[str, Any]) -> Words:
+    """A joint model, and its rivals if they only make some of its common parameters separate."""
+    first, *rivals = models_of(run).values()
+    for task, data in run["data"]["tasks"].items():
+        yield from ("--task", task)
+        if "design" not in run["settings"]:
+            yield from data_words(data)
+        elif run["settings"]["design"] is not None:
+            yield from data_words(data, "design")
+        yield from _models([first["tasks"][task]])
+    for name, tasks in first["common"].items():
+        to_all = len(tasks) == len(first["tasks"])
+        yield from ("--common", name if to_all else f"{name}={','.join(tasks)}")
+    for rival in rivals:
+        is_within = all(first["common"].get(name) == own for name, own in rival["common"].items())
+        if rival["tasks"] != first["tasks"] or not is_within:
+            raise Inexpressible("its joint models are not the first with fewer common parameters")
+        yield from ("--separate", ",".join(_separated(first, rival)))
+
+
+def _separated(first: dict[str, Any], rival: dict[str, Any]) -> list[str]:
+    return [name for name in first["common"] if name not in rival["common"]]
+
+
+def _joint_labels(run: dict[str, Any]) -> list[str]:
+    first, *rivals = models_of(run).values()
+    return joint_labels([_separated(first, rival) for rival in rivals])
 
 
 def _models(models: list[dict[str, Any]]) -> Words:

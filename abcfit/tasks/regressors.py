@@ -94,13 +94,19 @@ class Regressors:
         everyone = self._matrix.to_numpy()[:, 1:]
         return Slopes(names, matrix[:, 1:] - everyone.mean(axis=0), everyone.std(axis=0))
 
-    def loadings(self, firsts: pd.Index) -> np.ndarray:
+    def among(self, rows: pd.Index) -> pd.Index:
+        """Those that the formula applies to. In a joint fit, that may be one task's."""
+        return rows[rows.isin(self.frame.index)]
+
+    def loadings(self, people: Sequence[pd.Index]) -> np.ndarray:
         """How the `whole` design's standard coefficients make each person's `within` ones.
 
-        `firsts` has a trial of each person. The result is (people, within, whole).
+        `people` has each one's trials. The result is (people, within, whole).
         """
         from scipy import linalg
 
+        # Anyone's will do for a person whose data say nothing of this parameter.
+        firsts = pd.Index([next(iter(self.among(rows)), self.frame.index[0]) for rows in people])
         standard = self._matrix.to_numpy() @ self.within.to_standard
         spanning = linalg.qr(standard.T, mode="r", pivoting=True)[1][: standard.shape[1]]
         grid = self.frame.iloc[np.tile(spanning, len(firsts))].reset_index(drop=True)
@@ -178,7 +184,9 @@ def _values(
     variable: Variable, table: TrialTable, people: pd.Series, responses: Collection[str]
 ) -> pd.Series:
     name, function = variable.column, variable.function
-    values = covariate_column(table, name, responses, function == "factor").loc[people.index]
+    parts, as_labels = table.parts.values(), function == "factor"
+    values = pd.concat(covariate_column(one, name, responses, as_labels) for one in parts)
+    values = values.loc[people.index]
     require_filled(values, name, people)
     if values.nunique() < 2:
         raise UsageError(

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -48,6 +48,26 @@ class Study:
         hierarchical: bool = False,
     ) -> "Study":
         """`conditions` are further columns that split the statistics."""
+        from .joint.study import JointStudy  # which is made of studies
+
+        of_a_task = partial(cls._of_a_task, with_responses, hierarchical)
+        if len(model.parts) == len(table.parts) == 1:
+            study = of_a_task(table, model, conditions)
+        else:
+            study = JointStudy.of_tasks(table, model, conditions, of_a_task)
+        if _log.isEnabledFor(logging.INFO):
+            _log.info(study.overview())
+        return study
+
+    @classmethod
+    def _of_a_task(
+        cls,
+        with_responses: bool,
+        hierarchical: bool,
+        table: TrialTable,
+        model: Model,
+        conditions: Sequence[str],
+    ) -> "Study":
         task = model.task
         coding = task.code(table, model.settings, with_responses)
         unpredicted = [role for role in task.writes if role not in model.predicts]
@@ -65,8 +85,6 @@ class Study:
         study = cls(model, table, coding, factors, ignored, hierarchical)
         study._check_levels()
         study._check_formulas()
-        if _log.isEnabledFor(logging.INFO):
-            _log.info(study.overview())
         return study
 
     def rows(self, participant: str) -> pd.Index:

@@ -28,16 +28,19 @@ def drawn_tables(study: Study, posterior: GroupPosterior) -> dict[str, pd.DataFr
     for block in hierarchy.blocks:
         if not (formula := block.regressors):
             continue
-        firsts = formula.frame.loc[[own[0] for own in rows.values()]]
+        met = {participant: formula.among(own) for participant, own in rows.items()}
+        firsts = {participant: own[0] for participant, own in met.items() if len(own)}
         for symbol in formula.between:
-            people[formula.names[symbol]] = _as_given(formula, symbol, firsts[symbol])
+            values = _as_given(formula, symbol, formula.frame[symbol].loc[list(firsts.values())])
+            name, known = formula.names[symbol], dict(zip(firsts, values, strict=True))
+            people[name] = people["participant"].map(known).fillna(people.get(name, np.nan))
         effects = on_the_link(block, block.effects, np.vstack([*draws.effects[..., block.effects]]))
         own = np.median(draws.people[..., block.coefficients], axis=(0, 1))
         own = on_the_link(block, block.coefficients, own)
         for symbol, labels in _views(formula):
             both = (
                 _of_the_group(block, symbol, labels, effects),
-                _of_people(block, symbol, labels, own, rows),
+                _of_people(block, symbol, labels, own, met),
             )
             parts += [_worded(block, symbol, labels, points) for points in both]
     curves = pd.concat(parts) if parts else pd.DataFrame()

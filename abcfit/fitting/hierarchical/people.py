@@ -27,6 +27,8 @@ def pooled_fit(
     """`weights` has each block with its `personal_weights`."""
     free, columns, caveats = [], [], []
     for block, cells, slopes in weights:
+        if block.free.name not in problem.columns:  # of a task that this person did not do
+            continue
         linear = on_the_link(block, block.coefficients, latent[:, block.coefficients])
         for name, row in cells.items():
             free.append(replace(block.free, name=name))

@@ -6,6 +6,7 @@ from typing import Any
 
 from abcfit.messages import counted, option, printable
 from abcfit.reports import wording
+from abcfit.reports.methods import parts_of
 from abcfit.reports.outline import Cell, Table
 from abcfit.reports.wording import MISSING, aligned, estimated, number, remarks, with_interval
 
@@ -61,9 +62,9 @@ def overall_tone(fit: FitResult) -> str:
 
 
 def glossary(fit: FitResult) -> list[str]:
-    settings = fit.run["settings"]
-    sentence = f"For what each parameter means, run: abcfit models {settings['model']}"
-    return [sentence] if settings["built_in"] else []
+    parts = parts_of(fit.run["settings"]).values()
+    commands = dict.fromkeys(f"abcfit models {one['model']}" for one in parts if one["built_in"])
+    return [f"For what each parameter means, run: {'; '.join(commands)}"] if commands else []
 
 
 def pointer(fit: FitResult) -> list[str]:

@@ -9,6 +9,7 @@ import pandas as pd
 from abcfit.core.findings import CAUTION, GOOD, POOR, Finding, severity_of, worst_first
 from abcfit.core.problem import Problem
 from abcfit.core.task import Gap
+from abcfit.core.trials import Trials
 from abcfit.messages import option
 from abcfit.summaries.summary import Statistic
 
@@ -65,14 +66,19 @@ def about_data(problem: Problem) -> list[Finding]:
         *(Finding("data_caution", CAUTION, "{subject}", note) for note in trials.cautions),
         *(Finding("data_note", GOOD, "{subject}", note) for note in trials.notes),
     ]
-    missed = np.all([np.isnan(values) for values in trials.responses.values()], axis=0)
-    share = (np.sum(missed & ~trials.scored) - trials.n_masked) / len(trials)
-    if share > _MANY_MISSED:
-        template = "{share:.0%} of trials have no response, and are taken to be missed at random."
-        if problem.model.has("deadline"):
+    shares = {task: _share_missed(part) for task, part in trials.parts.items()}
+    for task, share in ((task, share) for task, share in shares.items() if share > _MANY_MISSED):
+        template = f"{task}: " if task else ""
+        template += "{share:.0%} of trials have no response, and are taken to be missed at random."
+        if problem.model.parts[task].has("deadline"):
             template += f" If a deadline cut them off, state it with {option('set')}."
         findings.append(Finding("missed_trials", CAUTION, template, numbers={"share": share}))
     return findings
+
+
+def _share_missed(trials: Trials) -> float:
+    missed = np.all([np.isnan(values) for values in trials.responses.values()], axis=0)
+    return (np.sum(missed & ~trials.scored) - trials.n_masked) / len(trials)
 
 
 def groups_of(statistics: Sequence[Statistic], chosen: Iterable[int]) -> list[str]:
@@ -102,7 +108,8 @@ def _about_gaps(problem: Problem, checks: pd.DataFrame) -> Finding:
     off = "Predictions are off by {subject}. " if gaps else ""
     if any(gap.flagged_size > gap.limit for gap in gaps):
         return Finding("large_misfit", POOR, f"{off}That is a large miss.", subject, numbers)
-    if size > 1 or not gaps or problem.trials.scored.sum() < _FEWEST_TO_TELL:
+    fewest = min(part.scored.sum() for part in problem.trials.parts.values())
+    if size > 1 or not gaps or fewest < _FEWEST_TO_TELL:
         template = f"{off}There are too few trials to tell a close fit from a miss."
         severity = CAUTION if size > _FAR_OFF else GOOD
         return Finding("too_few_trials", severity, template, subject, numbers)

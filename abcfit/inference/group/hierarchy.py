@@ -68,9 +68,7 @@ class Hierarchy:
                     f"A hierarchical fit cannot fix {name}, or give it its own prior. Do that for "
                     "the whole parameter."
                 )
-        firsts = study.coding.frame.index[:0].append(
-            [study.rows(one.trials.participant)[:1] for one in problems]
-        )
+        rows = [study.rows(one.trials.participant) for one in problems]
         for parameter in model.parameters:
             own = [free for one in problems for free in one.free if free.name == parameter.name]
             regressors = study.regressors.get(parameter.name)
@@ -83,7 +81,7 @@ class Hierarchy:
                 continue
             priors = [free.prior for free in own]
             link = Link.of(parameter, priors, own[0].chosen)
-            matrix = regressors.loadings(firsts) if regressors else np.ones((len(problems), 1, 1))
+            matrix = regressors.loadings(rows) if regressors else np.ones((len(problems), 1, 1))
             starts = (blocks[-1].coefficients.stop, blocks[-1].effects.stop) if blocks else (0, 0)
             parts = [slice(a, a + n) for a, n in zip(starts, matrix.shape[1:], strict=True)]
             centre, scale = link.moments(priors)
@@ -153,13 +151,15 @@ def _on_the_link_scale(problem: Problem, blocks: Sequence[Block]) -> Problem:
     problem.predictors = dict(problem.predictors)
     for block in blocks:
         name, parameter = block.free.name, block.free.parameter
+        terms = block.regressors.within.names[1:] if block.regressors else []
         for place, unit in enumerate(block.units(block.coefficients)):
-            own = problem.columns[name][place]
+            own = f"{name}:{terms[place - 1]}" if place else name
             prior = as_prior(f"normal({0 if place else block.centre:.10g}, {unit:.10g})")
             like = replace(slope(own), nuisance=parameter.nuisance) if place else parameter
             free.append(Free(own, like, prior, False))
-        slopes = problem.predictors[name].slopes if block.regressors else NO_SLOPES
-        problem.predictors[name] = Predictor(block.link, slopes, is_linked=True)
+        if name in problem.columns:  # or else it is of a task that this person did not do
+            slopes = problem.predictors[name].slopes if block.regressors else NO_SLOPES
+            problem.predictors[name] = Predictor(block.link, slopes, is_linked=True)
     problem.free = free
     problem.fixed = {k: v for k, v in problem.fixed.items() if k not in {f.name for f in free}}
     return problem

@@ -1,5 +1,6 @@
 """The group's observed against its predicted data, as means over people."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -37,12 +38,14 @@ def prediction_plots(result: HierarchicalResult) -> list[Plot]:
     checks = checks.assign(group=checks["participant"].map(_groups(result.people)))
     imbalance = checks["lower"] + checks["upper"] - 2 * checks["predicted"]
     checks = checks.assign(predicted=checks["predicted"] + _SKEW * imbalance)
+    plots, title = [], origin(result.run)
     if len(points := quantile_points(checks)):
-        return [Plot("predictions", _OF_CHOICES, lambda canvas: _plot(result, points, canvas))]
-    if (means := _means(result, checks)).empty:
-        return []
-    title = origin(result.run)
-    return [Plot("predictions", _OF_OTHERS, lambda canvas: plot_predictions(means, title, canvas))]
+        plots.append(Plot("predictions", _OF_CHOICES, partial(_plot, result, points)))
+        checks = checks[~checks["condition"].isin(points["condition"])]  # a joint fit's other tasks
+    if len(checks) and len(means := _means(result, checks)):
+        name = "other-predictions" if plots else "predictions"
+        plots.append(Plot(name, _OF_OTHERS, partial(plot_predictions, means, title)))
+    return plots
 
 
 def _groups(people: pd.DataFrame) -> pd.Series:
