@@ -117,7 +117,7 @@ def models_of(given: Given, comparing: bool = False) -> Any:
             if len(names := several(own["model"])) > 1:
                 raise UsageError("Give one --model. Python can compare other joint models.")
             [parts[task]] = build_models(names, own)
-    common = {}
+    common: dict[str, list[str]] = {}
     for names, _, tasks in (text.partition("=") for text in given["common"]):
         common |= dict.fromkeys(_words(names), _words(tasks) or list(parts))
     model = abcfit.joint(parts, common)

@@ -19,7 +19,11 @@ def _far_density(z, x, mean, slope):
 
 
 @abcfit.define_model(
-    returns="y", parameters={"mean": PRIOR}, log_likelihood=_near_density, batched=True
+    returns="y",
+    parameters={"mean": PRIOR},
+    log_likelihood=_near_density,
+    per_trial="mean",
+    batched=True,
 )
 def near(n_trials, mean, rng):
     return mean + rng.standard_normal((len(mean), n_trials))
@@ -29,6 +33,7 @@ def near(n_trials, mean, rng):
     returns="z",
     parameters={"mean": PRIOR, "slope": PRIOR},
     log_likelihood=_far_density,
+    per_trial=["mean", "slope"],
     batched=True,
 )
 def far(x, mean, slope, rng):
@@ -39,9 +44,9 @@ def frames(means, far_means=None, slopes=0.5, trials=(40, 120), seed=0):
     """A participant for each mean."""
     rng, ids = np.random.default_rng(seed), [f"p{n + 1}" for n in range(len(means))]
     first, second = (pd.DataFrame({"participant": np.repeat(ids, count)}) for count in trials)
-    first["y"] = rng.normal(np.repeat(means, trials[0]), SDS["near"])
+    first["y"] = rng.normal(np.repeat(np.asarray(means), trials[0]), SDS["near"])
     second["x"] = np.tile([0.0, 1.0], len(second) // 2)
-    centres = np.repeat(means if far_means is None else far_means, trials[1])
+    centres = np.repeat(np.asarray(means if far_means is None else far_means), trials[1])
     slopes = np.repeat(np.broadcast_to(slopes, len(means)), trials[1])
     second["z"] = rng.normal(centres + slopes * second["x"], SDS["far"])
     return {"near": first, "far": second}

@@ -72,7 +72,7 @@ class JointSimulator:
         self, trials: Trials, arguments: dict[str, Any], rng: np.random.Generator
     ) -> Responses:
         assert isinstance(trials, JointTrials)
-        responses, simulators = {}, dict(self.members)
+        responses, simulators = dict[str, np.ndarray](), dict(self.members)
         for task, part in trials.parts.items():
             own = simulators[task](
                 part, arguments_of(task, self.parameters, trials, arguments), rng

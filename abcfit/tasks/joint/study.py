@@ -105,6 +105,7 @@ class JointStudy(Study):
         name, studies = parameter.name, {task: self.members[task] for task in parameter.sources}
         formula = self.model.formulas.get(name) or Formula.by_levels(self.model.varied[name])
         rows = pd.concat(one.coding.frame[[]] for one in studies.values()).index
+        assert isinstance(self.table, JointTable)
         table = replace(self.table, members={task: one.table for task, one in studies.items()})
         return Regressors.of(name, formula, table, rows, ())
 

@@ -17,8 +17,9 @@ TOYS = {"near": near, "far": far}
 MODEL = abcfit.joint(TOYS, common="mean")
 
 
-def problem_of(data, model, participant="p1"):
-    return Study.of(as_table(data), model).problem(participant)
+def problem_of(data, model):
+    table = as_table(data)
+    return Study.of(table, model).problem(table.participants[0])
 
 
 @pytest.mark.parametrize(
@@ -62,7 +63,7 @@ def test_a_plain_name_reaches_every_task_and_a_qualified_one_its_own():
     assert model.parts["b"].overrides["rate"].text == "uniform(5, 50)"
     with pytest.raises(UsageError, match="rate is common"):
         model.set(**{"a.rate": 10})
-    with pytest.raises(UsageError, match="has no parameter 'rte'. Did you mean rate"):
+    with pytest.raises(UsageError, match=r"has no parameter 'rte'\. Did you mean rate"):
         model.set(rte=10)
     with pytest.raises(UsageError, match="Name any of rate"):
         model.separate("lapse")
@@ -135,7 +136,7 @@ def dots():
 
 def test_a_task_that_cannot_be_used_is_left_out_with_a_caution(dots):
     data = tables(dots | {"taps": dots["taps"][:40]})
-    problem = problem_of(data, abcfit.joint({"choices": DDM, "taps": ESTIMATE}), "simulated")
+    problem = problem_of(data, abcfit.joint({"choices": DDM, "taps": ESTIMATE}))
     assert all(free.name.startswith("choices.") for free in problem.free)
     assert problem.trials.cautions[0].startswith("The task taps is left out.")
 
@@ -143,5 +144,5 @@ def test_a_task_that_cannot_be_used_is_left_out_with_a_caution(dots):
 def test_the_held_out_score_decides_unless_rivals_differ_in_what_is_common(dots):
     model = abcfit.joint({"choices": DDM, "taps": ESTIMATE}, "lapse")
     for rival, predicts in (model.set(start=0.5), True), (model.separate("lapse"), False):
-        problem = problem_of(tables(dots), model.among([model, rival]), "simulated")
+        problem = problem_of(tables(dots), model.among([model, rival]))
         assert held_out.is_available(problem) == predicts

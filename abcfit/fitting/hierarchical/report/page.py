@@ -85,7 +85,7 @@ def _facts(result: HierarchicalResult) -> Iterator[str]:
     for name, about in result.run["group"]["parameters"].items():
         if about["answers"]:
             own = result.draws.filter(regex=rf"^{re.escape(name)}(\[|$)").mean(axis=1)
-            chances = own.groupby(result.draws["participant"]).mean()
+            chances = own.groupby(result.draws["participant"]).mean().dropna()
             yield (
                 f"{name} was not known, and was inferred for each person: for "
                 f"{(chances >= 0.5).sum()} of the {len(chances)}, it is more likely than not that "

@@ -51,7 +51,7 @@ def prediction_plots(result: HierarchicalResult) -> list[Plot]:
 def _groups(people: pd.DataFrame) -> pd.Series:
     """Each participant's levels of the between-person labels."""
     labels = people.set_index("participant").select_dtypes(exclude="number")
-    return pd.Series([cell_name(dict(own)) for _, own in labels.iterrows()], labels.index)
+    return pd.Series([cell_name(dict(own.dropna())) for _, own in labels.iterrows()], labels.index)
 
 
 def quantile_points(checks: pd.DataFrame) -> pd.DataFrame:

@@ -127,12 +127,15 @@ def people_table(result: HierarchicalResult) -> Table:
     trust = {
         fit["participant"]: Cell(fit["trust"], tone=fit["trust"]) for fit in result.run["fits"]
     }
+    fullest_first = sorted(cells.values(), key=len, reverse=True)  # a person may lack a task
+    names = list(dict.fromkeys(name for own in fullest_first for name in own))
     rows = [
-        [Cell(who), trust[who], *cells[who].values()] for who in sorted(trust, key=counting_key)
+        [Cell(who), trust[who], *(cells.get(who, {}).get(name, Cell("")) for name in names)]
+        for who in sorted(trust, key=counting_key)
     ]
     noted = any(cell.mark for own in cells.values() for cell in own.values())
     notes = ["* Before using this estimate, read its note in estimates.csv."] if noted else []
-    header = ["participant", "trust", *next(iter(cells.values()))]
+    header = ["participant", "trust", *names]
     return Table.of(header, rows, notes=notes, aside=_INTERVAL, most_across=_MOST_ACROSS + 1)
 
 
