@@ -21,7 +21,7 @@ from .predictors import EFFECT_SCALE, Predictor, Slopes
 from .priors import Prior, as_prior
 from .trials import Trials
 
-_PROBE_SIZE = 32
+_PROBE_SIZE, _VALUES_AT_ONCE = 32, 2**19
 
 
 @dataclass(frozen=True)
@@ -190,6 +190,11 @@ class Problem:
     def log_likelihood(self, values: np.ndarray) -> np.ndarray:
         """As (rows of values, scored trials)."""
         return self.likelihood(self.trials, self.arguments(values))
+
+    def in_chunks(self, rows: np.ndarray, width: int = 0) -> list[np.ndarray]:
+        """Few enough at a time that a value for each trial, or `width` values, fit in a cache."""
+        size = max(1, _VALUES_AT_ONCE // max(len(self.trials), width))
+        return [rows[first : first + size] for first in range(0, len(rows), size)]
 
     def statistics(self, values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         responses = self.simulate(values, rng)

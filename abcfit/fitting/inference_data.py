@@ -1,6 +1,6 @@
 """Posteriors, and the likelihood of each trial under them, as ArviZ holds them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,8 +11,6 @@ from abcfit.inference.weighted import effective_sample_size, resample
 from abcfit.messages import option
 
 from .participant import ParticipantFit
-
-_VALUES_AT_ONCE = 2**19
 
 
 def to_inference_data(
@@ -44,15 +42,26 @@ def to_inference_data(
     }
     if problems:
         bound = [problems[participant] for participant in ids]
-        trials = [np.flatnonzero(problem.trials.scored) + 1 for problem in bound]
-        groups["log_likelihood"] = arviz.dict_to_dataset(
-            {"responses": np.dstack(list(map(_pointwise, bound, people, rows)))},
-            dims={"responses": ["observation"]},
-        ).assign_coords(
-            participant=("observation", np.repeat(ids, list(map(len, trials)))),
-            trial=("observation", np.concatenate(trials)),
-        )
+        drawn = [
+            one.draws[[free.name for free in problem.free]].to_numpy(float)[own]
+            for problem, one, own in zip(bound, people, rows, strict=True)
+        ]
+        groups["log_likelihood"] = pointwise_log_likelihood(bound, drawn)
     return in_one_container(groups)
+
+
+def pointwise_log_likelihood(problems: Sequence[Problem], values: Sequence[np.ndarray]) -> Any:
+    """Each person's `values` are as (chains, draws, parameters)."""
+    ids = [problem.trials.participant for problem in problems]
+    trials = [np.flatnonzero(problem.trials.scored) + 1 for problem in problems]
+    dataset = imported_arviz().dict_to_dataset(
+        {"responses": np.dstack(list(map(_pointwise, problems, values)))},
+        dims={"responses": ["observation"]},
+    )
+    return dataset.assign_coords(
+        participant=("observation", np.repeat(ids, list(map(len, trials)))),
+        trial=("observation", np.concatenate(trials)),
+    )
 
 
 def imported_arviz() -> Any:
@@ -88,8 +97,6 @@ def _rows(fit: ParticipantFit, draws: int, rng: np.random.Generator) -> np.ndarr
     return rows[:, evenly(rows.shape[1], -(-draws // chains))]
 
 
-def _pointwise(problem: Problem, fit: ParticipantFit, rows: np.ndarray) -> np.ndarray:
-    values = fit.draws[[free.name for free in problem.free]].to_numpy(float)[rows.ravel()]
-    size = max(1, _VALUES_AT_ONCE // len(problem.trials))
-    chunks = np.split(values, range(size, len(values), size))
-    return np.vstack(list(map(problem.log_likelihood, chunks))).reshape(*rows.shape, -1)
+def _pointwise(problem: Problem, values: np.ndarray) -> np.ndarray:
+    chunks = problem.in_chunks(np.concatenate(values))
+    return np.vstack(list(map(problem.log_likelihood, chunks))).reshape(*values.shape[:2], -1)

@@ -1,14 +1,26 @@
 """The joint posterior of a population and its members, as ArviZ holds it."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from ..inference_data import evenly, imported_arviz, in_one_container, library_attributes
+from abcfit.core.problem import Problem
+
+from ..inference_data import (
+    evenly,
+    imported_arviz,
+    in_one_container,
+    library_attributes,
+    pointwise_log_likelihood,
+)
 from .result import HierarchicalResult
 
 
-def joint_posterior(result: HierarchicalResult, draws: int) -> Any:
+def joint_posterior(
+    result: HierarchicalResult, draws: int, problems: Sequence[Problem], latent: np.ndarray
+) -> Any:
+    """With `problems` and people's `latent` draws, it also holds the pointwise log-likelihood."""
     arviz, chains = imported_arviz(), result.group_draws["chain"].nunique()
     ids, names = result.draws["participant"].unique(), result.estimates["parameter"].unique()
     people = result.draws[names].to_numpy(float).reshape(len(ids), chains, -1, len(names))
@@ -27,4 +39,11 @@ def joint_posterior(result: HierarchicalResult, draws: int) -> Any:
         coords[dimension] = [": ".join(filter(None, pair)) for pair in pairs]
     attributes = library_attributes(result.run)
     posterior = arviz.dict_to_dataset(values, coords=coords, dims=dims, attrs=attributes)
-    return in_one_container({"posterior": posterior})
+    groups = {"posterior": posterior}
+    if problems:
+        drawn = [
+            np.array([problem.from_latent(chain) for chain in latent[:, kept, person]])
+            for person, problem in enumerate(problems)
+        ]
+        groups["log_likelihood"] = pointwise_log_likelihood(problems, drawn)
+    return in_one_container(groups)

@@ -23,8 +23,8 @@ def group_quantities(posterior: GroupPosterior) -> list[Quantity]:
     return quantities(posterior.hierarchy, draws.effects[0], draws.covariance[0])
 
 
-def group_tables(posterior: GroupPosterior) -> dict[str, pd.DataFrame]:
-    found, (chains, count) = group_quantities(posterior), posterior.draws.effects.shape[:2]
+def group_tables(posterior: GroupPosterior, found: Sequence[Quantity]) -> dict[str, pd.DataFrame]:
+    chains, count = posterior.draws.effects.shape[:2]
     values = np.column_stack([one.draws for one in found])
     estimate, lower, upper = np.quantile(values, [0.5, 0.025, 0.975], axis=0)
     group = pd.DataFrame(
@@ -47,7 +47,10 @@ def group_tables(posterior: GroupPosterior) -> dict[str, pd.DataFrame]:
 
 
 def group_record(
-    posterior: GroupPosterior, cohort: dict[str, Any], fits: Sequence[dict[str, Any]] = ()
+    posterior: GroupPosterior,
+    found: Sequence[Quantity],
+    cohort: dict[str, Any],
+    fits: Sequence[dict[str, Any]],
 ) -> dict[str, Any]:
     """The verdict on the group, and how its parameters were modelled."""
     findings, hierarchy = list(posterior.findings), posterior.hierarchy
@@ -93,7 +96,7 @@ def group_record(
             }
             for block in hierarchy.blocks
         },
-        "rows": [one.about for one in group_quantities(posterior)],
+        "rows": [one.about for one in found],
     }
 
 

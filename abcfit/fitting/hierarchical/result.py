@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
+import numpy as np
 import pandas as pd
 
 from abcfit.core.errors import UsageError
@@ -14,7 +15,10 @@ from ..result import FitResult
 from .methods import hierarchical_methods
 
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from abcfit.core.model import Model
+    from abcfit.core.problem import Problem
     from abcfit.datasets import TrialTable
 
 
@@ -53,21 +57,28 @@ class HierarchicalResult(FitResult):
         draws : int
             The most to take, over all chains.
         data, model
-            Not used, since there is no pointwise log-likelihood. Either raises `UsageError`.
+            Not used, since a saved fit cannot regain its likelihood. Either raises `UsageError`.
 
         Returns
         -------
         xarray.DataTree or arviz.InferenceData
             Each parameter has a `participant` dimension. The rows of `group` are in
             `group_typical`, `group_sd`, `group_contrast`, `group_slope` and `group_correlation`.
+            The result of a fit by MCMC also gives `log_likelihood`, unless it was loaded.
         """
         from .inference_data import joint_posterior
 
         if data is not None or model is not None:
             raise UsageError(
-                "A hierarchical fit exports no log-likelihood. Leave out `data` and `model`."
+                "A hierarchical fit exports a log-likelihood only as `fit` returns it, and not "
+                "once it is loaded. Leave out `data` and `model`."
             )
-        return joint_posterior(self, draws)
+        return joint_posterior(self, draws, *vars(self).get("_people", ([], np.empty(0))))
+
+    def remembering_people(self, problems: Sequence[Problem], latent: np.ndarray) -> Self:
+        """For `to_arviz`. The saved draws, being rounded and held within limits, would not do."""
+        vars(self)["_people"] = problems, latent
+        return self
 
     def methods(self) -> list[str]:
         return list(hierarchical_methods(self.run))

@@ -20,7 +20,7 @@ from ..gathering import Fits, Work
 from ..result import FitResult
 from .curves import drawn_tables
 from .people import pooled_fit
-from .population import group_record, group_tables
+from .population import group_quantities, group_record, group_tables
 from .quantities import personal_weights
 from .result import HierarchicalResult
 
@@ -33,15 +33,19 @@ def fit_together(fits: Fits, problems: Mapping[str, Problem]) -> FitResult:
     hierarchy = Hierarchy.pooling(fits.study, everyone) if pools else Hierarchy.sharing(everyone)
     posterior = fits.method.fit_group(hierarchy, partial(_run, fits))
     fits = replace(fits, failures=fits.failures | posterior.set_aside)
-    run, tables = fits.gather(_people(posterior))
+    chains = len(posterior.draws.people)
+    latent = posterior.draws.thinned(chains, _DRAWS_FOR_A_PERSON // chains).people
+    run, tables = fits.gather(_people(posterior, latent))
     run["n_simulations"] += posterior.record["n_simulations"]
     run = with_method(run, fits.method, "fit", posterior.description)
     if not pools:
         return FitResult(run, **tables)
-    run["group"] = group_record(posterior, run["cohort"], run["fits"])
+    found = group_quantities(posterior)
+    run["group"] = group_record(posterior, found, run["cohort"], run["fits"])
     tables["estimates"]["prior"] = "the population"
-    tables |= group_tables(posterior) | drawn_tables(fits.study, posterior)
-    return HierarchicalResult(run, **tables)
+    tables |= group_tables(posterior, found) | drawn_tables(fits.study, posterior)
+    scored = posterior.hierarchy.problems if fits.method.uses_likelihood else []
+    return HierarchicalResult(run, **tables).remembering_people(scored, latent)
 
 
 def _run(fits: Fits, step: str, works: Sequence[Callable[[Context], Record]]) -> list[Record]:
@@ -58,9 +62,8 @@ def _step(work: Callable[[Context], Record], step: str, number: int, context: Co
     return Part(work(replace(context, streams=context.streams.branch(step, number))), {})
 
 
-def _people(posterior: GroupPosterior) -> list[tuple[list[Problem], Work]]:
-    hierarchy, chains = posterior.hierarchy, len(posterior.draws.people)
-    draws = posterior.draws.thinned(chains, _DRAWS_FOR_A_PERSON // chains).people
+def _people(posterior: GroupPosterior, draws: np.ndarray) -> list[tuple[list[Problem], Work]]:
+    hierarchy = posterior.hierarchy
     # Without the regressors, a person's job needs no data but their own.
     weights = [(replace(b, regressors=None), *personal_weights(b)) for b in hierarchy.blocks]
     work = partial(pooled_fit, weights) if weights else partial(_sharing, posterior.findings)

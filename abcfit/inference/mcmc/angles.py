@@ -12,6 +12,7 @@ import numpy as np
 from scipy import special
 
 from abcfit.inference import weighted
+from abcfit.inference.arcsine import angle_of, quantile_at
 
 # In nats a draw. A sample that has not yet found the tail cannot tell the two scales apart.
 _HEAD_START = 0.05
@@ -40,7 +41,7 @@ class Angles:
         """Latent values, and for each point whether it lies within the edges."""
         left = np.clip(_EDGE - np.abs(points), _NEAREST, None)
         latent = np.where(
-            self.chosen, np.copysign(special.ndtri(np.sin(left / 2) ** 2), points), points
+            self.chosen, np.copysign(special.ndtri(quantile_at(left)), points), points
         )
         return latent, np.all((left > _NEAREST) | ~self.chosen, axis=1)
 
@@ -51,7 +52,7 @@ class Angles:
 
 def _angle(latent: np.ndarray) -> np.ndarray:
     """From the nearer edge, where a quantile near 1 would have lost its digits."""
-    return np.copysign(_EDGE - 2 * np.arcsin(np.sqrt(special.ndtr(-np.abs(latent)))), latent)
+    return np.copysign(_EDGE - angle_of(special.ndtr(-np.abs(latent))), latent)
 
 
 def _log_slope(latent: np.ndarray) -> np.ndarray:

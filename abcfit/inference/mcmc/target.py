@@ -1,18 +1,40 @@
-"""The log-likelihood of all of one participant's data, in latent space."""
+"""The log-likelihood of all of a participant's data, in latent space."""
+
+from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
 from abcfit.core.problem import Problem
 from abcfit.inference.method import Context
 
-_ROWS_AT_ONCE, _VALUES_AT_ONCE = 64, 2**19
+# What a core takes at a time: rows of one person, or people.
+_ROWS_FOR_A_TASK, _PEOPLE_FOR_A_TASK = 64, 4
 
 
 def total_log_likelihood(problem: Problem, context: Context, latent: np.ndarray) -> np.ndarray:
-    values = problem.from_latent(latent)
-    size = int(np.clip(_VALUES_AT_ONCE // len(problem.trials), 1, _ROWS_AT_ONCE))
-    chunks = [values[first : first + size] for first in range(0, len(values), size)]
-    each = context.pool.map if len(chunks) > 1 else map
-    totals = np.concatenate(list(each(lambda own: problem.log_likelihood(own).sum(axis=1), chunks)))
-    context.on_progress(len(values))
+    tasks = np.split(latent, range(_ROWS_FOR_A_TASK, len(latent), _ROWS_FOR_A_TASK))
+    each = context.pool.map if len(tasks) > 1 else map
+    totals = np.concatenate(list(each(partial(_totals, problem), tasks)))
+    context.on_progress(len(latent))
+    return totals
+
+
+def log_likelihoods(
+    problems: Sequence[Problem], context: Context, latent: np.ndarray
+) -> np.ndarray:
+    """From (chains, people, coefficients) to (chains, people)."""
+
+    def of_some(first: int) -> list[np.ndarray]:
+        people = range(len(problems))[first : first + _PEOPLE_FOR_A_TASK]
+        return [_totals(problems[person], latent[:, person]) for person in people]
+
+    parts = context.pool.map(of_some, range(0, len(problems), _PEOPLE_FOR_A_TASK))
+    context.on_progress(latent[..., 0].size)
+    return np.column_stack([one for part in parts for one in part])
+
+
+def _totals(problem: Problem, latent: np.ndarray) -> np.ndarray:
+    chunks = problem.in_chunks(problem.from_latent(latent))
+    totals = np.concatenate([problem.log_likelihood(chunk).sum(axis=1) for chunk in chunks])
     return np.where(np.isfinite(totals), totals, -np.inf)

@@ -12,6 +12,8 @@ import numpy as np
 from scipy import optimize
 from scipy.stats import qmc
 
+from abcfit.inference.arcsine import angle_of, quantile_at
+
 from .search import Search
 from .surface import Surface
 
@@ -33,14 +35,14 @@ class SmoothSearch(Search):
     def everywhere(self) -> np.ndarray:
         weights = self._surface.weights
         mean = self._terms(self._surface.averaged())
-        starts = _angles(self._base[None])
+        starts = angle_of(self._base[None])
         if len(weights[0]) == 1:  # resamples start from the fit to all the data
             scan = qmc.Sobol(len(self._priors), seed=self._rng).random_base2(8)
-            starts = _angles(np.vstack([scan, self._base]))
+            starts = angle_of(np.vstack([scan, self._base]))
             starts = starts[np.argsort(-_total(mean, starts))[:_STARTS]]
         top = max((_summit(mean, start) for start in starts), key=lambda pair: pair[1])[0]
         if len(weights[0]) == 1:
-            return self._completed(_quantiles(top[None]))
+            return self._completed(quantile_at(top[None]))
 
         start, found = _off_the_edges(top), []
         axes = _axes(mean, start)
@@ -50,11 +52,11 @@ class SmoothSearch(Search):
                 found.append(_summit(terms, start)[0])
             else:
                 found.append(_climb(terms, start, axes, _FLAT_FOR_RESAMPLES)[0])
-        return self._completed(_quantiles(np.array(found)))
+        return self._completed(quantile_at(np.array(found)))
 
     def nearby(self) -> np.ndarray:
-        top, _ = _summit(self._terms(self._surface), _angles(self._base))
-        return self._completed(_quantiles(top[None]))
+        top, _ = _summit(self._terms(self._surface), angle_of(self._base))
+        return self._completed(quantile_at(top[None]))
 
     def _terms(self, surface: Surface) -> Terms:
         searched = np.array(surface.searched)
@@ -72,19 +74,11 @@ class SmoothSearch(Search):
 
     def _heights(self, surface: Surface, places: np.ndarray) -> Heights:
         own = SmoothSearch(surface, [self._priors[place] for place in places])
-        return lambda angles: surface(own._values(_quantiles(angles)))[:, 0].clip(-1e100)
-
-
-def _angles(quantiles: np.ndarray) -> np.ndarray:
-    return np.arccos(1 - 2 * quantiles)
-
-
-def _quantiles(angles: np.ndarray) -> np.ndarray:
-    return (1 - np.cos(angles)) / 2
+        return lambda angles: surface(own._values(quantile_at(angles)))[:, 0].clip(-1e100)
 
 
 def _off_the_edges(angles: np.ndarray) -> np.ndarray:
-    return np.clip(_angles(_quantiles(angles)), _INSIDE, np.pi - _INSIDE)
+    return np.clip(angle_of(quantile_at(angles)), _INSIDE, np.pi - _INSIDE)
 
 
 def _total(terms: Terms, points: np.ndarray) -> np.ndarray:

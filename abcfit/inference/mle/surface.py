@@ -12,8 +12,6 @@ from abcfit.inference.resampling import Clusters
 from .censoring import Tail, solve_censored
 from .least_squares import Bounds, Cell, Term, Values, solve
 
-_VALUES_AT_ONCE = 2**19
-
 
 @dataclass(frozen=True)
 class Member:
@@ -47,17 +45,18 @@ class Surface:
     def __call__(self, points: np.ndarray) -> np.ndarray:
         """The log-likelihood at each point, as (points, resamples)."""
         resamples = len(self.weights[0])
-        step = self._at_once(resamples * max(len(self.members), len(self.solved) ** 2))
-        parts = [self._evaluate(points[i : i + step])[0] for i in range(0, len(points), step)]
+        width = resamples * max(len(self.members), len(self.solved) ** 2)
+        parts = [self._evaluate(chunk)[0] for chunk in self._longest.in_chunks(points, width)]
         return np.nan_to_num(np.concatenate(parts), nan=-np.inf, neginf=-np.inf)
 
     def completed(self, point: np.ndarray) -> np.ndarray:
         """All quantities at one point, as (resamples, quantities)."""
         values = np.tile(self._filled(point[None]), (len(self.weights[0]), 1))
-        step = (
-            self._at_once() if any(m.problem.censored.any() for m in self.members) else len(values)
+        every, by_trial = (
+            np.arange(len(values)),
+            any(m.problem.censored.any() for m in self.members),
         )
-        for rows in np.array_split(np.arange(len(values)), -(-len(values) // step)):
+        for rows in self._longest.in_chunks(every) if by_trial else [every]:
             for quantity, solution in self.only(rows)._evaluate(point[None], True)[1].items():
                 values[rows, quantity] = solution[0]
         return values
@@ -68,9 +67,9 @@ class Surface:
     def averaged(self) -> "Surface":
         return replace(self, weights=[one.mean(axis=0, keepdims=True) for one in self.weights])
 
-    def _at_once(self, other_size: int = 0) -> int:
-        largest = max(len(member.problem.trials) for member in self.members)
-        return max(1, _VALUES_AT_ONCE // max(largest, other_size))
+    @property
+    def _longest(self) -> Problem:
+        return max((member.problem for member in self.members), key=lambda one: len(one.trials))
 
     def _filled(self, points: np.ndarray) -> np.ndarray:
         values = np.tile(self.base, (len(points), 1))

@@ -74,6 +74,18 @@ def test_effects_match_tests_of_each_persons_own_regression(method):
     assert not full(method).run["failures"]
 
 
+def test_the_exported_log_likelihood_is_that_of_the_exported_draws():
+    table = study()
+    exported = fitted(table, normal.vary(mean="load"), "mcmc", hierarchical=True).to_arviz(40)
+    own = exported.posterior.sel(participant=table["participant"].to_numpy())
+    mean = np.where(table["load"] == "high", own["mean[high]"], own["mean[low]"])
+    found = exported.log_likelihood["responses"]
+    expected = density(table["y"].to_numpy(), mean, own["sd"].to_numpy())
+    np.testing.assert_allclose(found, expected, atol=1e-8)  # priors are stated to ten digits
+    assert list(found["participant"]) == list(table["participant"])
+    assert not hasattr(full("abc").to_arviz(), "log_likelihood")
+
+
 def test_a_models_own_statistics_are_joined_by_some_that_respond_to_each_term():
     own = abcfit.define_model(
         returns="y",
