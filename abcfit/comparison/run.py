@@ -70,7 +70,7 @@ def compare_models(
         raise DataError(f"The id {POOL} stands for all participants together. Rename it.")
     study, problems, failures = bind_all(data, models, method)
     by_label = {label: own.values() for label, own in problems.items()}
-    execution.begin(identity_of("compare", data, by_label, method))
+    execution.begin(lambda: identity_of("compare", data, by_label, method))
     records = {label: runs.model_record(list(own.values())) for label, own in problems.items()}
     if isinstance(method, CrossValidating):
         parts = by_likelihood(problems, failures, method, seed, execution)

@@ -40,8 +40,6 @@ class Checkpoint:
                 ) from error
 
     def begin(self, identity: Identity, seed: int) -> None:
-        if self._identity:
-            return
         self._identity = identity | {_SEED: str(seed)}
         if self._earlier and (changed := changes(self._earlier, self._identity)):
             raise UsageError(
@@ -86,7 +84,7 @@ class Execution:
         self._workers, self._progress, self._scheduler = workers, progress, scheduler
         self._out = None if out is None else Path(out).expanduser()
         self._checkpoint: Checkpoint | None = None
-        self._exits, self._numbered = ExitStack(), 0
+        self._exits, self._numbered, self._begun = ExitStack(), 0, False
 
     def __enter__(self) -> Self:
         with ExitStack() as exits:
@@ -112,10 +110,11 @@ class Execution:
         self._seed = seed_from(self._checkpoint.seed if rng is None and self._checkpoint else rng)
         return self._seed
 
-    def begin(self, identity: Identity) -> None:
+    def begin(self, identify: Callable[[], Identity]) -> None:
         """Refuse to go on with earlier work that had another identity. The first one counts."""
-        if self._checkpoint:
-            self._checkpoint.begin(identity, self._seed)
+        if self._checkpoint and not self._begun:
+            self._checkpoint.begin(identify(), self._seed)
+        self._begun = True
 
     def run(self, jobs: Sequence[Job], seed: int, counting: str, step: str = "") -> list[Outcome]:
         """Outcomes in the order of the jobs. Their progress names what it counts, and the step."""

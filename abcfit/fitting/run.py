@@ -92,7 +92,7 @@ def fit_study(
     if not all(problem.free for problem in prepared.values()):
         raise UsageError("Every parameter is fixed, so there is nothing to fit.")
 
-    execution.begin(identity_of(verb, study.table, {model.name: problems.values()}, method))
+    execution.begin(lambda: identity_of(verb, study.table, {model.name: problems.values()}, method))
     fits = Fits(study, list(problems.values()), failures, method, seed, execution)
     if study.hierarchical or (model.shared and len(prepared) > 1 and not method.can_share):
         return fit_together(fits, prepared)

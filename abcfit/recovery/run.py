@@ -146,7 +146,7 @@ def recover(
         problems = {label: [own[label] for own in templates] for label in candidates}
         values = np.concatenate([dataset.truth for dataset in planned]).astype(np.float32)
         asked = {"datasets": count, "trials": counts, "measures": measures, "truths": values}
-        execution.begin(identity_of("recover", design, problems, method, **asked))
+        execution.begin(lambda: identity_of("recover", design, problems, method, **asked))
         jobs = [Job(dataset.name, partial(attempt, method, dataset)) for dataset in planned]
         outcomes = execution.run(jobs, streams.seed, method.progress_unit)
         parts = [outcome for outcome in outcomes if isinstance(outcome, Part)]

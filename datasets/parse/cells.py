@@ -39,13 +39,15 @@ def cell_text(value: object) -> str:
 
 def cell_texts(cells: pd.Series) -> pd.Series:
     """The `cell_text` of each, worked out once for cells that are the same."""
-    values = cells.to_numpy(object)
-    # Elsewhere equal cells can differ in their text, as do 0.0 and -0.0, or 1 and True.
-    if pd.api.types.infer_dtype(values) in ("string", "integer", "boolean"):
-        codes, distinct = pd.factorize(values)
-        texts = np.array([*map(cell_text, distinct), ""], object)[codes]
-    else:
-        texts = np.array([*map(cell_text, values)], object)
+    if cells.dtype == np.float64:  # by their bits, since 0.0 and -0.0 are equal but read otherwise
+        codes, bits = pd.factorize(cells.to_numpy().view(np.int64))
+        distinct = bits.view(float).tolist()
+    elif pd.api.types.infer_dtype(cells) in ("string", "integer", "boolean"):
+        codes, distinct = pd.factorize(cells)
+        distinct = distinct.tolist()
+    else:  # where 1 and True would pass for the same
+        codes, distinct = np.arange(len(cells)), cells.to_numpy(object)
+    texts = np.array([*map(cell_text, distinct), ""], object)[codes]
     return pd.Series(texts, cells.index, object, cells.name)
 
 

@@ -62,7 +62,7 @@ class Column:
 
     def converted(self, convert: Callable[[str], object]) -> pd.Series:
         """Every cell, by a function of its tidied text."""
-        return self._tidied.map({text: convert(text) for text in self._tidied.unique()})
+        return _by_distinct(self._tidied, convert)
 
     def percent_signs(self) -> pd.Series:
         """Whether each cell that holds something is a percentage."""
@@ -99,7 +99,7 @@ def parse_labels(column: Column) -> pd.Series:
 
 def parse_numbers(column: Column) -> pd.Series:
     texts = column.texts(is_missing_number)
-    numbers = texts.map(to_number).astype(float)
+    numbers = _by_distinct(texts, to_number).astype(float)
     column.refuse(
         texts[numbers.isna()].map(_DATE.fullmatch).notna(),
         "{cell} is a date or a time of day, not a plain number. A spreadsheet makes these of "
@@ -152,6 +152,10 @@ def parse_answers(column: Column) -> pd.Series:
 
 def label_keys(labels: pd.Series) -> pd.Series:
     return labels.map({label: label_key(label) for label in labels.dropna().unique()})
+
+
+def _by_distinct(texts: pd.Series, convert: Callable[[str], object]) -> pd.Series:
+    return texts.map({text: convert(text) for text in texts.unique()})
 
 
 def _spelled_alike(texts: pd.Series) -> pd.Series:

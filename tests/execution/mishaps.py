@@ -23,7 +23,7 @@ def tiny_run(out, rng=None):
 
     with Execution(1, False, out=out) as execution:
         seed = execution.seed(rng)
-        execution.begin({})
+        execution.begin(dict)
         jobs = [Job(str(n), lambda context, n=n: draw(n, context)) for n in range(2)]
         values = repr([part.record for part in execution.run(jobs, seed, "draws")]).encode()
         files = {"a.csv": values, "figures/a.svg": values, "run.json": str(seed).encode()}

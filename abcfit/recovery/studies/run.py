@@ -68,7 +68,9 @@ def plan_studies(
     asked = {"people": people, "trials": trials, "datasets": datasets, "between": between}
     asked |= {"measures": measures}
     problems, numbers = {model.name: stand_in.problems}, population["value"].to_numpy("float32")
-    execution.begin(identity_of("plan", design, problems, plan.method, **asked, population=numbers))
+    execution.begin(
+        lambda: identity_of("plan", design, problems, plan.method, **asked, population=numbers)
+    )
     planned = list(itertools.product(sizes, range(1, datasets + 1)))
     jobs = [
         Job(

@@ -21,7 +21,7 @@ _MEASURES = ["participant", "position", "rt", "adjustment_rt", "adjustment_lag"]
 
 def replicate(seed: int, execution: Execution) -> Khaw2021Result:
     fitter, streams = Fitter(read("khaw2017"), seed, execution), Streams(seed)
-    execution.begin(command_identity(COMMAND, fitter.data))
+    execution.begin(lambda: command_identity(COMMAND, fitter.data))
     with execution.in_stages("khaw2021", 5, "tables") as done:
         fits = variants.fit_variants(fitter)
         values = list(variants.table_1(fits))

@@ -20,7 +20,7 @@ from .verdicts import ALPHA, judged, overall
 
 
 def replicate(seed: int, execution: Execution) -> Zhu2024Result:
-    execution.begin(command_identity("replicate zhu2024", None))
+    execution.begin(lambda: command_identity("replicate zhu2024", None))
     jobs = [Job(name, partial(_of_model, name)) for name in CATALOGUE_NAMES]
     jobs += [Job(rerun.change, partial(_of_rerun, rerun)) for rerun in RERUNS]
     parts = []
