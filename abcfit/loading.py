@@ -110,7 +110,7 @@ def report(folder: str | os.PathLike[str]) -> Path:
 
 def _with_method(run: dict[str, Any], tables: dict[str, pd.DataFrame]) -> dict[str, Any]:
     """Format 1 kept only a method's name and options."""
-    from abcfit.inference.registry import METHODS, with_method  # they are slow to import
+    from abcfit.inference.registry import method_named, with_method  # they are slow to import
 
     if not (options := dict(run["settings"].get("method", {}))):
         return run
@@ -118,7 +118,7 @@ def _with_method(run: dict[str, Any], tables: dict[str, pd.DataFrame]) -> dict[s
         counts = tables["draws"]["participant"].value_counts()
         run["fits"] = [fit | {"n_draws": counts[fit["participant"]]} for fit in run["fits"]]
     verb = "fit" if "fits" in run else "compare" if "verdicts" in run else "recover"
-    return with_method(run, METHODS[options.pop("name")](**options), verb)
+    return with_method(run, method_named(options.pop("name"))(**options), verb)
 
 
 def _require_known_participants(table: pd.DataFrame, run: dict[str, Any]) -> None:

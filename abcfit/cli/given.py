@@ -161,7 +161,7 @@ def _changed(model: abcfit.Model, changes: Sequence[str]) -> abcfit.Model:
 
 def build_method(given: Given) -> Any:
     """The method that was named, or whose options were given; None leaves it to the model."""
-    from abcfit.inference.registry import METHODS
+    from abcfit.inference.registry import method_named
 
     options = {
         method: {name: given[name] for name in names if given.get(name) is not None}
@@ -170,7 +170,7 @@ def build_method(given: Given) -> Any:
     meant = [method for method in options if options[method] or method == given["method"]]
     if len(meant) > 1:
         raise UsageError(f"These options mix {meant[0]} with {meant[1]}. Give those of one method.")
-    return METHODS[meant[0]](**options[meant[0]]) if meant else None
+    return method_named(meant[0])(**options[meant[0]]) if meant else None
 
 
 def running(given: Given) -> dict[str, Any]:

@@ -11,7 +11,6 @@ from operator import call
 from typing import Any, TypeVar
 
 from joblib import cpu_count
-from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
 
 from abcfit.core.rng import Streams
@@ -70,7 +69,7 @@ def _numerical_settings() -> Iterator[None]:
     # A threaded BLAS would fight our threads, and round differently on other machines.
     # Threads undo each other's `catch_warnings`, so we silence for them all.
     with threadpool_limits(1), warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)
+        warnings.filterwarnings("ignore", category=UserWarning, module="sklearn")  # of convergence
         warnings.filterwarnings("ignore", "All-NaN|Mean of empty|The number of unique cl")
         yield
 

@@ -4,17 +4,19 @@ from collections.abc import Collection, Sequence
 from dataclasses import asdict
 from typing import Any
 
+import abcfit
 from abcfit.core.errors import UsageError
 from abcfit.core.model import Model
 from abcfit.messages import option
 
-from .abc.amortized.method import Amortized
-from .abc.smc.method import ABC
-from .mcmc.method import MCMC
 from .method import Method
-from .mle.method import MLE
 
-METHODS: dict[str, type[Method]] = {one.name: one for one in (ABC, Amortized, MCMC, MLE)}
+METHODS = {"abc": "ABC", "amortized": "Amortized", "mcmc": "MCMC", "mle": "MLE"}
+"""Their public names, so that using one does not wait for the others' libraries."""
+
+
+def method_named(name: str) -> type[Method]:
+    return getattr(abcfit, METHODS[name])
 
 
 def method_for(
@@ -28,9 +30,9 @@ def method_for(
     if given is None:
         given = _default(models, recorded) if comparable else "abc"
         given = "mcmc" if hierarchical and given == "mle" else given
-    method = METHODS[given]() if isinstance(given, str) and given in METHODS else given
+    method = method_named(given)() if isinstance(given, str) and given in METHODS else given
     if not isinstance(method, Method):
-        made = ", ".join(f"abcfit.{one.__name__}()" for one in METHODS.values())
+        made = ", ".join(f"abcfit.{one}()" for one in METHODS.values())
         raise UsageError(f"{given!r} is not a method. Give one of {made}.")
     for model in models:
         if method.uses_likelihood and not model.log_likelihood:
@@ -57,7 +59,7 @@ def with_method(
     A fit `of_a_group` describes itself.
     """
     options = {k: v for k, v in asdict(method).items() if k not in method.unused_by.get(verb, ())}
-    built_in = METHODS.get(method.name) is type(method)
+    built_in = method.name in METHODS and method_named(method.name) is type(method)
     in_python = [name for name in method.only_in_python if name in options]
     about = {
         "title": method.title,
