@@ -34,12 +34,14 @@ class JointParameter(Parameter):
             kinds = {task: str(one.range) for task, one in sources.items()}
             raise UsageError(f"{name} cannot be common, since it is {_by_task(kinds)}.")
         low, open_low = max((one.low, one.open_low) for one in ranges)
+        least, most = zip(*(one.room for one in every), strict=True)
         return replace(
             cls(**{one.name: getattr(first, one.name) for one in fields(Parameter)}),
             name=name,
             range=Range(low, min(one.high for one in ranges), first.range.integer, open_low),
             nuisance=all(one.nuisance for one in every),
             in_likelihood=any(one.in_likelihood for one in every),
+            widest=Range(max(least), min(most)) if len(every) > 1 else first.widest,
             sources=sources,
         )
 

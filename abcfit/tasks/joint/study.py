@@ -14,7 +14,7 @@ from abcfit.core.model import Model
 from abcfit.core.predictors import Slopes
 from abcfit.core.problem import Problem
 from abcfit.core.task import Coding
-from abcfit.datasets import TrialTable
+from abcfit.datasets import DataError, TrialTable
 from abcfit.datasets.joint import JointTable, flattened, headed, of_task
 from abcfit.messages import listed
 
@@ -45,6 +45,7 @@ class JointStudy(Study):
         for task, part in model.parts.items():
             with in_task(task):
                 members[task] = study_of(table.parts[task], part, of_task(task, conditions))
+                _require_somebody(members[task])
         return cls.over(table.noting(*table.absences()), model, members)
 
     @classmethod
@@ -119,6 +120,19 @@ class JointStudy(Study):
             first = np.unique(trials.condition, return_index=True)[1]
             firsts.append(self.members[task].rows(trials.participant)[first])
         return regressors.slopes(firsts[0].append(firsts[1:]), standard=True)
+
+
+def _require_somebody(study: Study) -> None:
+    """Or the task would be left out for everyone, and the fit be joint only in name."""
+    reasons = []
+    for participant in study.table.participants:
+        try:
+            study.problem(participant)
+        except FitError as error:
+            reasons.append(f"Participant {participant}: {error}")
+        else:
+            return
+    raise DataError(f"Nobody's trials can be fitted. {reasons[0]}")
 
 
 def require_the_tasks(table: TrialTable, model: Model) -> None:

@@ -60,7 +60,7 @@ class JointTask(Task):
 
     def gaps(self, checks: pd.DataFrame) -> list[Gap]:
         return [
-            replace(gap, measure=f"{gap.measure} for {name}")
+            replace(gap, measure=f"{gap.measure} of the task {name}")
             for name, own in self._split(checks)
             for gap in self.members[name].gaps(own)
         ]
@@ -71,7 +71,7 @@ class JointTask(Task):
             replace(
                 one,
                 name=f"{name}: {one.name}",
-                family=one.family and f"{one.family} for {name}",
+                family=one.family and f"{one.family} in the task {name}",
                 condition=within(name, one.condition),
             )
             for one in own.statistics

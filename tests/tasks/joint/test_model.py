@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -135,8 +136,11 @@ def dots():
 
 
 def test_a_task_that_cannot_be_used_is_left_out_with_a_caution(dots):
-    data = tables(dots | {"taps": dots["taps"][:40]})
-    problem = problem_of(data, abcfit.joint({"choices": DDM, "taps": ESTIMATE}))
+    model, short = abcfit.joint({"choices": DDM, "taps": ESTIMATE}), dots["taps"][:20]
+    with pytest.raises(DataError, match="In the task taps: Nobody's trials can be fitted"):
+        problem_of(tables(dots | {"taps": short}), model)
+    taps = pd.concat([short, dots["taps"].assign(participant="other")])
+    problem = problem_of(tables(dots | {"taps": taps}), model)
     assert all(free.name.startswith("choices.") for free in problem.free)
     assert problem.trials.cautions[0].startswith("The task taps is left out.")
 
