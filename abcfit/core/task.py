@@ -61,6 +61,8 @@ class Gap:
     flagged_size: float
     """The part that sampling error cannot explain; 0 if the predictive check flags none."""
     format: str = ".2f"
+    task: str = ""
+    """In a joint fit, the one that it is of."""
 
     @classmethod
     def largest(

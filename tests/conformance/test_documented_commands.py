@@ -9,6 +9,7 @@ import re
 import shlex
 import sys
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from types import SimpleNamespace
@@ -151,6 +152,24 @@ def test_the_readmes_python_works(tmp_path, monkeypatch):
     run_python(blocks_of(page, "python"))
     saved = {type(abcfit.load(page.parent)) for page in Path().glob("*/report.html")}
     assert saved == {abcfit.FitResult, abcfit.ComparisonResult, abcfit.RecoveryResult}
+
+
+def test_the_python_of_joint_fits_passes_every_check(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    page, stopped = ROOT / "docs" / "joint.md", []
+    for words in commands_of(page)[:2]:
+        assert CliRunner().invoke(main, words).exit_code == 0
+
+    def until_validated(verb, *arguments, **keywords):
+        with pytest.raises(Validated):
+            verb(*arguments, **keywords)
+        stopped.append(verb.__name__)
+
+    monkeypatch.setattr(Execution, "run", stop)
+    for name in ("fit", "compare", "recover"):
+        monkeypatch.setitem(vars(abcfit), name, partial(until_validated, getattr(abcfit, name)))
+    run_python(blocks_of(page, "python"))
+    assert stopped == ["fit", "compare", "recover"]
 
 
 @pytest.fixture(scope="module")

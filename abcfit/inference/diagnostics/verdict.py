@@ -117,4 +117,6 @@ def _about_gaps(problem: Problem, checks: pd.DataFrame) -> Finding:
 
 
 def _described(gap: Gap) -> str:
-    return f"{gap.size:{gap.format}} in {gap.measure} (a close fit: {gap.limit:{gap.format}})"
+    close = f"a close fit: {gap.limit:{gap.format}}"
+    aside = f"task {gap.task}; {close}" if gap.task else close
+    return f"{gap.size:{gap.format}} in {gap.measure} ({aside})"

@@ -60,7 +60,7 @@ class JointTask(Task):
 
     def gaps(self, checks: pd.DataFrame) -> list[Gap]:
         return [
-            replace(gap, measure=f"{gap.measure} of the task {name}")
+            replace(gap, task=name)
             for name, own in self._split(checks)
             for gap in self.members[name].gaps(own)
         ]

@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,6 +10,9 @@ import abcfit
 from abcfit import DataError, UsageError
 from abcfit.core.model import as_table
 from abcfit.inference import held_out
+from abcfit.inference.diagnostics.checks import predictive_check
+from abcfit.reports.canvas import draw_svg
+from abcfit.reports.predictions import plot_predictions
 from abcfit.tasks.study import Study
 
 from ...support.harness import RUNNING
@@ -150,3 +155,18 @@ def test_the_held_out_score_decides_unless_rivals_differ_in_what_is_common(dots)
     for rival, predicts in (model.set(start=0.5), True), (model.separate("lapse"), False):
         problem = problem_of(tables(dots), model.among([model, rival]))
         assert held_out.is_available(problem) == predicts
+
+
+def test_a_fit_judges_and_draws_each_task_in_its_own_terms(dots):
+    slow = dots["choices"].assign(rt=dots["choices"]["rt"] + 0.5)
+    data = tables(dots | {"choices": slow})
+    problem = problem_of(data, abcfit.joint({"choices": DDM, "taps": ESTIMATE}))
+    defaults = [free.parameter.default_value(problem.trials) for free in problem.free]
+    simulated = problem.statistics(np.tile(defaults, (256, 1)), np.random.default_rng(0))
+    checks = predictive_check(problem, simulated)
+    missed = [gap for gap in problem.model.task.gaps(checks) if gap.flagged_size > gap.limit]
+    assert [(gap.task, gap.measure) for gap in missed] == [("choices", "the average RT quantile")]
+
+    svg = draw_svg(partial(plot_predictions, checks, "")).decode()
+    for title in "choices", "Correct RT", "taps", "autocorrelation":
+        assert title in svg

@@ -1,0 +1,94 @@
+"""Joint fits of the ABS's choices and estimates: recovery, calibration, and common or separate.
+
+`python benchmarks/joint.py [amortized | default]` runs one half. The default method takes longer.
+"""
+
+import sys
+import time
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from timing import timed
+
+import abcfit
+
+TRIALS, DATASETS, BY_DEFAULT = 1000, 500, 8
+LOW, HIGH = 0.05, 5
+CHOICES = abcfit.model("abs-choice").set(had_feedback=1)
+ESTIMATES = abcfit.model("abs-estimate")
+COMMON = abcfit.joint({"choices": CHOICES, "estimates": ESTIMATES}, "proposal_sd").prior(
+    proposal_sd=f"loguniform({LOW}, {HIGH})"  # the default for choices
+)
+RIVALS = {"common": COMMON, "separate": COMMON.separate("proposal_sd")}
+RUNNING = {"workers": 1, "progress": False}
+cpu_seconds = partial(timed, clock=time.process_time)
+
+
+def end_of_prior(values):
+    """-1 in its lowest fifth, 1 in its highest, and otherwise 0."""
+    rank = np.log(values / LOW) / np.log(HIGH / LOW)
+    return 1 * (rank > 0.8) - 1 * (rank < 0.2)
+
+
+def scores(estimates):
+    """Over the data sets that could be fitted, for each parameter."""
+    fitted = estimates.dropna(subset="estimate")
+    covered = fitted["truth"].between(fitted["lower_90"], fitted["upper_90"])
+    step = np.log(fitted.query("parameter == 'proposal_sd'")[["truth", "estimate"]])
+    print(f"  proposal_sd, in logs: r = {step.corr().iloc[0, 1]:.3f} in {len(step)} data sets")
+    coverage = covered.groupby(fitted["parameter"], sort=False).mean()
+    print(f"  90% intervals cover {covered.mean():.1%}\n{coverage.round(3).to_string()}")
+
+
+def clear_cases(result):
+    """A case is clear if the choices' value lies in an outer fifth of the prior, and that of the
+    estimates is either the same or in the other outer fifth. The truths alone decide that.
+    """
+    truths = result.estimates.pivot(index=["model", "dataset"], columns="parameter", values="truth")
+    ends = end_of_prior(truths.filter(like="proposal_sd"))
+    opposite = ends["choices.proposal_sd"] * ends["estimates.proposal_sd"] < 0
+    return opposite | (ends["proposal_sd"] != 0)
+
+
+def amortized():
+    study = {"trials": TRIALS, "datasets": DATASETS, "method": "amortized", "rng": 1} | RUNNING
+    seconds, alone = cpu_seconds(abcfit.recover, CHOICES, **study)
+    print(f"Choices alone ({seconds:.0f} CPU-seconds)")
+    scores(alone.estimates)
+
+    seconds, both = cpu_seconds(abcfit.recover, RIVALS, **study)
+    print(f"Choices and estimates ({seconds:.0f} CPU-seconds)")
+    scores(both.estimates.query("model == 'common'"))
+    cases = both.datasets.set_index(["model", "dataset"], drop=False)
+    right = cases["model"] == cases["chosen_model"]  # a failure counts as wrong
+    for name, own in {"All cases": right, "Clear cases": right[clear_cases(both)]}.items():
+        by_truth = own.groupby(level="model").agg(["mean", "size"])
+        print(f"{name}: {by_truth['mean'].mean():.1%} right\n{by_truth.round(3).to_string()}")
+
+
+def default():
+    """Clear cases, half of each kind. The other parameters have their defaults."""
+    ends = [(0.08, 0.08), (3.0, 3.0), (0.08, 3.0), (3.0, 0.08)]
+    rows = []
+    for seed in range(BY_DEFAULT):
+        steps, data = dict(zip(COMMON.parts, ends[seed % 4], strict=True)), {}
+        for task, model in COMMON.parts.items():
+            table = abcfit.simulate(model.set(proposal_sd=steps[task]), trials=TRIALS, rng=seed)
+            data[task] = abcfit.read(
+                table.drop(columns="confidence" if task == "choices" else "rt")
+            )
+        seconds, result = cpu_seconds(abcfit.compare, data, RIVALS, rng=seed, **RUNNING)
+        [verdict] = result.run["verdicts"]
+        own = result.estimates.set_index("parameter").loc["proposal_sd"]
+        log_factor = np.subtract(*verdict["log_evidence"])
+        found = {key: verdict[key] for key in ("best", "clear")} | {"log_factor": log_factor}
+        rows.append(steps | found | dict(own[["estimate", "lower", "upper"]]) | {"cpu": seconds})
+        print(rows[-1], flush=True)
+    print(pd.DataFrame(rows).round(2).to_string())
+
+
+if __name__ == "__main__":
+    for half in (amortized, default):
+        if half.__name__ in (sys.argv[1:] or [half.__name__]):
+            half()
