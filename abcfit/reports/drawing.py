@@ -1,5 +1,6 @@
 """The colours, labels and marks that all figures share."""
 
+import re
 import textwrap
 from typing import Any
 
@@ -48,11 +49,11 @@ def shortened(text: str, length: int) -> str:
 
 
 def wrapped(name: str, width: int) -> str:
-    """A parameter's name on up to three lines, broken before its condition if possible."""
+    """A parameter's name on up to three lines, broken after its task and before its condition."""
     name = shortened(name, 2 * width)
     if len(name) <= width:
         return name
-    parts = name.replace("[", "\n[", 1).splitlines()
+    parts = re.sub(r"^(\w+\.)(?=\D)", "\\1\n", name).replace("[", "\n[", 1).splitlines()
     return "\n".join(line for part in parts for line in textwrap.wrap(part, width))
 
 

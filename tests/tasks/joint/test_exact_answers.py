@@ -116,6 +116,21 @@ def test_a_population_is_fitted_with_covariates_though_people_lack_tasks(tmp_pat
     assert abcfit.load(fit.save(tmp_path / "fit")) == fit
 
 
+@pytest.mark.slow
+def test_a_population_by_abc_agrees_with_mcmc_though_a_third_lack_a_task():
+    rng = np.random.default_rng(1)
+    data = frames(rng.normal(0.5, 0.4, 30), slopes=rng.normal(-1, 0.5, 30))
+    data = tables({"near": data["near"][:-80], "far": data["far"][8 * 120 :]})
+    exact, found = (
+        abcfit.fit(data, MODEL, method, hierarchical=True, **RUNNING).group
+        for method in ("mcmc", "abc")
+    )
+    widths = exact["upper"] - exact["lower"]
+    # ABC's statistics lose a little, and an interval is about 4 posterior SDs wide.
+    assert np.all(np.abs(found["estimate"] - exact["estimate"]) < widths / 4)
+    np.testing.assert_allclose(found["upper"] - found["lower"], widths, rtol=0.3)
+
+
 def test_recovery_is_calibrated_and_gains_from_the_second_task():
     options = {"trials": 20, "datasets": 200, "method": abcfit.Amortized(8192)} | RUNNING
     design = abcfit.read(frames([0])["far"].drop(columns="z"))
