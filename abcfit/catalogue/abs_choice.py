@@ -102,7 +102,7 @@ def no_prior(model: Model) -> Model:
 def direct(model: Model, **swaps: Parameter) -> Model:
     settings = (one for one in model.own_settings if one.name not in ("n_chains", "carry_over"))
     model = replace(model, own_settings=tuple(settings))
-    return variant(model, "direct", "independent samples", proposal_sd=None, **swaps)
+    return variant(model, "direct", "independent samples", proposal_sd=None, n_chains=None, **swaps)
 
 
 def variant(model: Model, suffix: str, difference: str, **swaps: Parameter | None) -> Model:

@@ -24,6 +24,7 @@ from .beliefs import BIAS, GAIN, TARGET_SD
 from .responding import RESPONDING, is_wanted
 
 _SHARED = {parameter.name: parameter for parameter in RESPONDING}
+_RARELY = 0.1
 
 
 def _if_timed(parameter: Parameter) -> Parameter:
@@ -36,8 +37,24 @@ def _if_carried_over(parameter: Parameter, prior: str) -> Parameter:
     return replace(parameter, prior=carried)
 
 
+def _is_like_tapping(trials: Trials) -> bool:
+    changes = np.diff(trials.design["stimulus"]) != 0
+    return not is_wanted(trials, "rt") and bool(changes.mean() < _RARELY)
+
+
 STEP = replace(PROPOSAL_SD, default=2 / 3, prior=None)  # Zhu et al., Appendix A
+CHAINS = Parameter("n_chains", N_CHAINS.description, N_CHAINS.default, None, Range(1, 64, True))
 LAPSE = replace(_SHARED["lapse"], description="the share of trials with a stray response")
+LAPSE_SD = replace(
+    nuisance("lapse_sd", "the SD of a stray response's extra error, in SDs of the target", None),
+    default=10.0,
+)
+MOTOR_NOISE = nuisance(
+    "motor_noise",
+    "the SD of a tap's delay, which lengthens one interval and shortens the next, in SDs of the "
+    "target",
+    prior_if("uniform(0, 1)", "a stimulus is repeated and there are no RTs", _is_like_tapping),
+)
 # With independent samples it cannot be told from a wider target, so it has no prior here.
 RESPONSE_NOISE = nuisance(
     "response_noise", "the SD of independent noise on each estimate, in SDs of the target", None
@@ -63,6 +80,11 @@ _TIMING = (
 
 def _own(arguments: dict[str, Any]) -> dict[str, Any]:
     """The task's settings are part of the design."""
+    if "n_chains" in arguments and arguments["n_chains"].shape[1] > 1:
+        raise UsageError(
+            "n_chains cannot vary, since the same chains run through a whole session. Fit each "
+            "condition on its own."
+        )
     return {name: value for name, value in arguments.items() if name not in ("scale", "resolution")}
 
 
@@ -117,14 +139,17 @@ _ESTIMATE = Model(
     (
         TARGET_SD,
         _if_carried_over(STEP, "loguniform(0.01, 3)"),
+        _if_carried_over(CHAINS, "logintegers(1, 8)"),
         BIAS,
         GAIN,
         _if_carried_over(RESPONSE_NOISE, "uniform(0, 1)"),
-        LAPSE,
+        MOTOR_NOISE,
+        replace(LAPSE, prior="uniform(0, 0.3)"),
+        replace(LAPSE_SD, prior="lognormal(3, 1)"),
         *_TIMING,
     ),
     _estimate,
-    (READOUT, N_CHAINS, CHAINS_CARRY_OVER),
+    (READOUT, CHAINS_CARRY_OVER),
     trials_at_once=TRIALS_AT_ONCE,
 )
 # One sample would give an interval of no width.
@@ -133,9 +158,9 @@ _PRODUCTION = Model(
     "abs-interval",
     "the Autocorrelated Bayesian Sampler's confidence intervals of a requested level",
     PRODUCTION,
-    (TARGET_SD, _TWO_OR_MORE, ERROR_RATIO, STEP, BIAS, GAIN, LAPSE),
+    (TARGET_SD, _TWO_OR_MORE, ERROR_RATIO, STEP, CHAINS, BIAS, GAIN, LAPSE, LAPSE_SD),
     _produce,
-    (N_CHAINS, CHAINS_CARRY_OVER),
+    (CHAINS_CARRY_OVER,),
     trials_at_once=TRIALS_AT_ONCE,
 )
 _EVALUATION = replace(
@@ -143,7 +168,17 @@ _EVALUATION = replace(
     name="abs-interval:evaluation",
     description="the Autocorrelated Bayesian Sampler's judged probability of a given interval",
     task=EVALUATION,
-    parameters=(TARGET_SD, N_SAMPLES, ERROR_RATIO, STEP, BIAS, GAIN, PROBABILITY_NOISE, LAPSE),
+    parameters=(
+        TARGET_SD,
+        N_SAMPLES,
+        ERROR_RATIO,
+        STEP,
+        CHAINS,
+        BIAS,
+        GAIN,
+        PROBABILITY_NOISE,
+        LAPSE,
+    ),
     simulator=_evaluate,
 )
 

@@ -11,7 +11,7 @@ from abcfit.simulators.choice.responding import respond
 from abcfit.simulators.lanes import normals
 
 from .fixed_samples import LAST, MEAN, draw_samples
-from .magnitudes import LAPSE_SD, MagnitudeDesign
+from .magnitudes import MagnitudeDesign
 
 READOUTS = {"last": LAST, "mean": MEAN}
 
@@ -24,7 +24,9 @@ def simulate_estimates(
     bias: np.ndarray,
     gain: np.ndarray,
     response_noise: np.ndarray,
+    motor_noise: np.ndarray,
     lapse: np.ndarray,
+    lapse_sd: np.ndarray,
     rate: np.ndarray,
     readout: str = "last",
     with_rt: bool = True,
@@ -47,5 +49,9 @@ def simulate_estimates(
     else:
         lapsed = design.lapses(rng, lapse)
     distance += normals(rng, centre.shape) * design.per_trial(response_noise)
-    distance.reshape(-1)[lapsed] += rng.normal(0, LAPSE_SD, len(lapsed))
+    if motor_noise.any():
+        # A tap's delay lengthens one interval and shortens the next (Wing & Kristofferson, 1973).
+        delays = normals(rng, (len(centre), len(design) + 1))
+        distance += np.diff(delays) * design.per_trial(motor_noise)
+    distance.reshape(-1)[lapsed] += design.slips(rng, lapsed, lapse_sd)
     return responses | {"estimate": design.report(distance, centre, sd)}

@@ -4,6 +4,7 @@ As in `decisions`, each lane works through its own trials, and only the lanes wh
 ended are visited one by one. Lanes are sorted by their total of samples, so the last ends first.
 """
 
+from collections.abc import Iterator
 from typing import Any
 
 import numba
@@ -172,6 +173,18 @@ _walk_on_gaussian = kernel(_walk)
 _walk_on_target = numba.njit(nogil=True, error_model="numpy")(_walk)
 
 
+def _side_by_side(
+    totals: np.ndarray, n_chains: np.ndarray | int
+) -> Iterator[tuple[int, np.ndarray]]:
+    """A number of chains, and the simulations with that many that fill one set of lanes."""
+    longest_first = np.argsort(-totals, kind="stable").astype(uint32)
+    counts = np.broadcast_to(n_chains, (len(totals), 1))[longest_first, 0]
+    for count in np.unique(counts):
+        alike = longest_first[counts == count]
+        for first in range(0, len(alike), LANES):
+            yield int(count), alike[first : first + LANES]
+
+
 def draw_samples(
     design: Design,
     rng: np.random.Generator,
@@ -182,7 +195,7 @@ def draw_samples(
     *,
     n_samples: np.ndarray,
     proposal_sd: np.ndarray | None = None,
-    n_chains: int = 1,
+    n_chains: np.ndarray | int = 1,
     carry_over: str = "offset",
     target: Target | None = None,
 ) -> np.ndarray:
@@ -190,18 +203,18 @@ def draw_samples(
 
     `centre` is (simulations, trials), and `asked` holds each trial's two probabilities or bounds.
     Sampled values are in units of `sd` from `centre`. With no `proposal_sd` they are independent.
+    `n_chains` may differ between simulations, but not between conditions.
     """
     columns = np.broadcast_arrays(sd, 0.0 if proposal_sd is None else proposal_sd, n_samples)
     settings = np.ascontiguousarray(np.stack(columns, axis=-1), float32)
     condition = np.minimum(design.condition, settings.shape[1] - 1).astype(uint32)
     totals = columns[_N_SAMPLES] @ np.bincount(condition, minlength=settings.shape[1])
-    longest_first = np.argsort(-totals, kind="stable").astype(uint32)
     out = np.empty((2 + (readout == QUANTILES), *centre.shape), float32)
     walk = _walk_on_target if target else _walk_on_gaussian
-    for first in range(0, len(settings), LANES):
+    for chains, simulations in _side_by_side(totals, n_chains):
         walk(
             *((target.energy, target.quantiles) if target else (None, np.empty(0, float32))),
-            longest_first[first : first + LANES],
+            simulations,
             settings,
             np.ascontiguousarray(centre, float32),
             condition,
@@ -209,7 +222,7 @@ def draw_samples(
             np.ascontiguousarray(np.empty((2, 0)) if asked is None else asked, float32),
             readout,
             carry_over == "position",
-            n_chains,
+            chains,
             proposal_sd is None,
             seed_lanes(rng),
             out,

@@ -11,7 +11,7 @@ import numpy as np
 from abcfit.simulators.lanes import normals
 
 from .fixed_samples import QUANTILES, SHARE, draw_samples
-from .magnitudes import LAPSE_SD, MagnitudeDesign, rounded
+from .magnitudes import MagnitudeDesign, rounded
 
 
 def produce_intervals(
@@ -20,13 +20,14 @@ def produce_intervals(
     level: np.ndarray,
     *,
     lapse: np.ndarray,
+    lapse_sd: np.ndarray,
     **belief: Any,
 ) -> dict[str, np.ndarray]:
     """`lower` and `upper`, the interpolated sample quantiles that hold `level`, and `samples`."""
     asked = np.array([1 - level, 1 + level]) / 2
     centre, sd, bounds = _sample(design, rng, QUANTILES, asked, **belief)
     lapsed = design.lapses(rng, lapse)
-    errors = rng.normal(0, LAPSE_SD, len(lapsed))
+    errors = design.slips(rng, lapsed, lapse_sd)
     responses = {"samples": np.broadcast_to(design.per_trial(belief["n_samples"]), centre.shape)}
     for role, distance in zip(("lower", "upper"), bounds, strict=True):
         distance.reshape(-1)[lapsed] += errors

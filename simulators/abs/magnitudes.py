@@ -12,9 +12,6 @@ import numpy as np
 from abcfit.simulators.design import Design
 from abcfit.simulators.lanes import uniforms
 
-LAPSE_SD = 10.0
-"""How far a lapse lands from the intended response, in SDs of the target."""
-
 
 def rounded(values: np.ndarray, resolution: float) -> np.ndarray:
     """To multiples of `resolution`, unless it is 0."""
@@ -67,3 +64,7 @@ class MagnitudeDesign(Design):
     def lapses(self, rng: np.random.Generator, lapse: np.ndarray) -> np.ndarray:
         """The flat indices of the trials that lapse."""
         return np.flatnonzero(uniforms(rng, (len(lapse), len(self))) <= self.per_trial(lapse))
+
+    def slips(self, rng: np.random.Generator, lapsed: np.ndarray, sd: np.ndarray) -> np.ndarray:
+        """How far each of the `lapsed` trials lands from the intended response."""
+        return rng.normal(0, np.broadcast_to(self.per_trial(sd), (len(sd), len(self))).flat[lapsed])

@@ -23,34 +23,36 @@ _ERROR_QUANTILES = (0.01, 0.03, 0.25, 0.75, 0.97, 0.99)
 _CHANGE_QUANTILES = (0.1, 0.25, 0.5, 0.75, 0.9, 0.97, 0.99)
 _RT_QUANTILES = (0.02, 0.1, 0.3, 0.5, 0.7, 0.9, 0.98)
 _FEWEST_PAIRS = 30
-# A family, so that dependence which the sampler cannot produce does not bend the bias and spread.
-_SERIAL = "dependence between trials"
+# Families, so that dependence which the sampler cannot produce does not bend the bias and spread.
+# Changes have their own, as a coarse clock can spoil their shape and leave the correlations whole.
+_SERIAL, _CHANGES = "dependence between trials", "successive changes"
 
 
 def estimate_summary(layout: MagnitudeLayout) -> Summary:
-    """For each condition, accuracy and the shape of errors; then their dependence over trials."""
+    """Accuracy in each condition, the dependence of errors over trials, and their shape."""
     parts = [accuracy_by_stimulus(layout, label, ("estimate",)) for label in layout.conditions()]
     runs = _runs(layout)
     lags = {label: _lags(layout, inside) for label, inside in runs.items()}
     edges = {label: _band_edges(layout, inside) for label, inside in runs.items()}
-    statistics = [s for label in layout.conditions() for s in _shape_statistics(layout, label)]
-    statistics += [s for run in runs for s in _serial_statistics(run, lags[run], edges[run])]
+    # Of two families that conflict, a fit keeps the earlier.
+    statistics = [s for run in runs for s in _serial_statistics(run, lags[run], edges[run])]
+    statistics += [s for label in layout.conditions() for s in _shape_statistics(layout, label)]
     follows = np.append(False, series.pairs(1, layout.session_start, layout.scored))
 
     def compute(responses: Responses) -> np.ndarray:
         standard, slopes = _residuals(layout, responses, standardised=True)
         clipped, change = standard.clip(-CLIP, CLIP), np.diff(standard, prepend=standard[:, :1])
         columns = []
+        for label, inside in runs.items():
+            where = layout.session_start, inside
+            columns.append(series.autocorrelations(clipped, lags[label], *where))
+            columns.append(np.log10(series.band_power(clipped, edges[label], *where)))
         for label, inside in layout.conditions().items():
             columns.append(row_quantiles(standard.compress(inside, axis=1), _ERROR_QUANTILES))
             changes = change.compress(inside & follows, axis=1)
             columns.append(series.change_quantiles(changes, _CHANGE_QUANTILES))
             if np.ptp(layout.stimulus[inside]):
                 columns += [slopes[label] + 1, _pull(layout, clipped, inside & follows)]
-        for label, inside in runs.items():
-            where = layout.session_start, inside
-            columns.append(series.autocorrelations(clipped, lags[label], *where))
-            columns.append(np.log10(series.band_power(clipped, edges[label], *where)))
         return np.column_stack(columns)
 
     return combine(*parts, Summary(tuple(statistics), compute))
@@ -158,7 +160,7 @@ def _shape_statistics(layout: MagnitudeLayout, label: str) -> list[Statistic]:
     statistic = partial(statistic_in, label, may_be_empty=True)
     statistics = [at(q, "error", "error, in spreads") for q in _ERROR_QUANTILES]
     changes = "successive change, in spreads"
-    statistics += [at(q, "change", changes, _SERIAL) for q in _CHANGE_QUANTILES]
+    statistics += [at(q, "change", changes, _CHANGES) for q in _CHANGE_QUANTILES]
     if np.ptp(layout.stimulus[layout.conditions()[label]]):
         pull = "pull of the previous stimulus"
         statistics.append(statistic_in(label, "slope on the stimulus", negligible=np.nan))

@@ -64,12 +64,25 @@ def test_simulated_tables_read_back_and_the_whole_prior_can_be_summarised(model)
 
 def test_what_the_data_cannot_identify_is_fixed():
     constant = abcfit.simulate(ESTIMATE, trials=100, rng=1)
-    always = {"target_sd", "bias", "lapse"}
-    serial = always | {"proposal_sd", "response_noise"}
-    assert set(free(problem_of(constant, rt=""))) == serial
-    assert set(free(problem_of(constant, ESTIMATE.set(carry_over="none"), rt=""))) == always
+    always = {"target_sd", "bias", "lapse", "lapse_sd"}
+    serial = always | {"proposal_sd", "n_chains", "response_noise"}
+    assert set(free(problem_of(constant, rt=""))) == serial | {"motor_noise"}
+    restarting = ESTIMATE.set(carry_over="none")
+    assert set(free(problem_of(constant, restarting, rt=""))) == always | {"motor_noise"}
+    assert set(free(problem_of(varied_estimates(), rt=""))) == serial | {"gain"}
     timing = {"n_samples", "rate", "nondecision", "pace_sd"}
     assert set(free(problem_of(varied_estimates()))) == serial | timing | {"gain"}
+
+
+@pytest.mark.parametrize("model", [ESTIMATE, PRODUCTION, EVALUATION], ids=lambda model: model.name)
+def test_the_number_of_chains_can_be_fitted_but_cannot_vary(model):
+    table = abcfit.simulate(model, trials=200, rng=1).assign(hand=np.repeat(["a", "b"], 100))
+    assert free(problem_of(table, model.prior(n_chains="integers(1, 3)")))["n_chains"].support == (
+        1,
+        3,
+    )
+    with pytest.raises(abcfit.UsageError, match="n_chains cannot vary"):
+        abcfit.fit(abcfit.read(table), model.vary(n_chains="hand"), workers=1, progress=False)
 
 
 @settings(max_examples=5)

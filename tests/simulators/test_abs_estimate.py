@@ -6,14 +6,16 @@ import pytest
 from scipy import stats
 
 from abcfit.simulators.abs.estimate import simulate_estimates
+from abcfit.simulators.abs.fixed_samples import LAST, draw_samples
 from abcfit.simulators.abs.interval import evaluate_intervals, produce_intervals
-from abcfit.simulators.abs.magnitudes import LAPSE_SD, MagnitudeDesign
+from abcfit.simulators.abs.magnitudes import MagnitudeDesign
 from abcfit.simulators.targets import from_log_density, mixture
 
 from ..support.reference.abs_estimate import sample_trials
 
 BELIEF = {"target_sd": 1, "bias": 0, "gain": 1, "lapse": 0, "n_samples": 5, "proposal_sd": 0.5}
 TIMING = {"rate": 20, "nondecision": 0.3, "nondecision_range": 0.1, "pace_sd": 0}
+NOISE = {"response_noise": 0, "motor_noise": 0, "lapse_sd": 10}
 
 
 def make_design(stimulus, session_length=10**9, condition=None, **options):
@@ -32,12 +34,12 @@ def arguments(size, parameters, changes):
 
 
 def estimate(design, size, rng, **changes):
-    values = arguments(size, BELIEF | TIMING | {"response_noise": 0}, changes)
+    values = arguments(size, BELIEF | TIMING | NOISE, changes)
     return simulate_estimates(design, rng, **values)
 
 
 def produce(design, size, rng, level, **changes):
-    values = arguments(size, BELIEF | {"error_ratio": 0}, changes)
+    values = arguments(size, BELIEF | {"error_ratio": 0, "lapse_sd": 10}, changes)
     intervals = produce_intervals(design, rng, np.full(len(design), level), **values)
     return intervals["lower"], intervals["upper"]
 
@@ -143,7 +145,43 @@ def test_noise_and_lapses_add_their_variances():
     design, rng = make_design(np.zeros(500)), np.random.default_rng(3)
     for with_rt in (True, False):
         result = estimate(design, 200, rng, response_noise=0.5, lapse=0.02, with_rt=with_rt)
-        assert z_score(result["estimate"] ** 2, 1 + 0.25 + 0.02 * LAPSE_SD**2) < 4
+        assert z_score(result["estimate"] ** 2, 1 + 0.25 + 0.02 * 10**2) < 4
+
+
+def test_each_condition_keeps_its_own_size_of_lapses():
+    condition, rng = np.arange(400) % 2, np.random.default_rng(8)
+    design = make_design(np.zeros(400), condition=condition)
+    values = {"lapse": 0.2, "lapse_sd": [1, 5], "n_samples": 1, "proposal_sd": None}
+    single = estimate(design, 100, rng, **values)["estimate"]
+    for errors in (single, produce(design, 100, rng, 0.5, **values)[0]):
+        assert z_score(errors[:, ::2] ** 2, 1 + 0.2) < 4
+        assert z_score(errors[:, 1::2] ** 2, 1 + 0.2 * 25) < 4
+
+
+def test_motor_noise_has_the_autocovariance_of_wing_and_kristofferson():
+    design, rng = make_design(np.zeros(500)), np.random.default_rng(9)
+    taps = estimate(design, 100, rng, motor_noise=0.7, proposal_sd=None)["estimate"]
+    for lag, expected in enumerate([1 + 2 * 0.7**2, -(0.7**2), 0]):
+        assert z_score(taps[:, lag:] * taps[:, : 500 - lag], expected) < 4
+
+
+def test_with_the_added_terms_off_an_estimate_is_exactly_the_last_sample():
+    design, one = make_design(np.zeros(50)), np.ones((20, 1))
+    given = estimate(design, 20, np.random.default_rng(10), lapse_sd=3)["estimate"]
+    sampler = {"n_samples": 5 * one, "proposal_sd": one / 2, "n_chains": 6}
+    drawn = draw_samples(design, np.random.default_rng(10), 0 * given, one, LAST, **sampler)
+    assert np.array_equal(given, drawn[1])
+
+
+def test_each_simulation_keeps_its_own_number_of_chains():
+    design, rng = make_design(np.zeros(200), session_length=50), np.random.default_rng(11)
+    chains, step = rng.choice([1, 2, 5], (700, 1), p=[0.6, 0.2, 0.2]), {"proposal_sd": 0.1}
+    sizes = rng.choice([2, 5], (700, 1))
+    fast = estimate(design, 700, rng, n_chains=chains, n_samples=sizes, **step)["estimate"]
+    for count in (1, 2, 5):
+        plain = one_by_one(design, 100, rng, n_chains=count, **step)[..., -1]
+        own = fast[(chains == count)[:, 0] & (sizes == 5)[:, 0]]
+        assert z_between(np.abs(np.diff(own)), np.abs(np.diff(plain))) < 4
 
 
 def test_the_log_scale_is_a_power_law_with_weber_noise():
