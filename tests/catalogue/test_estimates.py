@@ -64,7 +64,7 @@ def test_simulated_tables_read_back_and_the_whole_prior_can_be_summarised(model)
 
 def test_what_the_data_cannot_identify_is_fixed():
     constant = abcfit.simulate(ESTIMATE, trials=100, rng=1)
-    always = {"target_sd", "bias", "lapse", "lapse_sd"}
+    always = {"target_sd", "bias", "lapse"}
     serial = always | {"proposal_sd", "n_chains", "response_noise"}
     assert set(free(problem_of(constant, rt=""))) == serial | {"motor_noise"}
     restarting = ESTIMATE.set(carry_over="none")
