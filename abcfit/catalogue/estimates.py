@@ -43,7 +43,13 @@ def _is_like_tapping(trials: Trials) -> bool:
 
 
 STEP = replace(PROPOSAL_SD, default=2 / 3, prior=None)  # Zhu et al., Appendix A
-CHAINS = Parameter("n_chains", N_CHAINS.description, N_CHAINS.default, None, Range(1, 64, True))
+CHAINS = Parameter(
+    "n_chains",
+    N_CHAINS.description,
+    N_CHAINS.default,
+    range=Range(1, 64, True),
+    widest=Range(1, 16),
+)
 LAPSE = replace(_SHARED["lapse"], description="the share of trials with a stray response")
 LAPSE_SD = replace(
     nuisance("lapse_sd", "the SD of a stray response's extra error, in SDs of the target", None),

@@ -77,10 +77,8 @@ def test_what_the_data_cannot_identify_is_fixed():
 @pytest.mark.parametrize("model", [ESTIMATE, PRODUCTION, EVALUATION], ids=lambda model: model.name)
 def test_the_number_of_chains_can_be_fitted_but_cannot_vary(model):
     table = abcfit.simulate(model, trials=200, rng=1).assign(hand=np.repeat(["a", "b"], 100))
-    assert free(problem_of(table, model.prior(n_chains="integers(1, 3)")))["n_chains"].support == (
-        1,
-        3,
-    )
+    model = model.prior(n_chains="integers(1, 3)")
+    assert free(problem_of(table, model))["n_chains"].support == (1, 3)
     with pytest.raises(abcfit.UsageError, match="n_chains cannot vary"):
         abcfit.fit(abcfit.read(table), model.vary(n_chains="hand"), workers=1, progress=False)
 
