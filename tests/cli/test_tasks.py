@@ -53,9 +53,12 @@ def test_each_task_has_its_own_file_columns_and_model():
     "command",
     [
         f"fit {NEAR} {FAR} --common mean --bootstrap 0",
-        f"compare {NEAR} {FAR} --common mean",
-        "recover --task a --model toys.py:near --task b --model toys.py:near --common mean "
-        "--separate mean --trials 30 --datasets 2 --bootstrap 0",
+        f"compare {NEAR} {FAR} --common mean --set slope=0.5 --participant p1 --folds 2",
+        pytest.param(
+            "recover --task a --model toys.py:near --task b --model toys.py:near --common mean "
+            "--separate mean --trials 30 --datasets 2 --method mcmc --effective-draws 100",
+            marks=pytest.mark.slow,
+        ),
     ],
 )
 def test_the_reports_command_repeats_the_run(command):

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from abcfit.core.findings import Finding
-from abcfit.core.likelihood import Likelihood, Scale
+from abcfit.core.likelihood import Likelihood, NormalRegression, Scale
 from abcfit.core.problem import Problem
 from abcfit.core.trials import Trials
 from abcfit.datasets.joint import qualified
@@ -83,4 +83,6 @@ class JointLikelihood(Likelihood):
 
     def is_smooth(self, problem: Problem) -> bool:
         assert isinstance(problem, JointProblem)
-        return all(self.members[task].is_smooth(one) for task, one in problem.parts().items())
+        pairs = ((self.members[task], one) for task, one in problem.parts().items())
+        # Alone, a regression has a closed form that needs no gradient. Here it has none.
+        return all(isinstance(own, NormalRegression) or own.is_smooth(one) for own, one in pairs)

@@ -44,6 +44,18 @@ def test_the_maximum_is_that_of_weighted_least_squares():
     assert fit.run["fits"][0]["resampled"] == "24 contiguous blocks"  # 12 of each task
 
 
+def test_with_nothing_common_the_maximum_is_the_sum_of_the_tasks_own():
+    models = {"a": abcfit.model("log-odds"), "b": abcfit.model("delta-rule")}
+    data = tables({task: abcfit.simulate(one, trials=300, rng=1) for task, one in models.items()})
+
+    def height(data, model):
+        fit = abcfit.fit(data, model, abcfit.MLE(bootstrap=0, check=False), **RUNNING)
+        return fit.run["fits"][0]["log_likelihood"]
+
+    apart = sum(height(data[task], model) for task, model in models.items())
+    assert height(data, abcfit.joint(models)) == pytest.approx(apart, abs=0.01)
+
+
 @pytest.mark.parametrize("far_mean", [0.0, 1.5])
 def test_the_bayes_factor_of_a_common_value_is_the_exact_one(far_mean):
     data = frames([0.0], [far_mean])
