@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
-from scipy import stats
+import scipy
 
 from .choice.cells import Cell, ChoiceLayout
 from .choice.confidence import percentile_ranks, row_means
@@ -88,8 +88,8 @@ def _sensitivity(
     trials = np.stack([counted & (side > 0), counted & (side < 0)])
     count = trials.sum(axis=-1)
     rate = (trials & said_yes).sum(axis=-1) / np.maximum(count, 1)
-    z = stats.norm.ppf(np.where((rate > 0) & (rate < 1), rate, np.nan))
-    variance = rate * (1 - rate) / (count * stats.norm.pdf(z) ** 2)
+    z = scipy.stats.norm.ppf(np.where((rate > 0) & (rate < 1), rate, np.nan))
+    variance = rate * (1 - rate) / (count * scipy.stats.norm.pdf(z) ** 2)
     return z[0] - z[1], np.sqrt(variance.sum(axis=0))
 
 

@@ -12,7 +12,8 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
-from scipy import special, stats
+import scipy  # which loads `stats` on first use
+from scipy import special
 
 from .errors import UsageError
 
@@ -23,17 +24,17 @@ def _log_integers(low: float, high: float) -> Any:
     if not 1 <= low < high <= _MOST_LOG_INTEGERS:
         raise UsageError("logintegers(low, high) needs 1 <= low < high <= 10000.")
     values = np.arange(int(low), int(high) + 1)
-    return stats.rv_discrete(values=(values, (1 / values) / np.sum(1 / values)))()
+    return scipy.stats.rv_discrete(values=(values, (1 / values) / np.sum(1 / values)))()
 
 
 _FAMILIES: dict[str, Callable[[float, float], Any]] = {
-    "uniform": lambda low, high: stats.uniform(low, high - low),
-    "loguniform": stats.loguniform,
-    "integers": lambda low, high: stats.randint(low, high + 1),
+    "uniform": lambda low, high: scipy.stats.uniform(low, high - low),
+    "loguniform": lambda low, high: scipy.stats.loguniform(low, high),
+    "integers": lambda low, high: scipy.stats.randint(low, high + 1),
     "logintegers": _log_integers,
-    "normal": stats.norm,
-    "lognormal": lambda median, log_sd: stats.lognorm(log_sd, scale=median),
-    "beta": stats.beta,
+    "normal": lambda mean, sd: scipy.stats.norm(mean, sd),
+    "lognormal": lambda median, log_sd: scipy.stats.lognorm(log_sd, scale=median),
+    "beta": lambda a, b: scipy.stats.beta(a, b),
 }
 _FORMS = (
     "uniform(low, high), loguniform(low, high), integers(low, high), logintegers(low, high), "
@@ -52,7 +53,7 @@ class Prior:
     @property
     def scale(self) -> str:
         family = self.distribution.dist
-        if isinstance(family, stats.rv_discrete):
+        if isinstance(family, scipy.stats.rv_discrete):
             return "integer"
         return "log" if family.name in ("loguniform", "reciprocal", "lognorm") else "linear"
 
@@ -122,7 +123,9 @@ def as_prior(given: Any, integer: bool = False) -> Prior:
         return given
     if isinstance(given, str):
         prior = _parse(given, integer)
-    elif isinstance(getattr(given, "dist", None), stats.rv_continuous | stats.rv_discrete):
+    elif isinstance(
+        getattr(given, "dist", None), scipy.stats.rv_continuous | scipy.stats.rv_discrete
+    ):
         arguments = [*map(str, given.args), *(f"{k}={v}" for k, v in given.kwds.items())]
         prior = Prior(f"scipy.stats.{given.dist.name}({', '.join(arguments)})", given)
     else:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy
 
 from abcfit.datasets.checks.evidence import reversed_participants
 from abcfit.datasets.checks.order import order_problems
@@ -159,7 +159,9 @@ def _meanings(
 
 def _steps(stimuli: dict[str, pd.Series], order: list[str]) -> np.ndarray:
     """How far the stimuli of each response rank above the previous one's, in standard errors."""
-    return np.array([stats.ranksums(stimuli[b], stimuli[a]).statistic for a, b in pairwise(order)])
+    return np.array(
+        [scipy.stats.ranksums(stimuli[b], stimuli[a]).statistic for a, b in pairwise(order)]
+    )
 
 
 def _feedback(
@@ -188,7 +190,7 @@ def _problems(table: TrialTable, frame: pd.DataFrame, region: pd.Series) -> dict
         response, correct = own["response"], direction * region[own.index]
         if min(response.nunique(), correct.nunique()) < 2:
             return False
-        return bool(stats.kendalltau(response, correct, alternative="greater").pvalue < alpha)
+        return bool(scipy.stats.kendalltau(response, correct, alternative="greater").pvalue < alpha)
 
     def problem(own: pd.DataFrame) -> str | None:
         if unvarying := unvarying_choices(own, region):

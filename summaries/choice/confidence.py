@@ -7,7 +7,7 @@ one rank: the mean of those that it spans.
 """
 
 import numpy as np
-from scipy.stats import rankdata
+import scipy
 
 from abcfit.summaries.quantiles import row_quantiles
 from abcfit.summaries.summary import Responses, Statistic, Summary
@@ -21,7 +21,7 @@ _OUTLYING = (0.02, 0.98)
 def percentile_ranks(confidence: np.ndarray) -> np.ndarray:
     """Along the last axis, from 0 to 1 with a mean of 0.5. Ties share a rank, and NaN stays NaN."""
     count = np.count_nonzero(~np.isnan(confidence), axis=-1, keepdims=True)
-    return (rankdata(confidence, axis=-1, nan_policy="omit") - 0.5) / count
+    return (scipy.stats.rankdata(confidence, axis=-1, nan_policy="omit") - 0.5) / count
 
 
 def confidence_ranks(layout: ChoiceLayout, observed: Responses) -> Summary:

@@ -30,7 +30,7 @@ def test_commands_load_no_library_that_they_do_not_use(tmp_path):
     never = "pyabc sklearn statsmodels dask formulaic"
     commands = {
         "--help": "numpy pandas",
-        "models": f"{never} matplotlib",
+        "models": f"{never} matplotlib scipy.stats",
         "summarise data.csv --model delta-rule": f"{never} matplotlib",
         "fit data.csv --model delta-rule --bootstrap 0 --workers 1 --out fit": never,
     }

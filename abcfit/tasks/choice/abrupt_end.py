@@ -7,7 +7,7 @@ every rank. Against a wall the gaps themselves are alike, so that product starts
 import math
 
 import numpy as np
-from scipy import stats
+import scipy
 
 from abcfit.simulators.choice.responding import LAPSE_RT
 
@@ -60,7 +60,7 @@ def _is_wall(slowest: np.ndarray, skipped: float, missed: int, significance: flo
     gaps = -np.diff(slowest[: 2 * size + 1])
     scaled = gaps * (skipped + np.arange(1, 2 * size + 1))
     top, rest = scaled[: size // 3], scaled[size // 3 :]
-    critical = min(stats.f.ppf(significance, 2 * len(top), 2 * len(rest)), 0.5)
+    critical = min(scipy.stats.f.ppf(significance, 2 * len(top), 2 * len(rest)), 0.5)
     # One slow person's times also stand apart from the rest, but they thin out towards their end:
     # the first 5 gaps then span 1.3 times the next 25, where at a wall they span a fifth.
     thins_out = gaps[:5].sum() > 0.7 * gaps[5:30].sum()
@@ -74,4 +74,4 @@ def _is_end_of_lapses(wall: float, rt: np.ndarray) -> bool:
         return False
     share = _MOST_LAPSES * _LAST_SECONDS / (latest - earliest)
     last = np.count_nonzero(rt > min(wall, latest) - _LAST_SECONDS)
-    return bool(last <= stats.binom.isf(SIGNIFICANCE, len(rt), share))
+    return bool(last <= scipy.stats.binom.isf(SIGNIFICANCE, len(rt), share))
