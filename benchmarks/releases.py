@@ -17,10 +17,14 @@ FIRST_RELEASE = "08c780f"
 
 @contextmanager
 def first_release():
-    archive = subprocess.check_output(["git", "archive", FIRST_RELEASE], cwd=THIS)
-    with tempfile.TemporaryDirectory() as folder, tarfile.open(fileobj=io.BytesIO(archive)) as tar:
-        tar.extractall(folder, filter="data")
-        yield Path(folder)
+    """Its tree, which is kept under build/ so that its kernels compile only once."""
+    if not (tree := THIS / "build" / FIRST_RELEASE).exists():
+        archive = subprocess.check_output(["git", "archive", FIRST_RELEASE], cwd=THIS)
+        tree.parent.mkdir(exist_ok=True)
+        with tarfile.open(fileobj=io.BytesIO(archive)) as tar:
+            tar.extractall(partial := tempfile.mkdtemp(dir=tree.parent), filter="data")
+        Path(partial).rename(tree)
+    yield tree
 
 
 def printed_by(tree, program, *arguments):
