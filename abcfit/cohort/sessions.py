@@ -3,14 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 
 from abcfit.core.model import Model, split_name
 from abcfit.core.trials import Trials
 from abcfit.datasets import TrialTable
-from abcfit.tasks.forecast.design import adjustments
-from abcfit.tasks.forecast.task import FORECAST
 from abcfit.tasks.study import Study
 
 
@@ -29,22 +26,11 @@ def trial_measures(study: Study, people: Mapping[str, Trials]) -> pd.DataFrame:
     if "rt" in frame:
         # Missed trials often carry a code in place of a time.
         measures["rt"] = study.coding.frame.get("rt", frame["rt"]).where(lambda rt: rt > 0)
-    if study.model.task.name == FORECAST.name:
-        measures["adjustment_lag"] = pd.concat(
-            pd.Series(adjustment_lags(trials), index=study.rows(participant))
-            for participant, trials in people.items()
-        )
-    return measures[measures["participant"].isin(list(people))]
-
-
-def adjustment_lags(trials: Trials) -> np.ndarray:
-    """At each adjustment, the trials since the last one or the session's start; NaN elsewhere."""
-    rows, adjusted = adjustments(trials)
-    events = np.union1d(rows[adjusted], np.flatnonzero(trials.session_start))
-    lags = np.full(len(trials), np.nan)
-    lags[events[1:]] = np.diff(events)
-    lags[trials.session_start] = np.nan
-    return lags
+    own = pd.concat(
+        pd.DataFrame(study.model.task.behaviour(trials), index=study.rows(participant))
+        for participant, trials in people.items()
+    )
+    return measures.join(own)[measures["participant"].isin(list(people))]
 
 
 def behaviour_table(measures: pd.DataFrame) -> pd.DataFrame:

@@ -226,6 +226,10 @@ class Task:
         """What in one participant's data bears on any model's fit."""
         return []
 
+    def behaviour(self, trials: Trials) -> dict[str, np.ndarray]:
+        """Measures of each trial beside its RT, which `differences` correlates with estimates."""
+        return {}
+
     def about_dependence(self, checks: pd.DataFrame) -> list[Finding]:
         """Cautions for intervals that trust the model on how neighbouring trials are related."""
         return []

@@ -41,8 +41,8 @@ def _typed(table: pd.DataFrame) -> Iterator[tuple[str, str, Any]]:
             yield name, kind, column.to_numpy(_DTYPES[kind])
         elif column.hasnans:
             yield name, kind, column.to_numpy(object, na_value="")
-        else:
-            yield name, kind, column.array
+        else:  # in one piece, or every selection of rows would first join the parts again
+            yield name, kind, column.array.take(np.arange(len(column)))
 
 
 def normalised(table: pd.DataFrame) -> pd.DataFrame:

@@ -62,6 +62,13 @@ def test_the_result_is_saved_with_its_report(result, tmp_path):
         result.plot("other")
 
 
+def value_of(cell):
+    try:
+        return float(cell) if "." in cell else cell
+    except (TypeError, ValueError):
+        return cell
+
+
 def test_a_format_1_result_opens_whole_and_gains_the_icc(tmp_path):
     folder = Path(__file__).parents[1] / "results" / "saved" / "format-1" / "differences"
     result = abcfit.load(folder)
@@ -69,7 +76,9 @@ def test_a_format_1_result_opens_whole_and_gains_the_icc(tmp_path):
     assert abcfit.load(again) == result
     for name in result.table_names():
         old, new = (pd.read_csv(one / f"{name}.csv", dtype=str) for one in (folder, again))
-        pd.testing.assert_frame_equal(new[old.columns], old)
+        pd.testing.assert_frame_equal(
+            new[old.columns].map(value_of), old.map(value_of), check_exact=True
+        )
 
     rates = result.sessions.query("parameter == 'learning_rate'").groupby("participant")["estimate"]
     within = (rates.var() * (rates.size() - 1)).sum() / 7

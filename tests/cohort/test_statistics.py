@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from abcfit.cohort import association, stability
-from abcfit.cohort.sessions import adjustment_lags
 from abcfit.cohort.stability import intraclass, size_of
 from abcfit.core.trials import Trials
+from abcfit.tasks.forecast.design import adjustment_lags
 
 
 def cohort(rng, people=12, sessions=6, spread=1.0):

@@ -30,3 +30,13 @@ def adjustments(trials: Trials) -> tuple[np.ndarray, np.ndarray]:
     estimate = trials.responses["estimate"]
     rows, previous = successive(~np.isnan(estimate), trials.session_start)
     return rows, estimate[rows] != estimate[previous]
+
+
+def adjustment_lags(trials: Trials) -> np.ndarray:
+    """At each adjustment, the trials since the last one or the session's start; NaN elsewhere."""
+    rows, adjusted = adjustments(trials)
+    events = np.union1d(rows[adjusted], np.flatnonzero(trials.session_start))
+    lags = np.full(len(trials), np.nan)
+    lags[events[1:]] = np.diff(events)
+    lags[trials.session_start] = np.nan
+    return lags

@@ -20,7 +20,7 @@ from abcfit.summaries.forecast.history import MEAN_ESTIMATE
 from abcfit.summaries.summary import Responses, Summary
 
 from .clipping import LOG_ODDS
-from .design import adjustments
+from .design import adjustment_lags, adjustments
 from .persistence import about_persistence
 from .summary import forecast_summary
 from .timing import settle_timing, table_timing
@@ -106,6 +106,9 @@ class ForecastTask(Task):
 
     def statistics(self, trials: Trials) -> Summary:
         return forecast_summary(trials)
+
+    def behaviour(self, trials: Trials) -> dict[str, np.ndarray]:
+        return {"adjustment_lag": adjustment_lags(trials)}
 
     def about_dependence(self, checks: pd.DataFrame) -> list[Finding]:
         return about_persistence(checks)
