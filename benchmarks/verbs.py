@@ -10,12 +10,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-import numpy as np
-import pandas as pd
 from releases import THIS, first_release, printed_by
 from timing import peak_bytes
-
-import abcfit
 
 FAMILIES = ("abs-choice", "abs-estimate", "abs-judgment", "log-odds")
 RUN = "--seed 1 --workers 1 --quiet --out"
@@ -48,21 +44,20 @@ if "loaded" in sys.argv[2]:
 timer = timeit.Timer(sys.argv[2], timer=time.process_time, globals=vars())
 print(first if (first := timer.timeit(1)) > 2 else timer.timeit(1))
 """
+# In a process of its own, since a child's peak memory counts what its parent held.
+STUDY = """
+import abcfit, pandas, sys
+model = abcfit.model(sys.argv[1])
+one = abcfit.simulate(model, trials=200, rng=1).filter(regex="^(?!rt|response|confidence|estimate)")
+design = pandas.concat([one.assign(participant=f"p{n}") for n in range(200)], ignore_index=True)
+table = abcfit.simulate(model, design=abcfit.read(design), rng=1)
+table.drop(columns="confidence", errors="ignore").to_csv(sys.argv[2], index=False)
+"""
 WARM_UP = f"""
 import abcfit, abcfit.cli
 for name in {(*FAMILIES, "ddm", "quasi-bayes", "delta-rule", "ptn")}:
     abcfit.simulate(abcfit.model(name), trials=50, rng=1)
 """
-
-
-def write_study(name, folder, people=200):
-    model, rng = abcfit.model(name), np.random.default_rng(1)
-    tables = [
-        abcfit.simulate(model, trials=200, rng=rng).assign(participant=f"p{person}")
-        for person in range(people)
-    ]
-    table = pd.concat(tables).drop(columns="confidence", errors="ignore")
-    table.to_csv(folder / f"{name}.csv", index=False)
 
 
 def command(tree, folder, arguments):
@@ -75,7 +70,7 @@ def command(tree, folder, arguments):
     size = sum(path.stat().st_size for path in out.rglob("*")) if out != folder else 0
     seconds, disk = (
         usage.ru_utime + usage.ru_stime,
-        f", {size / 1e6:.0f} MB on disk" if size else "",
+        f", {size / 1e6:.0f} MB on disk" if size > 1e7 else "",
     )
     return f"{seconds:.1f} s, {peak_bytes(usage) / 1e6:.0f} MB{disk}"
 
@@ -95,7 +90,7 @@ def main(wanted):
             printed_by(tree, WARM_UP)
         for name in (*FAMILIES, "ddm"):
             if any(f"../{name}.csv" in row[2] for row in rows):
-                write_study(name, Path(scratch))
+                printed_by(THIS, STUDY, name, Path(scratch, f"{name}.csv"))
         print("| CPU time and peak memory | now | 0.1.0 |\n| --- | --- | --- |")
         for title, measure, what in rows:
             cells = [measure(tree, folder, what) for tree, folder in folders.items()]
