@@ -135,7 +135,7 @@ method_options = together(
         type=click.Choice(["learned", "adaptive"]),
         help="abc: how simulations are compared with the data. Default: learned.",
     ),
-    click.option("--particles", type=int, help="abc: draws in each generation. Default: 1000."),
+    click.option("--particles", type=int, help="abc: draws in each generation. Default: 800."),
     click.option("--max-simulations", type=int, help="abc: most simulations per participant."),
     click.option("--max-seconds", type=float, help="abc: most time per participant."),
     click.option("--simulations", type=int, help="amortized: the table's size. Default: 65536."),

@@ -17,11 +17,11 @@ from scipy import special
 
 from .errors import UsageError
 
-_MOST_LOG_INTEGERS = 10_000
+_MOST_INTEGERS = 10_000
 
 
 def _log_integers(low: float, high: float) -> Any:
-    if not 1 <= low < high <= _MOST_LOG_INTEGERS:
+    if not 1 <= low < high <= _MOST_INTEGERS:
         raise UsageError("logintegers(low, high) needs 1 <= low < high <= 10000.")
     values = np.arange(int(low), int(high) + 1)
     return scipy.stats.rv_discrete(values=(values, (1 / values) / np.sum(1 / values)))()
@@ -69,7 +69,19 @@ class Prior:
             return low + probability * (high - low)
         if self.text.startswith("loguniform"):  # one from scipy may be shifted
             return np.clip(low * (high / low) ** probability, low, high)
+        if self._table:
+            values, cumulative = self._table
+            return values[np.searchsorted(cumulative[:-1], probability)]
         return self.distribution.ppf(probability)
+
+    @cached_property
+    def _table(self) -> tuple[np.ndarray, np.ndarray] | None:
+        """The values of a prior over few integers, and their cumulative probabilities."""
+        low, high = self.support
+        if self.scale != "integer" or high - low > _MOST_INTEGERS:
+            return None
+        values = np.arange(low, high + 1)
+        return values, self.distribution.cdf(values)
 
     def rank(self, value: np.ndarray) -> np.ndarray:
         """The inverse of `quantile`. An integer gets the middle of its share."""
@@ -101,7 +113,7 @@ class Prior:
         elif family == "loguniform":
             lower, higher = low / WIDENING, high * WIDENING
         elif family == "logintegers":
-            lower, higher = max(low // WIDENING, 1), min(high * WIDENING, _MOST_LOG_INTEGERS)
+            lower, higher = max(low // WIDENING, 1), min(high * WIDENING, _MOST_INTEGERS)
         else:
             return self
         if self.scale == "integer":
@@ -114,7 +126,8 @@ class Prior:
         """One latent value for all those that mean the same integer."""
         if self.scale != "integer":
             return latent
-        return special.ndtri(self.rank(self.from_latent(latent)))
+        values, index = np.unique(self.from_latent(latent), return_inverse=True)
+        return special.ndtri(self.rank(values))[index]
 
 
 def as_prior(given: Any, integer: bool = False) -> Prior:

@@ -104,9 +104,6 @@ class _OneCore:
     def map(self, function: Callable[[Any], T], items: Iterable[Any], /) -> list[T]:
         return list(map(function, items))
 
-    def start(self, work: Callable[[], T], /) -> Callable[[], T]:
-        return work
-
     def idle(self) -> AbstractContextManager[None]:
         return nullcontext()
 

@@ -103,15 +103,6 @@ class _Threads:
         with self.idle():
             return list(self._chunks.map(lambda item: self._on_a_core(function, item), items))
 
-    def start(self, work: Callable[[], T], /) -> Callable[[], T]:
-        future = self._chunks.submit(self._on_a_core, call, work)
-
-        def result() -> T:
-            with self.idle():
-                return future.result()
-
-        return result
-
     @contextmanager
     def idle(self) -> Iterator[None]:
         self._cores.release()

@@ -32,9 +32,6 @@ def carry_on(findings: Iterable[Finding], spent: int) -> None:
 class Pool(Protocol):
     def map(self, function: Callable[[Any], T], items: Iterable[Any], /) -> Iterable[T]: ...
 
-    def start(self, work: Callable[[], T], /) -> Callable[[], T]:
-        """Begin work on the next free core. The result is a function that waits for it."""
-
     def idle(self) -> AbstractContextManager[None]:
         """Lend this thread's core to others while it waits."""
 

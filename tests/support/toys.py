@@ -18,7 +18,7 @@ from abcfit.inference.simulations import Simulations
 from abcfit.parameters import Parameter, Range
 from abcfit.summaries.summary import Statistic, Summary
 
-SERIAL = SimpleNamespace(map=map, start=lambda work: work, idle=nullcontext)
+SERIAL = SimpleNamespace(map=map, idle=nullcontext)
 
 
 class Numbers(Task):

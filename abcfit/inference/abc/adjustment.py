@@ -16,6 +16,11 @@ from sklearn.linear_model import LogisticRegression
 from abcfit.core.priors import Prior
 
 from .latent import LatentSpace
+from .regression import whitening
+
+# The log of a squared residual is noisy near 0, unless it has a floor. With this one, it follows
+# the log of a normal variance at this rate.
+_FLOOR, _RESPONSE = 0.3, 0.53
 
 
 def adjust(latent: np.ndarray, deviations: np.ndarray, space: LatentSpace) -> np.ndarray:
@@ -41,13 +46,15 @@ def _moved_integer(latent: np.ndarray, deviations: np.ndarray, prior: Prior) -> 
     inside = np.clip((special.ndtr(latent) - below[index]) / mass[index], 1e-6, 1 - 1e-6)
 
     # The last row stands for an exact match.
-    predictors = np.vstack([deviations, 0 * deviations[0]]) / (deviations.std(axis=0) + 1e-12)
+    scaled = np.vstack([deviations, 0 * deviations[0]]) / (deviations.std(axis=0) + 1e-12)
+    centred = scaled - scaled[:-1].mean(axis=0)
+    predictors = centred @ whitening(centred[:-1], 0.01)  # the solver then takes fewer steps
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)
         warnings.filterwarnings("ignore", "The number of unique classes")
         # Weights weaken the penalty, which scikit-learn's versions have no common argument for.
         weights = np.full(len(index), 3.0)
-        regression = LogisticRegression(max_iter=200).fit(predictors[:-1], index, weights)
+        regression = LogisticRegression(tol=1e-3).fit(predictors[:-1], index, weights)
     shares = regression.predict_proba(predictors) + 1e-12
     starts, own = np.cumsum(shares, axis=1) - shares, (np.arange(len(index)), index)
     rank = starts[own] + inside * shares[own]
@@ -66,4 +73,17 @@ def _moved(values: np.ndarray, predictors: np.ndarray, destination: np.ndarray) 
     # Fitted residuals are smaller than true ones, by their leverage.
     leverage = np.minimum(np.einsum("ij,ji->i", basis, solver), 0.75)[:, None]
     residuals = (values - mean - basis @ slopes) / np.sqrt(1 - leverage)
-    return mean + (destination - centre) @ slopes + residuals
+    return mean + (destination - centre) @ slopes + _rescaled(residuals, predictors, destination)
+
+
+def _rescaled(residuals: np.ndarray, predictors: np.ndarray, destination: np.ndarray) -> np.ndarray:
+    """Give residuals the size that they would have at `destination` (Blum and François, 2010)."""
+    variances, axes = np.linalg.eigh(residuals.T @ residuals / len(residuals))
+    scores = residuals @ axes
+    scaled = np.stack([predictors, destination]) / (predictors.std(axis=0) + 1e-12)
+    here, there = np.dstack([scaled, np.linalg.norm(scaled, axis=2)])
+    basis = here - here.mean(axis=0)
+    gram = basis.T @ basis + 0.05 * len(basis) * np.eye(basis.shape[1])
+    sizes = np.log(scores**2 / (variances + 1e-30) + _FLOOR)
+    slopes = np.linalg.solve(gram, basis.T @ sizes) / _RESPONSE
+    return scores * np.exp(((there - here) @ slopes).clip(-3, 3) / 2) @ axes.T

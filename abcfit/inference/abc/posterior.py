@@ -12,7 +12,7 @@ from abcfit.core.problem import Free
 from abcfit.inference import weighted
 from abcfit.inference.diagnostics import verdict
 from abcfit.inference.diagnostics.assessment import assess_posterior
-from abcfit.inference.diagnostics.checks import PREDICTIVE_SIMULATIONS
+from abcfit.inference.diagnostics.checks import PREDICTIVE_SIMULATIONS, Predictions
 from abcfit.inference.method import Fitted
 from abcfit.inference.simulations import Simulations
 from abcfit.messages import option
@@ -42,6 +42,7 @@ class Posterior:
     generations: int = 1
     features: Features | None = None
     """How ABC-SMC's last generation compared statistics."""
+    predictions: Predictions | None = None
     sd_ratios: np.ndarray | None = None
     """If two runs are pooled: each parameter's SD, over its SD within them."""
 
@@ -68,6 +69,10 @@ class Posterior:
         latent = np.vstack([run.latent for run in runs])
         weights = np.concatenate([run.weights for run in runs]) / 2
         within = np.mean([weighted.variances(run.latent, run.weights) for run in runs], axis=0)
+        both = None
+        if self.predictions and second.predictions:
+            pairs = zip(self.predictions, second.predictions, strict=True)
+            both = Predictions(*(np.vstack(pair)[::2] for pair in pairs))
         return replace(
             max(runs, key=lambda run: (run.discrepancy, len(run.rejected))),
             latent=latent,
@@ -76,16 +81,18 @@ class Posterior:
             stop_reason=second.stop_reason,
             converged=second.converged,
             generations=self.generations + second.generations,
+            predictions=both,
             sd_ratios=np.sqrt(weighted.variances(latent, weights) / within),
         )
 
 
 def assess(posterior: Posterior, simulations: Simulations, check: bool = True) -> Fitted:
     problem = simulations.problem
+    to_come = PREDICTIVE_SIMULATIONS if check and not posterior.predictions else 0
     findings = [
         *_about_screening(posterior, problem.summary.statistics),
         *_about_runs(posterior, problem.free),
-        *_about_sampling(posterior, simulations.count + (PREDICTIVE_SIMULATIONS if check else 0)),
+        *_about_sampling(posterior, simulations.count + to_come),
     ]
     record = {
         "runs": 1 if posterior.sd_ratios is None else 2,
@@ -106,6 +113,7 @@ def assess(posterior: Posterior, simulations: Simulations, check: bool = True) -
         own_checks=partial(_about_width, posterior, simulations),
         used=posterior.used,
         record=record,
+        predicted=posterior.predictions,
     )
 
 

@@ -19,11 +19,15 @@ _BATCH = 512
 _SCHEDULE = ((1e-2, 16), (1.5e-3, 5))
 
 
-def quadratic_terms(latent: np.ndarray) -> np.ndarray:
-    """Uncorrelated columns of unit variance that span the parameters, squares and products."""
+def quadratic_terms(latent: np.ndarray, roots: np.ndarray | float = 1.0) -> np.ndarray:
+    """Uncorrelated columns of unit variance that span the parameters, squares and products.
+
+    For a weighted regression, each row is multiplied by the root of its weight.
+    """
     standard = np.clip((latent - latent.mean(axis=0)) / latent.std(axis=0), -4, 4)
     terms = PolynomialFeatures(2, include_bias=False).fit_transform(standard)
-    terms -= terms.mean(axis=0)
+    terms -= np.mean(roots**2 * terms, axis=0)
+    terms *= roots
     return terms @ whitening(terms, 1e-8)
 
 
@@ -35,6 +39,12 @@ def whitening(centred: np.ndarray, ridge: float) -> np.ndarray:
 def error_whitening(errors: np.ndarray) -> np.ndarray:
     """The matrix that puts predictions in units of their error."""
     return np.linalg.inv(np.linalg.cholesky(errors.T @ errors / len(errors))).T
+
+
+def telling_axes(white: np.ndarray, terms: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
+    """The combinations of whitened statistics that move most with the parameters, and how much."""
+    axes, correlations, _ = np.linalg.svd(white.T @ terms / len(white), full_matrices=False)
+    return axes[:, :most], correlations[:most]
 
 
 class Regression:
@@ -52,9 +62,9 @@ class Regression:
         white = (statistics - self._centre) @ to_white
         self._linear = to_white @ (white.T @ (latent - self._mean) / size)
 
-        terms, kept = quadratic_terms(latent), (6 if whole_prior else 3) * dimensions + 4
-        axes, correlations, _ = np.linalg.svd(white.T @ terms / size, full_matrices=False)
-        self._reduction = to_white @ (axes * correlations)[:, :kept]
+        kept = (6 if whole_prior else 3) * dimensions + 4
+        axes, correlations = telling_axes(white, quadratic_terms(latent), kept)
+        self._reduction = to_white @ (axes * correlations)
 
         residual = latent - self._mean - (statistics - self._centre) @ self._linear
         unmixing = whitening(residual, 1e-10)

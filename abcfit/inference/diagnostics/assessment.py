@@ -11,7 +11,7 @@ from abcfit.inference.method import Fitted
 from abcfit.inference.simulations import Simulations
 
 from . import verdict
-from .checks import no_checks, predictions, predictive_check
+from .checks import Predictions, no_checks, predictions, predictive_check
 from .estimates import Caveat, estimate_table, posterior_caveats
 
 OwnChecks = Callable[[np.ndarray, np.ndarray], list[Finding]]
@@ -37,6 +37,7 @@ def assess_posterior(
     own_checks: OwnChecks = lambda values, statistics: [],
     used: Sequence[int] | np.ndarray = (),
     record: Mapping[str, Any] | None = None,
+    predicted: Predictions | None = None,
 ) -> Fitted:
     """What `Method.fit` returns, given draws from a posterior.
 
@@ -53,13 +54,15 @@ def assess_posterior(
         The method's own findings, its tests of the predictions, and what run.json keeps of it.
     used : sequence of int, optional
         Which statistics steered the fit.
+    predicted : Predictions, optional
+        Simulations from this posterior, if the method has made them already.
     """
     problem, checks, found = simulations.problem, no_checks(), list(findings)
     values = problem.from_latent(latent)
     caveats = interim_caveats(simulations, latent, weights)
     median, lower, upper = weighted.quantiles(values, weights, [0.5, 0.025, 0.975])
     if check:
-        drawn, simulated = predictions(simulations, values, weights)
+        drawn, simulated = predicted or predictions(simulations, values, weights)
         checks = predictive_check(problem, simulated)
         found += own_checks(drawn, simulated)
     checks["used"] = checks.index.isin(used)

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,13 @@ _FALSE_ALARM = 0.02
 _FEWEST_DEFINED = 50
 
 
+class Predictions(NamedTuple):
+    """Parameter values of equal weight, and the statistics that were simulated from them."""
+
+    values: np.ndarray
+    statistics: np.ndarray
+
+
 def no_checks() -> pd.DataFrame:
     return _table([], *np.empty((5, 0)), flagged=np.empty(0, bool))
 
@@ -28,11 +36,10 @@ def predictions(
     weights: np.ndarray,
     purpose: str = "predictive",
     size: int = PREDICTIVE_SIMULATIONS,
-) -> tuple[np.ndarray, np.ndarray]:
-    """Parameter values of equal weight, and the statistics that were simulated from them."""
+) -> Predictions:
     rng = simulations.streams.generator(purpose)
     values = draws[weighted.resample(weights, size, rng)]
-    return values, simulations(values)
+    return Predictions(values, simulations(values))
 
 
 def predictive_check(problem: Problem, simulated: np.ndarray) -> pd.DataFrame:

@@ -7,7 +7,7 @@ from scipy import stats
 
 from abcfit.core.rng import Streams
 from abcfit.inference import weighted
-from abcfit.inference.abc.smc.generations import Budget, Generations
+from abcfit.inference.abc.smc.generations import Budget, Generations, Measured
 from abcfit.inference.abc.smc.loop import run_smc
 from abcfit.inference.simulations import Simulations
 
@@ -59,7 +59,9 @@ class FixedSchedule:
         self.generations, self.epsilons = generations, epsilons
 
     def distance(self, proposal):
-        return self.generations.begin(proposal, 1000, lambda: self)
+        run = self.generations
+        run.opening = Measured.of(run.open(proposal, 1000), self, run.rng)
+        return self
 
     def deviations(self, simulated, rng):
         return simulated - self.generations.problem.observed
@@ -78,7 +80,6 @@ def test_batch_sampler_agrees_with_pyabcs_own():
     epsilons, observed, noise = [2.0, 1.2, 0.8], 1.5, 0.5
     problem = problem_of(lambda v, rng: rng.normal(v["mean"], noise), [observed], MEAN)
     run = Generations(Simulations(problem, Streams(1), SERIAL), Budget(10**6, np.inf))
-    run.run_pilot(1000, 1000)
     assert run_smc(run, FixedSchedule(run, epsilons), 5000) == "done"
     ours = run.finished[-1].accepted.latent[:, 0], run.finished[-1].accepted_weights
 

@@ -113,7 +113,7 @@ def test_failed_simulations_are_rejected_and_counted():
         return np.where(values["mean"] < 0, np.nan, noisy_mean(values, rng))
 
     posterior, _ = posterior_of(problem_of(simulate, OBSERVED, MEAN), **QUICK)
-    assert posterior.failed_simulations > 6000  # half of the pilot
+    assert posterior.failed_simulations > 1500  # half of those from the prior
     assert mean_and_sd(posterior)[0] == pytest.approx(gaussian()[1][0], abs=0.1)
 
 
@@ -141,7 +141,7 @@ def test_an_unreachable_epsilon_ends_with_the_last_whole_generation(monkeypatch)
     monkeypatch.setattr(schedule.Schedule, "epsilon", epsilon)
     monkeypatch.setattr(generations.Generations, "_remember", remember)
     posterior, simulations = posterior_of(gaussian()[0])
-    assert (posterior.generations, len(posterior.weights)) == (2, 1000)
+    assert (posterior.generations, len(posterior.weights)) == (2, ABC.particles)
     assert posterior.stop_reason == "too few simulations came close to the data"
     assert simulations.count > 4 * max(sizes)
 
@@ -151,19 +151,6 @@ def test_the_simulation_budget_holds():
     assess(posterior, simulations)
     assert simulations.count <= 6000
     assert not posterior.converged
-
-
-def test_learning_is_waited_for_when_the_budget_ends_a_generation():
-    problem, waiting = gaussian()[0], []
-
-    def start(work):
-        waiting.append(work)
-        return lambda: waiting.pop()()
-
-    context = replace(context_of(0), pool=SimpleNamespace(**vars(SERIAL) | {"start": start}))
-    posterior = ABC(max_seconds=1e-6).posterior(context.simulations(problem))
-    assert posterior.stop_reason == "the time budget ran out"
-    assert not waiting
 
 
 def test_a_fit_that_time_cuts_short_is_not_to_be_trusted():

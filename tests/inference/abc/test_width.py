@@ -48,9 +48,11 @@ def test_statistics_that_span_many_magnitudes_give_the_exact_posterior():
 
 
 def test_generations_that_learn_nothing_have_not_converged(monkeypatch):
+    rng = np.random.default_rng(0)
+
     class Blind:
-        def __init__(self, features, *unused):
-            self.features = features
+        def __init__(self, features, inputs, latent, own):
+            self.features, self.own = features, self.deviations(inputs[:own], rng)
 
         def deviations(self, simulated, rng):
             return rng.standard_normal((len(simulated), 1))

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from abcfit.core.errors import FitError
-from abcfit.inference.abc.regression import Regression, error_whitening, quadratic_terms
+from abcfit.inference.abc.regression import error_whitening, quadratic_terms
 from abcfit.inference.abc.scaling import Scaling
 from abcfit.inference.abc.screening import Screen, screen
 from abcfit.summaries.summary import Statistic
+
+from .ridge import RidgeRegression
 
 # Far from the posterior, misfit cannot be told from a wrong guess. So the search starts on the
 # primary statistics alone, and with this discrepancy, which costs little while epsilon is large.
@@ -75,8 +77,8 @@ class Features:
 class AdaptiveDistance:
     """The plain distance: absolute differences, each over its spread in recent simulations."""
 
-    def __init__(self, features: Features, *training: object) -> None:
-        self.features = features
+    def __init__(self, features: Features, inputs: np.ndarray, latent: object, own: int) -> None:
+        self.features, self.own = features, inputs[:own] - features.observed
 
     def deviations(self, simulated: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """Signed differences from the data, a row for each simulation."""
@@ -90,22 +92,38 @@ class LearnedDistance:
     """The distance between predicted parameters, in units of the prediction's error."""
 
     def __init__(
-        self,
-        features: Features,
-        latent: np.ndarray,
-        simulated: np.ndarray,
-        rng: np.random.Generator,
+        self, features: Features, inputs: np.ndarray, latent: np.ndarray, own: int
     ) -> None:
-        self.features, inputs = features, features(simulated, rng)
-        self._regression = Regression(inputs, latent, rng)
-        self._whitening = error_whitening(latent - self._regression(inputs))
-        self._target = self._regression(features.observed[None])
+        """Learn from the features of some simulations. `own` holds the first ones' deviations."""
+        self.features = features
+        weights = _nearness(inputs - features.observed, latent)
+        self._regression = regression = RidgeRegression(inputs, latent, weights, own)
+        self._whitening = error_whitening(latent[:own] - regression.left_out)
+        self._target = regression(features.observed[None])
+        self.own = (regression.left_out - self._target) @ self._whitening
 
     def deviations(self, simulated: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         return (self._regression(self.features(simulated, rng)) - self._target) @ self._whitening
 
     def norm(self, deviations: np.ndarray) -> np.ndarray:
         return np.linalg.norm(deviations, axis=1)
+
+
+def _nearness(differences: np.ndarray, latent: np.ndarray) -> np.ndarray:
+    """Weights that favour simulations like the data, as judged by linear summaries.
+
+    They depend on the statistics alone, so they leave the posterior given those as it is.
+    """
+    basis, weights = np.column_stack([np.ones(len(latent)), differences]), np.ones(len(latent))
+    for _ in range(2):
+        roots = np.sqrt(weights / weights.sum())[:, None]
+        scaled = roots * basis
+        gram = scaled.T @ scaled + 1e-5 * np.eye(basis.shape[1])
+        slopes = np.linalg.solve(gram, scaled.T @ (roots * latent))
+        to_errors = error_whitening(roots * latent - scaled @ slopes)
+        squares = np.sum((differences @ slopes[1:] @ to_errors) ** 2, axis=1)
+        weights = (1 + squares / (np.median(squares[squares > 0]))) ** -3.0
+    return np.maximum(weights, 1e-4)
 
 
 Distance = AdaptiveDistance | LearnedDistance

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -20,7 +20,9 @@ from .proposal import Proposal
 
 _ROUND = 16_384
 # The distance learns from this many of the latest simulations, so memory stays flat.
-_REMEMBERED = 24_000
+_REMEMBERED = 16_000
+# A generation opens with at most this many proposals for each usable simulation that it wants.
+_MOST_TRIES = 4
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,11 @@ class Measured(_Rows):
     deviations: np.ndarray
     distances: np.ndarray
 
+    @classmethod
+    def of(cls, batch: Batch, distance: Distance, rng: np.random.Generator) -> Self:
+        deviations = distance.deviations(batch.statistics, rng)
+        return cls(batch.latent, deviations, distance.norm(deviations))
+
     def within(self, epsilon: float) -> Self:
         return self[self.distances <= epsilon]
 
@@ -86,43 +93,29 @@ class Generations:
         self.failures = self._start = 0
         sizes = len(self.problem.free), len(self.problem.observed)
         self.recent = Batch(*(np.empty((0, size)) for size in sizes))
+        self.opening = Measured(*np.empty((3, 0)))
 
-    def run_pilot(self, size: int, fewest: int) -> None:
-        """Simulate from the prior, for at most a quarter of the time once there are `fewest`."""
-        until = time.monotonic() + (self.budget.until - time.monotonic()) / 4
-        step = 2 * self.simulations.chunk  # a small first round, so that a fault shows at once
-        while (done := self.simulations.count) < size:
-            self._remember(*self.simulations.from_prior(done, min(done + step, size)))
-            if not len(self.recent) or (len(self.recent) >= fewest and time.monotonic() > until):
+    def branch(self, simulations: Simulations, budget: Budget) -> Self:
+        """Another run, which goes on from where this one stands now."""
+        run = type(self)(simulations, budget)
+        run.finished, run.recent = list(self.finished), self.recent
+        return run
+
+    def open(self, proposal: Proposal, size: int) -> Batch:
+        """A generation's first usable simulations. The first generation's are the prior's table."""
+        self._start, batches = self.simulations.count, list[Batch]()
+        while (needed := size - sum(map(len, batches))) > size / 10:
+            tried = self.simulations.count - self._start
+            if batches and (tried >= _MOST_TRIES * size or not self._left or not any(batches)):
                 break
-            step = self._round_size()
-        if len(self.recent) < min(fewest, size) / 4:
-            raise FitError.from_failed_prior(self.failures, self.simulations.count)
-
-    def begin(self, proposal: Proposal, size: int, learn: Callable[[], Distance]) -> Distance:
-        """Simulate a generation's first `size` proposals while another core learns its distance.
-
-        The first generation takes the pilot instead, and a third as many again.
-        """
-        learned = self.simulations.pool.start(learn)
-        try:
-            opening = self._opening(proposal, size)
-        finally:
-            distance = learned()  # no thread may outlive its fit
-        self.opening = self._measure(opening, distance)
-        return distance
-
-    def _opening(self, proposal: Proposal, size: int) -> Batch:
-        count = self.simulations.count
+            # A small first round, so that a fault shows at once.
+            wanted = needed if self.finished or batches else 2 * self.simulations.chunk
+            batches.append(self._simulate(proposal, wanted))
+        if (usable := sum(map(len, batches))) >= min(size, self.simulations.count) / 8:
+            return Batch.joined(batches)
         if not self.finished:
-            self._remember(*self.simulations.from_prior(count, count + count // 3))
-            return self.recent
-        self._start, batches = count, []
-        while (needed := count + size - self.simulations.count) > 0:
-            batches.append(self._simulate(proposal, needed))
-        if not any(batches):
-            raise OutOfBudgetError("every simulation of a generation failed")
-        return Batch.joined(batches)
+            raise FitError.from_failed_prior(self.failures, self.simulations.count)
+        raise OutOfBudgetError(f"all but {usable} simulations of a generation failed")
 
     def finish(
         self, size: int, proposal: Proposal, distance: Distance, epsilon: float, most: int
@@ -134,7 +127,7 @@ class Generations:
                 raise OutOfBudgetError("too few simulations came close to the data")
             needed = 1.05 * (size - accepted) * (tried + size) / (accepted + size / 10)
             if len(batch := self._simulate(proposal, needed)):
-                kept.append(self._measure(batch, distance).within(epsilon))
+                kept.append(Measured.of(batch, distance, self.rng).within(epsilon))
 
         near = Measured.joined(kept)[:size]
         adjusted = adjust(near.latent, near.deviations, self.space)
@@ -142,22 +135,24 @@ class Generations:
         tried = self.simulations.count - self._start
         self.finished.append(Generation(near, before, adjusted, after, epsilon, tried, distance))
 
-    def _measure(self, batch: Batch, distance: Distance) -> Measured:
-        deviations = distance.deviations(batch.statistics, self.rng)
-        return Measured(batch.latent, deviations, distance.norm(deviations))
+    @property
+    def _left(self) -> int:
+        return max(self.budget.simulations - self.simulations.count, 0)
 
     def _round_size(self) -> int:
         # Under a time limit, the clock must be read often.
-        return _ROUND if math.isinf(self.budget.until) else 8 * self.simulations.chunk
+        return _ROUND if math.isinf(self.budget.until) else 2 * self.simulations.chunk
 
     def _simulate(self, proposal: Proposal, needed: float) -> Batch:
         """One round toward the `needed` number, if the budget allows."""
-        left, pair = self.budget.simulations - self.simulations.count, 2 * self.simulations.chunk
+        count, pair = self.simulations.count, 2 * self.simulations.chunk
         if self.finished and time.monotonic() > self.budget.until:
             raise OutOfBudgetError("the time budget ran out")
-        if left <= 0:
+        if not self._left:
             raise OutOfBudgetError("the simulation budget ran out")
-        size = min(math.ceil(needed / pair) * pair, self._round_size(), left)
+        size = min(math.ceil(needed / pair) * pair, self._round_size(), self._left)
+        if not self.finished:
+            return self._remember(*self.simulations.from_prior(count, count + size))
         latent = proposal.sample(size, self.rng)
         return self._remember(latent, self.simulations(self.problem.from_latent(latent)))
 

@@ -81,10 +81,9 @@ def _adjusted(
     targets = space.targets(batch.latent)
     features = Features(targets, batch.statistics, observed, statistics)
     features.apply_screen(similar[~failed(similar, observed, statistics)], None, rng)
-    distance = distance_type(features, targets, batch.statistics, rng)
-    deviations = distance.deviations(batch.statistics, rng)
-    near = np.argsort(distance.norm(deviations))[:_DRAWS]
-    return adjust(batch.latent[near], deviations[near], space), features
+    distance = distance_type(features, features(batch.statistics, rng), targets, len(batch))
+    near = np.argsort(distance.norm(distance.own))[:_DRAWS]
+    return adjust(batch.latent[near], distance.own[near], space), features
 
 
 def _synthetic_log_likelihood(deviations: np.ndarray) -> np.ndarray:

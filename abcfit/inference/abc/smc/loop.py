@@ -27,7 +27,7 @@ if "ABC_LOG_LEVEL" not in _environment:
 
 
 def run_smc(generations: Generations, schedule: Any, particles: int) -> str:
-    """Add generations to a finished pilot until the schedule or the budget stops, and say why."""
+    """Add generations until the schedule or the budget stops, and say why."""
     sampler = _BatchSampler(generations, schedule)
     transition = _Transition(Proposal.prior(generations.space))
     distance = _Distance(lambda: schedule.distance(transition.proposal), sampler)
@@ -99,15 +99,14 @@ class _Epsilon(pyabc.Epsilon):
     def __init__(self, choose: Callable[[], float], sampler: _BatchSampler) -> None:
         super().__init__()
         self._choose, self._sampler = choose, sampler
-        self._values: list[float] = []
 
     def update(self, **unused: Any) -> None:
-        self._values.append(0.0 if self._sampler.stop_reason else self._choose())
+        self._value = 0.0 if self._sampler.stop_reason else self._choose()
 
     initialize = update
 
     def __call__(self, t: int) -> float:
-        return self._values[t]
+        return self._value
 
 
 class _Transition(pyabc.transition.Transition):

@@ -1,4 +1,4 @@
-"""The `ABC` method: a pilot run, then ABC-SMC, then regression adjustment."""
+"""The `ABC` method: ABC-SMC with learned summaries and regression adjustment."""
 
 import math
 import time
@@ -13,6 +13,7 @@ from abcfit.core.problem import Problem
 from abcfit.inference.abc import classifier
 from abcfit.inference.abc.group.rounds import by_shared_simulations
 from abcfit.inference.abc.posterior import AS_MEDIANS, Posterior, assess
+from abcfit.inference.diagnostics.assessment import interim_caveats
 from abcfit.inference.diagnostics.checks import PREDICTIVE_SIMULATIONS
 from abcfit.inference.group.hierarchy import Hierarchy, Run
 from abcfit.inference.group.population import GroupPosterior
@@ -25,14 +26,11 @@ from .distances import AdaptiveDistance, Distance, LearnedDistance
 from .generations import Budget, Generations
 from .halves import fit_halves
 from .model_choice import joint_generation
-from .schedule import ACCEPTANCE_RATE, CONVERGED, MOST_GENERATIONS, Schedule
+from .schedule import CONVERGED, FEWEST_SIMULATIONS, MOST_GENERATIONS, Schedule, generation_size
 
 DISTANCES: dict[str, type[Distance]] = {"learned": LearnedDistance, "adaptive": AdaptiveDistance}
-PILOT = 12_288
-_FEWEST_IN_PILOT = 2048
-_LONG_EXPERIMENT = 3000
 # More simulations lower the error of the evidence; averaging two trainings hardly does.
-_JOINT_PER_PARTICLE = 24
+_JOINT_PER_PARTICLE = 30
 
 
 @dataclass(frozen=True)
@@ -44,7 +42,7 @@ class ABC(Method):
     distance : {"learned", "adaptive"}
         How simulations are compared with the data: on summaries learned by regression, or on the
         scaled statistics themselves.
-    particles : int, default 1000
+    particles : int, default 800
         Draws in each generation.
     max_simulations : int, default 300000
         The budget for each participant.
@@ -60,7 +58,7 @@ class ABC(Method):
     unused_by: ClassVar = dict.fromkeys(("fit", "recover"), ("skip_bayes_factor",))
 
     distance: str = "learned"
-    particles: int = 1000
+    particles: int = 800
     max_simulations: int = 300_000
     max_seconds: float | None = None
     skip_bayes_factor: bool = False
@@ -69,16 +67,13 @@ class ABC(Method):
         if self.distance not in DISTANCES:
             raise UsageError(f"distance must be {' or '.join(DISTANCES)}, not {self.distance!r}.")
         particles = Range(100, 10_000, integer=True).check("particles", self.particles)
-        fewest = 2 * self._smallest_pilot + PREDICTIVE_SIMULATIONS
+        fewest = max(2 * FEWEST_SIMULATIONS, generation_size(int(particles), 0))
+        fewest += PREDICTIVE_SIMULATIONS
         simulations = Range(fewest, integer=True).check("max_simulations", self.max_simulations)
         object.__setattr__(self, "particles", particles)
         object.__setattr__(self, "max_simulations", simulations)
         if self.max_seconds is not None:
             POSITIVE.check("max_seconds", self.max_seconds)
-
-    @property
-    def _smallest_pilot(self) -> int:
-        return max(_FEWEST_IN_PILOT, 2 * int(self.particles))
 
     @property
     def gives_bayes_factor(self) -> bool:
@@ -93,7 +88,7 @@ class ABC(Method):
 
     def evidence(self, problems: Sequence[Problem], context: Context) -> Evidence:
         simulators = [context.simulations(problem) for problem in problems]
-        posteriors = [self._aiming.posterior(simulations) for simulations in simulators]
+        posteriors = [self.posterior(simulations) for simulations in simulators]
         if self.gives_bayes_factor:
             size = _JOINT_PER_PARTICLE * self.particles
             return joint_generation(simulators, posteriors, size, context)
@@ -105,7 +100,7 @@ class ABC(Method):
         self, halves: Sequence[Problem], fit: Fitted | FitError, context: Context
     ) -> tuple[list[Draws], int]:
         assert isinstance(fit, Fitted)
-        size = max(int(self.particles / ACCEPTANCE_RATE), _FEWEST_IN_PILOT)
+        size = 2 * generation_size(self.particles, len(fit.problem.observed))
         return fit_halves(halves, fit, DISTANCES[self.distance], size, context)
 
     def describe(self, fits: Sequence[Record]) -> str:
@@ -113,9 +108,9 @@ class ABC(Method):
 
     def describe_comparison(self) -> str:
         if self.skip_bayes_factor:
-            return self._aiming._algorithm
+            return self._algorithm
         return (
-            f"{self._aiming._algorithm} In a last, joint generation every model was simulated near "
+            f"{self._algorithm} In a last, joint generation every model was simulated near "
             f"its posterior, and importance weights restored its prior. {classifier.DESCRIPTION}"
         )
 
@@ -134,11 +129,6 @@ class ABC(Method):
         return sentence if self.max_seconds else ""
 
     @property
-    def _aiming(self) -> "ABC":
-        """A comparison's own posteriors only aim its last generations, so half will do."""
-        return replace(self, particles=max(self.particles // 2, 100))
-
-    @property
     def _algorithm(self) -> str:
         distance = "adaptively scaled statistics (Prangle, 2017)"
         if self.distance == "learned":
@@ -151,7 +141,7 @@ class ABC(Method):
             "its proposals independently from a mixture of two normal distributions around the "
             "previous generation, with the priors transformed to standard normals. Simulations "
             f"were compared with the data on {distance}. The nearest were adjusted by regression "
-            "(Beaumont et al., 2002), and then given importance weights. A fit converged no sooner "
+            "(Beaumont et al., 2002; Blum & François, 2010), and then given importance weights. A fit converged no sooner "
             "than three successive generations agreed, and pooled the last two or three. pyABC "
             "(Schälte et al., 2022) ran the loop over generations; the proposals, distances, "
             "weights and stopping rule were abcfit's own."
@@ -159,16 +149,18 @@ class ABC(Method):
 
     def posterior(self, simulations: Simulations) -> Posterior:
         """From one run."""
-        return self._run(simulations, self._budget())
+        return self._run(Generations(simulations, self._budget()))[0]
 
     def _in_one_run_or_two(self, simulations: Simulations) -> Posterior:
         budget = self._budget()
-        first = self._run(simulations, budget)
+        first, searched = self._run(Generations(simulations, budget))
         left = replace(budget, simulations=budget.simulations - simulations.count)
         affordable = left.simulations >= simulations.count and time.monotonic() < left.until
         if not (first.needed_screening and first.converged and affordable):
             return first
-        second = self._run(again := simulations.independent(), left)
+        interim_caveats(simulations, first.latent, first.weights)
+        again = simulations.independent()
+        second = self._run(searched.branch(again, left))[0]
         simulations.count += again.count
         # A run that the budget cut short would only blur the first.
         is_whole = second.converged or second.generations == MOST_GENERATIONS
@@ -178,20 +170,16 @@ class ABC(Method):
         allowed = self.max_simulations - PREDICTIVE_SIMULATIONS
         return Budget(allowed, time.monotonic() + (self.max_seconds or math.inf))
 
-    def _run(self, simulations: Simulations, budget: Budget) -> Posterior:
+    def _run(self, generations: Generations) -> tuple[Posterior, Generations]:
+        """The posterior, and the run as it stood when its search had found the region."""
         from .loop import run_smc  # pyabc takes seconds to import
 
-        generations = Generations(simulations, budget)
-        # In a long experiment simulations are dear, and the pilot need only find the region.
-        pilot = PILOT if len(simulations.problem.trials) <= _LONG_EXPERIMENT else PILOT // 2
-        pilot = max(min(pilot, budget.simulations // 4), self._smallest_pilot)
-        generations.run_pilot(pilot, self._smallest_pilot)
         schedule = Schedule(generations, DISTANCES[self.distance], self.particles)
         stop_reason = run_smc(generations, schedule, self.particles)
         if not generations.finished:
             raise FitError(f"No generation was finished: {stop_reason}.")
         last = generations.finished[-1]
-        return Posterior(
+        posterior = Posterior(
             *schedule.posterior(),
             last.distance.features.used,
             last.epsilon,
@@ -200,4 +188,6 @@ class ABC(Method):
             stop_reason == CONVERGED,
             len(generations.finished),
             last.distance.features,
+            schedule.predictions,
         )
+        return posterior, schedule.searched

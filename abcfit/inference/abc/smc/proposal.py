@@ -9,9 +9,9 @@ from abcfit.inference import weighted
 from abcfit.inference.abc.latent import LatentSpace
 
 # A proposal as narrow as the posterior gives wildly uneven weights.
-WIDENING = 4.0
+WIDENING = 3.0
 # One much wider component bounds the weights, and lets a misplaced population move.
-DEFENSIVE_SHARE, DEFENSIVE_WIDENING = 0.15, 12.0
+DEFENSIVE_SHARE, DEFENSIVE_WIDENING = 0.12, 10.0
 LEAN = 0.5
 
 

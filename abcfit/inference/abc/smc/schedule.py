@@ -1,65 +1,82 @@
-"""Choosing each generation's distance and epsilon, and knowing when to stop.
+"""Choosing each generation's size, distance and epsilon, and knowing when to stop.
 
 Each generation learns its own summaries, and so gives its own estimate of the posterior. The fit
 ends when three in a row agree, and pools them, so that their differences count as uncertainty.
 Generations that learn nothing agree too, so the pool must also be as narrow as the data allow.
 """
 
-from functools import partial
-
 import numpy as np
 
 from abcfit.inference import weighted
 from abcfit.inference.abc.width import TOO_WIDE, excess_width
-from abcfit.inference.diagnostics.checks import PREDICTIVE_SIMULATIONS, predictions
+from abcfit.inference.diagnostics.checks import PREDICTIVE_SIMULATIONS, Predictions, predictions
 
 from .distances import Distance, Features
-from .generations import Batch, Generation, Generations
+from .generations import Batch, Generation, Generations, Measured
 from .proposal import Proposal
 
-ACCEPTANCE_RATE = 0.125
-POOLED, MOST_GENERATIONS = 3, 12
+POOLED, MOST_GENERATIONS = 3, 14
 CONVERGED = f"{POOLED} generations in a row agreed"
 # Like R-hat: the pooled SD of any parameter, over its SD within the later generations.
 LARGEST_SD_RATIO = 1.25
+FEWEST_SIMULATIONS = 2048
+_SIMULATIONS_FOR_A_PARTICLE, _SIMULATIONS_FOR_A_STATISTIC = 2.5, 8
+_GROWTH, _MOST_GROWTH = 1.5, 4
 _FEWEST_EFFECTIVE = 0.3
-_TRAINING_SIZE, _SCREENING_SIZE = 12_000, 1500
+_SCREENING_SIZE = 1500
+# In generations' worth of simulations.
+_TRAINING_SIZE = 3
 _FIRST_SCREENED = 2
-# In log density under the proposal: about 10 SDs. Simulations beyond it teach the wrong scale.
-_IRRELEVANT = 50.0
+# In log density under the proposal: about 6 SDs. Simulations beyond it teach the wrong scale.
+_IRRELEVANT = 20.0
+
+
+def generation_size(particles: int, statistics: int) -> int:
+    for_particles = int(_SIMULATIONS_FOR_A_PARTICLE * particles)
+    return max(FEWEST_SIMULATIONS, for_particles, _SIMULATIONS_FOR_A_STATISTIC * statistics)
 
 
 class Schedule:
     def __init__(self, run: Generations, distance_type: type[Distance], particles: int) -> None:
         self._run, self._distance_type, self._particles = run, distance_type, particles
-        self.most_proposals = int(12 * particles / ACCEPTANCE_RATE)
+        self._smallest = generation_size(particles, len(run.problem.observed))
+        self._growth, self.most_proposals = 1.0, 100 * particles
+        self.predictions: Predictions | None = None
+        """From the posterior, once it has converged."""
+        self.searched = run
+        """The run as it stood before the data were first screened."""
 
     def distance(self, proposal: Proposal) -> Distance:
-        run = self._run
-        # A small budget is spread over enough generations to reach an answer.
-        to_come = max(_FIRST_SCREENED + POOLED - len(run.finished), 1)
-        left = run.budget.simulations - run.simulations.count - PREDICTIVE_SIMULATIONS
-        share = left / to_come
-        size = np.clip(0.9 * share, 2 * self._particles, self._particles / ACCEPTANCE_RATE)
-        return run.begin(proposal, int(size), partial(self._learn, proposal, run.recent))
-
-    def _learn(self, proposal: Proposal, recent: Batch) -> Distance:
-        """Learn from the pilot, and later from the simulations that are nearest the posterior."""
-        run, training = self._run, recent
-        rng = run.simulations.streams.generator("distance", len(run.finished))
+        """Open a generation, and learn from it and from earlier simulations that lie within it."""
+        run, earlier = self._run, self._run.recent
+        if len(run.finished) == _FIRST_SCREENED:
+            self.searched = run.branch(run.simulations, run.budget)
+        opening = training = run.open(proposal, self._size())
         if run.finished:
-            density = proposal.log_density(recent.latent)
-            relevant = np.sum(density > density.max() - _IRRELEVANT)
-            size = np.clip(relevant, _SCREENING_SIZE, _TRAINING_SIZE)
-            training = recent[np.argsort(-density)[:size]]
+            density = proposal.log_density(earlier.latent)
+            limit = np.median(proposal.log_density(opening.latent)) - _IRRELEVANT
+            count = min(np.sum(density > limit), (_TRAINING_SIZE - 1) * len(opening))
+            training = Batch.joined([opening, earlier[np.argsort(-density)[:count]]])
         latent, simulated = run.space.targets(training.latent), training.statistics
         features = Features(latent, simulated, run.problem.observed, run.problem.summary.statistics)
         if len(run.finished) >= _FIRST_SCREENED:
             last = run.finished[-1].distance
-            nearest = np.argsort(last.norm(last.deviations(recent.statistics, rng)))
-            similar = recent.statistics[nearest[:_SCREENING_SIZE]]
-            features.apply_screen(similar, last.features.screen, rng)
-        return self._distance_type(features, latent, simulated, rng)
+            nearest = np.argsort(Measured.of(training, last, run.rng).distances)
+            size = max(_SCREENING_SIZE, self._smallest * 3 // 4)
+            features.apply_screen(simulated[nearest[:size]], last.features.screen, run.rng)
+        distance = self._distance_type(features, features(simulated, run.rng), latent, len(opening))
+        run.opening = Measured(opening.latent, distance.own, distance.norm(distance.own))
+        return distance
+
+    def _size(self) -> int:
+        """Small generations narrow a posterior soonest. Larger ones steady one that only wanders."""
+        run, comparable = self._run, self._comparable() if self._run.finished else []
+        if len(comparable) == POOLED and not _has_narrowed(comparable):
+            self._growth = min(self._growth * _GROWTH, _MOST_GROWTH)
+        # A small budget is spread over enough generations to reach an answer.
+        to_come = max(_FIRST_SCREENED + POOLED - len(run.finished), 1)
+        share = (run.budget.simulations - run.simulations.count) / to_come
+        return int(np.clip(share, self._smallest, self._growth * self._smallest))
 
     def epsilon(self) -> float:
         """Just wide enough for the generation's opening, unless most of that failed."""
@@ -77,10 +94,8 @@ class Schedule:
         """Latent draws and their weights."""
         generations = self._comparable()
         # The first may have run while the summaries were still improving.
-        if len(generations) == POOLED:
-            first, *later = map(_variances, generations)
-            if np.any(first > LARGEST_SD_RATIO**2 * np.max(later, axis=0)):
-                generations = generations[1:]
+        if len(generations) == POOLED and _has_narrowed(generations):
+            generations = generations[1:]
         return _pool(generations)
 
     def _comparable(self) -> list[Generation]:
@@ -107,11 +122,16 @@ class Schedule:
         if run.simulations.count + PREDICTIVE_SIMULATIONS > run.budget.simulations:
             return False
         purpose = f"width after {len(run.finished)}"
-        values, simulated = predictions(
-            run.simulations, run.problem.from_latent(latent), weights, purpose
-        )
-        compared = run.finished[-1].distance.features(simulated, run.rng)
-        return bool(np.all(excess_width(values, compared) <= TOO_WIDE))
+        made = predictions(run.simulations, run.problem.from_latent(latent), weights, purpose)
+        compared = run.finished[-1].distance.features(made.statistics, run.rng)
+        if np.all(excess_width(made.values, compared) <= TOO_WIDE):
+            self.predictions = made
+        return self.predictions is not None
+
+
+def _has_narrowed(generations: list[Generation]) -> bool:
+    first, *later = map(_variances, generations)
+    return bool(np.any(first > LARGEST_SD_RATIO**2 * np.max(later, axis=0)))
 
 
 def _variances(generation: Generation) -> np.ndarray:
