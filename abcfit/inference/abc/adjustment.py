@@ -18,9 +18,9 @@ from abcfit.core.priors import Prior
 from .latent import LatentSpace
 from .regression import whitening
 
-# The log of a squared residual is noisy near 0, unless it has a floor. With this one, it follows
-# the log of a normal variance at this rate.
-_FLOOR, _RESPONSE = 0.3, 0.53
+_SCORING_STEPS, _SHRINKAGE = 4, 0.05
+# One stray residual, in variances, must not set a slope.
+_MOST_SQUARE = 12.0
 
 
 def adjust(latent: np.ndarray, deviations: np.ndarray, space: LatentSpace) -> np.ndarray:
@@ -78,12 +78,14 @@ def _moved(values: np.ndarray, predictors: np.ndarray, destination: np.ndarray) 
 
 def _rescaled(residuals: np.ndarray, predictors: np.ndarray, destination: np.ndarray) -> np.ndarray:
     """Give residuals the size that they would have at `destination` (Blum and François, 2010)."""
-    variances, axes = np.linalg.eigh(residuals.T @ residuals / len(residuals))
+    axes = np.linalg.eigh(residuals.T @ residuals)[1]
     scores = residuals @ axes
     scaled = np.stack([predictors, destination]) / (predictors.std(axis=0) + 1e-12)
-    here, there = np.dstack([scaled, np.linalg.norm(scaled, axis=2)])
-    basis = here - here.mean(axis=0)
-    gram = basis.T @ basis + 0.05 * len(basis) * np.eye(basis.shape[1])
-    sizes = np.log(scores**2 / (variances + 1e-30) + _FLOOR)
-    slopes = np.linalg.solve(gram, basis.T @ sizes) / _RESPONSE
+    here, there = np.dstack([scaled, np.mean(scaled**2, axis=2)])
+    basis, slopes = here - here.mean(axis=0), np.zeros((here.shape[1], len(axes)))
+    gram = basis.T @ basis / len(basis) + _SHRINKAGE * np.eye(len(slopes))
+    for _ in range(_SCORING_STEPS):  # Fisher's, for log variances that are linear in the basis
+        squares = scores**2 * np.exp(-(basis @ slopes).clip(-6, 6)) + 1e-300
+        squares = np.minimum(squares / squares.mean(axis=0), _MOST_SQUARE)
+        slopes += np.linalg.solve(gram, basis.T @ squares / len(basis) - _SHRINKAGE * slopes)
     return scores * np.exp(((there - here) @ slopes).clip(-3, 3) / 2) @ axes.T

@@ -1,5 +1,4 @@
 from dataclasses import replace
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -15,7 +14,6 @@ from abcfit.parameters import PROBABILITY, Parameter
 from ...support.toys import (
     MEAN,
     OBSERVED,
-    SERIAL,
     context_of,
     found,
     gaussian,
@@ -77,8 +75,8 @@ def test_only_data_that_the_model_misses_get_a_second_run_and_only_within_the_bu
     assert record["runs"] == 2 and "runs_agree" in found(record)
     error = 1.25 * 6**-0.5 / np.sqrt(record["effective_sample_size"])
     assert estimate["estimate"] == pytest.approx(sum(OBSERVED[:5]) / 6, abs=4 * error + 0.04)
-    _, record = fitted(misses, max_simulations=40_000)
-    assert record["runs"] == 1 and record["n_simulations"] <= 40_000
+    _, record = fitted(misses, max_simulations=16_000)
+    assert record["runs"] == 1 and record["n_simulations"] <= 16_000
     assert "one_run" in found(record)
 
 

@@ -141,10 +141,10 @@ class ABC(Method):
             "its proposals independently from a mixture of two normal distributions around the "
             "previous generation, with the priors transformed to standard normals. Simulations "
             f"were compared with the data on {distance}. The nearest were adjusted by regression "
-            "(Beaumont et al., 2002; Blum & François, 2010), and then given importance weights. A fit converged no sooner "
-            "than three successive generations agreed, and pooled the last two or three. pyABC "
-            "(Schälte et al., 2022) ran the loop over generations; the proposals, distances, "
-            "weights and stopping rule were abcfit's own."
+            "(Beaumont et al., 2002; Blum & François, 2010), and then given importance weights. A "
+            "fit converged no sooner than three successive generations agreed, and pooled the last "
+            "two or three. pyABC (Schälte et al., 2022) ran the loop over generations; the "
+            "proposals, distances, weights and stopping rule were abcfit's own."
         )
 
     def posterior(self, simulations: Simulations) -> Posterior:

@@ -2,7 +2,7 @@
 
 Near one posterior, parameters are almost linear in the statistics. A ridge regression on products
 of their most telling combinations supplies the rest. It predicts as well as a network there, in a
-fraction of the time, and each simulation can be left out of its own prediction exactly. So none
+fraction of the time, and each simulation can be left out of its own prediction. So none
 has to be held back from learning to keep the errors honest.
 """
 
@@ -12,6 +12,7 @@ from abcfit.inference.abc.regression import quadratic_terms, telling_axes, white
 
 # Each product has one of this many leading combinations as a factor.
 _LEADING = 8
+_MOST_LEVERAGE = 0.99
 _PENALTIES = np.geomspace(1e-5, 10, 13)
 
 
@@ -24,42 +25,47 @@ class RidgeRegression:
         roots = np.sqrt(weights / weights.mean())[:, None]
         self._centre = np.average(statistics, 0, weights)
         self._to_white = whitening(roots * (statistics - self._centre), 1e-5)
-        plain = self._basis(statistics)
-        basis = roots * plain
+        basis = roots * self._basis(statistics)
+        leverage = np.sum(basis**2, axis=1, keepdims=True).clip(max=_MOST_LEVERAGE * size) / size
         self._linear = basis.T @ (roots * latent) / size
         residual = roots * latent - basis @ self._linear
-        self._axes, correlations = telling_axes(
- basis[:, 1:], quadratic_terms(latent, roots), 3 * dimensions + 4)
+
+        terms = quadratic_terms(latent, roots)
+        self._axes, correlations = telling_axes(basis[:, 1:], terms, 3 * dimensions + 4)
+        # The axes were fitted to these rows too, so each row's pull on its own scores is undone.
+        scores = basis[:, 1:] @ self._axes
+        pulls = terms @ (terms.T @ scores / size) / (correlations**2 + 1e-12)
+        scores = (scores - leverage * pulls) / (1 - leverage) / roots
         pairs = np.array(np.triu_indices(len(correlations)))
         self._pairs = pairs[:, pairs[0] < _LEADING]
         self._sizes = correlations[self._pairs].prod(axis=0).astype(np.float32)
 
         # Without their linear part, the products can be fitted to what the linear step has left.
-        products = self._products(plain) * roots.astype(np.float32)
+        products = self._products(scores) * roots.astype(np.float32)
         single = basis.astype(np.float32)
         overlap = single.T @ products / size
         products -= single @ overlap
         unmixing = whitening(residual, 1e-20)
         mixing, targets = np.linalg.inv(unmixing), (residual @ unmixing).astype(np.float32)
-        slopes, leverage = _ridge(products, targets, own)
+        slopes, added = _ridge(products, targets, own)
         self._slopes = slopes @ mixing
         self._linear -= overlap @ self._slopes
 
-        leverage += np.sum(basis[:own] ** 2, axis=1, keepdims=True) / size
-        errors = (targets[:own] - products[:own] @ slopes) / (1 - leverage.clip(max=0.99))
+        leverage = np.minimum(leverage[:own] + added, _MOST_LEVERAGE)
+        errors = (targets[:own] - products[:own] @ slopes) / (1 - leverage)
         self.left_out = latent[:own] - errors @ mixing / roots[:own]
 
     def __call__(self, statistics: np.ndarray) -> np.ndarray:
         basis = self._basis(statistics)
-        return basis @ self._linear + self._products(basis) @ self._slopes
+        return basis @ self._linear + self._products(basis[:, 1:] @ self._axes) @ self._slopes
 
     def _basis(self, statistics: np.ndarray) -> np.ndarray:
         white = (statistics - self._centre) @ self._to_white
         return np.column_stack([np.ones(len(white)), white])
 
-    def _products(self, basis: np.ndarray) -> np.ndarray:
+    def _products(self, scores: np.ndarray) -> np.ndarray:
         """They level off in the tails, where a polynomial would run wild."""
-        scores = 3 * np.tanh((self._axes.T @ basis[:, 1:].T).astype(np.float32) / 3)
+        scores = 3 * np.tanh(np.ascontiguousarray(scores.T, np.float32) / 3)
         return (scores[self._pairs[0]] * scores[self._pairs[1]] * self._sizes[:, None]).T
 
 

@@ -69,7 +69,7 @@ class Schedule:
         return distance
 
     def _size(self) -> int:
-        """Small generations narrow a posterior soonest. Larger ones steady one that only wanders."""
+        """Small generations narrow a posterior soonest. Larger ones steady one that wanders."""
         run, comparable = self._run, self._comparable() if self._run.finished else []
         if len(comparable) == POOLED and not _has_narrowed(comparable):
             self._growth = min(self._growth * _GROWTH, _MOST_GROWTH)
