@@ -78,9 +78,10 @@ class GroupPosterior:
 
 def settled(hierarchy: Hierarchy, sites: Sites, chains: int, rng: np.random.Generator) -> Gibbs:
     """Chains that take the sites for the likelihoods, after their warm-up."""
-    gibbs = Gibbs(hierarchy, sites, State.start(hierarchy, chains, rng), rng)
+    state = State.start(hierarchy, chains, rng)
+    gibbs = Gibbs(hierarchy, sites, state, rng, np.eye(state.covariance.shape[1]))
     for sweep in range(_WARM_UP):
         gibbs.sweep()
         if sweep % 10 == 9:
-            gibbs.steer(sites)
+            gibbs.steer(gibbs.state.covariance.mean(axis=0))
     return gibbs

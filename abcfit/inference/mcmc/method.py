@@ -13,7 +13,7 @@ from abcfit.inference.method import Context, Evidence, Fitted, Method, Record
 from abcfit.parameters import Range
 
 from .chains import Chains
-from .group import by_likelihoods
+from .group.run import by_likelihoods
 from .sessions import about_sessions
 from .target import total_log_likelihood
 

@@ -142,7 +142,7 @@ def test_a_shared_sd_is_the_pooled_one(method, hierarchical):
 
 
 def test_a_stopped_run_goes_on_to_the_same_result(tmp_path, monkeypatch):
-    from abcfit.inference.mcmc import group
+    from abcfit.inference.mcmc.group import run as group
 
     def stop(*arguments):
         raise KeyboardInterrupt
