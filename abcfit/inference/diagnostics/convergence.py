@@ -15,6 +15,14 @@ _TOO_FEW_DRAWS = 50
 _STUCK = 99.0
 
 
+def r_hat(draws: np.ndarray) -> np.ndarray:
+    """For each parameter, from (chains, draws, parameters)."""
+    from arviz_stats.base import array_stats  # slow to import
+
+    with np.errstate(invalid="ignore", divide="ignore"):  # a chain that has never moved
+        return np.fmin(array_stats.rhat(draws, 0, 1), _STUCK)
+
+
 @dataclass(frozen=True)
 class Convergence:
     """Each parameter's rank-normalised split R-hat, and its effective sample sizes."""
@@ -30,9 +38,9 @@ class Convergence:
         """`draws` is (chains, draws, parameters)."""
         from arviz_stats.base import array_stats  # slow to import
 
-        with np.errstate(invalid="ignore", divide="ignore"):  # a chain that has never moved
+        with np.errstate(invalid="ignore", divide="ignore"):
             return cls(
-                np.fmin(array_stats.rhat(draws, 0, 1), _STUCK),
+                r_hat(draws),
                 array_stats.ess(draws, 0, 1, method="bulk"),
                 array_stats.ess(draws, 0, 1, method="tail", prob=(0.05, 0.95)),
             )

@@ -8,8 +8,8 @@ import numpy as np
 from abcfit.core.problem import Problem
 from abcfit.inference.method import Context
 
-# What a core takes at a time: rows of one person, or people.
-_ROWS_FOR_A_TASK, _PEOPLE_FOR_A_TASK = 64, 4
+# What a core takes at a time: rows of one person, or several people's rows times their trials.
+_ROWS_FOR_A_TASK, _VALUES_FOR_A_TASK = 64, 2**14
 
 
 def total_log_likelihood(problem: Problem, context: Context, latent: np.ndarray) -> np.ndarray:
@@ -25,11 +25,12 @@ def log_likelihoods(
 ) -> np.ndarray:
     """From (chains, people, coefficients) to (chains, people)."""
 
-    def of_some(first: int) -> list[np.ndarray]:
-        people = range(len(problems))[first : first + _PEOPLE_FOR_A_TASK]
+    def of_some(people: np.ndarray) -> list[np.ndarray]:
         return [_totals(problems[person], latent[:, person]) for person in people]
 
-    parts = context.pool.map(of_some, range(0, len(problems), _PEOPLE_FOR_A_TASK))
+    values = len(latent) * sum(len(problem.trials) for problem in problems)
+    tasks = np.array_split(np.arange(len(problems)), -(-values // _VALUES_FOR_A_TASK))
+    parts = list((context.pool.map if len(tasks) > 1 else map)(of_some, tasks))
     context.on_progress(latent[..., 0].size)
     return np.column_stack([one for part in parts for one in part])
 

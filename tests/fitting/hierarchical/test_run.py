@@ -81,7 +81,7 @@ def test_the_exported_log_likelihood_is_that_of_the_exported_draws():
     mean = np.where(table["load"] == "high", own["mean[high]"], own["mean[low]"])
     found = exported.log_likelihood["responses"]
     expected = density(table["y"].to_numpy(), mean, own["sd"].to_numpy())
-    np.testing.assert_allclose(found, expected, atol=1e-8)  # priors are stated to ten digits
+    np.testing.assert_allclose(found, expected, atol=1e-3)  # draws are kept to five digits
     assert list(found["participant"]) == list(table["participant"])
     assert not hasattr(full("abc").to_arviz(), "log_likelihood")
 
@@ -139,6 +139,20 @@ def test_a_shared_sd_is_the_pooled_one(method, hierarchical):
     error = pooled / np.sqrt(2 * 59 * PEOPLE)
     assert draws["p00"].median() == pytest.approx(pooled, abs=2 * error)
     assert 0.8 < draws["p00"].std() / error < 1.6
+
+
+def test_someone_whose_chains_are_stuck_is_named(monkeypatch):
+    from abcfit.inference.mcmc.group import run as group
+
+    def stuck(*arguments):
+        found = segment(*arguments)
+        found["draws"]["people"][:8, :, 3, 0] += 0.2
+        return found
+
+    segment = group._segment
+    monkeypatch.setattr(group, "_segment", stuck)
+    findings = fitted(study(), normal, "mcmc", hierarchical=True).run["group"]["findings"]
+    assert [one["subject"] for one in findings if one["code"] == "people_not_converged"] == ["p03"]
 
 
 def test_a_stopped_run_goes_on_to_the_same_result(tmp_path, monkeypatch):

@@ -28,7 +28,9 @@ def sample(loadings, sites, exact=None, personal=None, pools=True):
     gibbs = settled(hierarchy, sites, 32, rng)
     if exact:
         gibbs = sampler(hierarchy, sites, exact, gibbs.state, rng)
-        GroupDraws.from_sweeps(gibbs, 40)
+        for _ in range(100):
+            gibbs.sweep()
+            gibbs.adapt()
     return GroupDraws.from_sweeps(gibbs, 250 if exact else 400)
 
 
@@ -116,7 +118,7 @@ def from_the_prior(loadings, count, rng):
     people, size, effects = loadings.shape
     scales = np.abs(rng.normal(0, SD_SCALE / np.sqrt(2), (count, size, 1)))
     covariance = stats.invwishart(DEGREES + size - 1, 2 * DEGREES * np.eye(size)).rvs(count, rng)
-    covariance *= 2 * scales * scales.mT
+    covariance *= scales * scales.mT
     means = rng.standard_normal((count, effects))
     deviations = rng.standard_normal((count, people, size)) @ np.linalg.cholesky(covariance).mT
     return State(means, covariance, np.einsum("ijk,nk->nij", loadings, means) + deviations)
@@ -131,7 +133,7 @@ def test_slides_along_curved_ridges_leave_the_prior_as_it_is():
     start = from_the_prior(loadings, 4000, rng)
     chains = sampler(hierarchy, sites, None, start, rng)
     chains._surrogate = lambda people: 0 * people[..., 0]  # the slides keep their bent one
-    for _ in range(6):
+    for _ in range(10):
         chains._slide(np.ones(4000))
     state = chains.state
     sds = np.sqrt(np.linalg.diagonal(state.covariance))

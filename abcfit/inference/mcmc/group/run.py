@@ -6,14 +6,16 @@ from functools import partial
 import numpy as np
 
 from abcfit.core.errors import FitError
+from abcfit.core.findings import CAUTION, Finding
 from abcfit.core.problem import Problem
-from abcfit.inference.diagnostics.convergence import Convergence
+from abcfit.inference.diagnostics.convergence import Convergence, r_hat
 from abcfit.inference.group.hierarchy import Hierarchy, Record, Run
 from abcfit.inference.group.outliers import find_outliers
 from abcfit.inference.group.population import GroupDraws, GroupPosterior, settled
 from abcfit.inference.group.sites import Sites
 from abcfit.inference.group.state import State
 from abcfit.inference.method import Context
+from abcfit.messages import listed
 
 from ..target import log_likelihoods, total_log_likelihood
 from ..warm_up import warm_up
@@ -28,6 +30,8 @@ _PATIENCE = 60
 _KEPT = 5
 # The SD of a parameter that is hardly known in any one person is by far the slowest to mix.
 _SHARE_FOR_SDS = 0.25
+# Among hundreds of people, chance alone passes the usual limits.
+_STUCK_R_HAT = 1.15
 
 
 def by_likelihoods(
@@ -71,10 +75,26 @@ def by_likelihoods(
         f"sample size {record['effective_sample_size']:.0f} (Vehtari et al., 2021)."
     )
     set_aside = {hierarchy.participants[person]: how for person, how in aside.items()}
-    findings = state.findings(names, effective_draws)
-    return GroupPosterior(
-        group, joined(people=slice(None)), set_aside, description, findings, record
+    draws = joined(people=slice(None))
+    findings = state.findings(names, effective_draws) + _about_people(group, draws)
+    return GroupPosterior(group, draws, set_aside, description, findings, record)
+
+
+def _about_people(hierarchy: Hierarchy, draws: GroupDraws) -> list[Finding]:
+    """One person's chains can be stuck, and hardly show in the population's."""
+    people = draws.thinned(len(draws.people), 100).people[
+        ..., hierarchy.is_main & hierarchy.personal
+    ]
+    stuck = [
+        participant
+        for person, participant in enumerate(hierarchy.participants)
+        if people.size and r_hat(people[:, :, person]).max() > _STUCK_R_HAT
+    ]
+    template = (
+        "The chains disagree about these participants' own parameters, which may have several "
+        "peaks: {subject}."
     )
+    return [Finding("people_not_converged", CAUTION, template, listed(stuck))] if stuck else []
 
 
 def _first_site(problem: Problem, context: Context) -> Record:
