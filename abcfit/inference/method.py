@@ -39,7 +39,7 @@ class Context:
 
     def simulations(self, problem: Problem, *purpose: str) -> Simulations:
         streams = self.streams.branch(problem.trials.participant, problem.model.name, *purpose)
-        return Simulations(problem, streams, self.pool, self.on_progress, (), self.on_interim)
+        return Simulations(problem, streams, self.pool, self.on_progress, self.on_interim)
 
 
 @dataclass(frozen=True)

@@ -50,10 +50,9 @@ class Simulations:
         streams: Streams,
         pool: Pool,
         on_progress: Callable[[int], object] = lambda count: None,
-        table: tuple[str, ...] = (),
         on_interim: OnInterim = carry_on,
     ) -> None:
-        self.problem, self.streams, self._table = problem, streams, table
+        self.problem, self.streams = problem, streams
         self.count, self.on_interim = 0, on_interim
         self.pool, self._on_progress = pool, on_progress
         groups = problem.model.trials_at_once // len(problem.trials) // GROUP
@@ -95,9 +94,8 @@ class Simulations:
         return np.concatenate(latent)[rows], np.concatenate(statistics)[rows].astype(float)
 
     def independent(self) -> "Simulations":
-        """Of the same problem, with other streams and another table of the prior."""
-        streams, table = self.streams.branch("again"), (*self._table, "again")
-        return Simulations(self.problem, streams, self.pool, self._on_progress, table)
+        """Of the same problem, with other streams."""
+        return Simulations(self.problem, self.streams.branch("again"), self.pool, self._on_progress)
 
     def once_for_design(self, name: Hashable, make: Callable[[], T]) -> T:
         """`make` may use only the prior's table and `design_streams`, so a repeat is the same."""
@@ -109,7 +107,7 @@ class Simulations:
     @property
     def design_streams(self) -> Streams:
         """The same for every participant, so that it cannot matter who was fitted first."""
-        return Streams(self.streams.seed).branch(self.problem.model.name, "prior", *self._table)
+        return Streams(self.streams.seed).branch(self.problem.model.name, "prior")
 
     @cached_property
     def design(self) -> Hashable:

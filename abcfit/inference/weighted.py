@@ -30,6 +30,15 @@ def resample(weights: np.ndarray, size: int, rng: np.random.Generator) -> np.nda
     return np.minimum(np.searchsorted(np.cumsum(weights), points), len(weights) - 1)
 
 
+def truncated(weights: np.ndarray) -> np.ndarray:
+    """No weight is left above the mean one times the root of their number (Ionides, 2008)."""
+    ordered, most = np.sort(weights), len(weights) ** -0.5
+    totals = np.cumsum(ordered) + ordered * np.arange(len(weights))[::-1]
+    limit = ordered[(ordered <= most * totals * (1 + 1e-9)) | (ordered == ordered[0])][-1]
+    kept = np.minimum(weights, limit or ordered[ordered > 0][0])
+    return kept / kept.sum()
+
+
 def tempered(weights: np.ndarray, fewest: float) -> np.ndarray:
     """Flatten the weights just enough that they are worth `fewest` equal ones."""
     for power in np.linspace(1, 0, 21):

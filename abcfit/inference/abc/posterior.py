@@ -146,11 +146,11 @@ def _about_runs(posterior: Posterior, free: Sequence[Free]) -> list[Finding]:
     ratios = zip(free, posterior.sd_ratios, strict=True)
     apart = [(one, ratio) for one, ratio in ratios if ratio > LARGEST_SD_RATIO]
     if not apart:
-        template = "Because of the misfit, the fit was run twice. The runs agree."
+        template = "Because of the misfit, the fit was finished twice. The runs agree."
         return [Finding("runs_agree", GOOD, template)]
     far = any(ratio > _FAR_APART and not one.parameter.nuisance for one, ratio in apart)
     template = (
-        "Two independent runs disagree about {subject}. The intervals span both, but other seeds "
+        "Two runs disagree about {subject}. The intervals span both, but other seeds "
         "may find yet other values."
     )
     names = ", ".join(one.name for one, _ in apart)

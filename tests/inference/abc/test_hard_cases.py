@@ -96,7 +96,6 @@ def test_an_independent_run_shares_no_simulation():
     one = context_of(0).simulations(gaussian()[0])
     other, values = one.independent(), np.zeros((10, 1))
     assert not np.isin(one(values), other(values)).any()
-    assert not np.isin(one.from_prior(0, 10)[0], other.from_prior(0, 10)[0]).any()
 
 
 def test_an_undefined_statistic_is_left_out_and_named():

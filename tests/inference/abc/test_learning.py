@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
-from scipy import stats
+from scipy import special, stats
 
 from abcfit.core.priors import as_prior
+from abcfit.inference import weighted
 from abcfit.inference.abc.adjustment import adjust
 from abcfit.inference.abc.latent import LatentSpace
 from abcfit.inference.abc.smc.ridge import RidgeRegression
@@ -42,3 +43,13 @@ def test_adjusted_draws_have_the_spread_of_an_exact_match(slope):
     adjusted = adjust(latent, deviations, LatentSpace([as_prior("normal(0, 1)")]))
     # Unscaled, the SD would be 1.48 and 0.78 at these slopes. Its standard error is 0.02.
     assert adjusted.std() == pytest.approx(1, abs=0.08)
+
+
+@pytest.mark.parametrize("spread", [0.1, 2, 30])
+def test_truncation_lowers_only_the_weights_that_are_too_large(spread):
+    weights = special.softmax(spread * np.random.default_rng(0).standard_normal(400))
+    kept = weighted.truncated(weights)
+    assert kept.sum() == pytest.approx(1) and kept.max() <= 1.000001 / 20
+    ratios = (kept / weights)[kept < kept.max()]
+    assert ratios == pytest.approx(ratios[0])
+    assert (kept == pytest.approx(weights)) == (weights.max() <= 1 / 20)

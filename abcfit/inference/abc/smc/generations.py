@@ -10,6 +10,7 @@ import numpy as np
 from scipy import special
 
 from abcfit.core.errors import FitError
+from abcfit.inference import weighted
 from abcfit.inference.abc.adjustment import adjust
 from abcfit.inference.abc.latent import LatentSpace
 from abcfit.inference.abc.scaling import failed
@@ -132,6 +133,8 @@ class Generations:
         near = Measured.joined(kept)[:size]
         adjusted = adjust(near.latent, near.deviations, self.space)
         before, after = (special.softmax(proposal.log_weights(z)) for z in (near.latent, adjusted))
+        # Adjustment throws the odd draw far out, where the proposal is thin.
+        after = weighted.truncated(after)
         tried = self.simulations.count - self._start
         self.finished.append(Generation(near, before, adjusted, after, epsilon, tried, distance))
 

@@ -160,10 +160,10 @@ class ABC(Method):
             return first
         interim_caveats(simulations, first.latent, first.weights)
         again = simulations.independent()
-        second = self._run(searched.branch(again, left))[0]
+        second = self._run(rest := searched.branch(again, left))[0]
         simulations.count += again.count
         # A run that the budget cut short would only blur the first.
-        is_whole = second.converged or second.generations == MOST_GENERATIONS
+        is_whole = second.converged or len(rest.finished) == MOST_GENERATIONS
         return first.pooled_with(second) if is_whole else first
 
     def _budget(self) -> Budget:
@@ -174,6 +174,7 @@ class ABC(Method):
         """The posterior, and the run as it stood when its search had found the region."""
         from .loop import run_smc  # pyabc takes seconds to import
 
+        inherited = len(generations.finished)
         schedule = Schedule(generations, DISTANCES[self.distance], self.particles)
         stop_reason = run_smc(generations, schedule, self.particles)
         if not generations.finished:
@@ -186,7 +187,7 @@ class ABC(Method):
             generations.failures,
             stop_reason,
             stop_reason == CONVERGED,
-            len(generations.finished),
+            len(generations.finished) - inherited,
             last.distance.features,
             schedule.predictions,
         )

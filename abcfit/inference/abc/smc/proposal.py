@@ -13,6 +13,9 @@ WIDENING = 3.0
 # One much wider component bounds the weights, and lets a misplaced population move.
 DEFENSIVE_SHARE, DEFENSIVE_WIDENING = 0.12, 10.0
 LEAN = 0.5
+# Draws that are worth less than this share of their number lie off their proposal's centre. The
+# posterior is then still moving, and the next proposal is up to twice as wide in variance.
+_EVEN, _MOST_CAUTION = 1 / 3, 2.0
 
 
 @dataclass(frozen=True)
@@ -33,14 +36,16 @@ class Proposal:
 
     @classmethod
     def around(cls, space: LatentSpace, draws: np.ndarray, weights: np.ndarray) -> "Proposal":
-        weights = weighted.tempered(weights, len(weights) / 5)
+        even = weighted.effective_sample_size(weights) / (_EVEN * len(weights))
+        caution = np.clip(even**-0.5, 1, _MOST_CAUTION)
+        weights = weighted.tempered(weights, _EVEN * len(weights))
         centres = space.centres(draws)
         centred = centres - weights @ centres
         gram = centred.T * weights @ centred + 1e-3 * np.eye(centres.shape[1])
         slopes = np.linalg.solve(gram, centred.T * weights @ draws) * ~space.integer
         mean, covariance = weighted.moments(draws - centres @ slopes, weights)
         shares = np.array([1 - DEFENSIVE_SHARE, DEFENSIVE_SHARE])
-        wider = [_widen(covariance, factor) for factor in (WIDENING, DEFENSIVE_WIDENING)]
+        wider = [_widen(covariance, caution * factor) for factor in (WIDENING, DEFENSIVE_WIDENING)]
         # Weights are even where the proposal slopes as the prior does, so lean toward the prior.
         mean -= LEAN * wider[0] @ (weights @ draws * ~space.integer)
         return cls(space, mean, shares, np.array(wider), slopes)
