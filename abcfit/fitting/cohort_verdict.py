@@ -30,7 +30,7 @@ _REASONS = {
     "uninformed": "the data say little about {subject}",
     "not_converged": "the fit stopped before it converged",
     "too_wide": "the posterior is wider than the data allow",
-    "runs_disagree": "two independent runs disagree",
+    "runs_disagree": "two runs disagree",
     "at_chance": "the choices cannot be told from guessing",
     "missed_trials": "many trials have no response",
 }

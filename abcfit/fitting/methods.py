@@ -41,7 +41,7 @@ def fit_methods(run: dict[str, Any], estimates: pd.DataFrame) -> Iterator[str]:
     yield from about_clipping(run)
     yield from about_the_cohort(run)
     if twice := sum(fit.get("runs") == 2 for fit in fits):
-        yield f"Because of misfit, {counted(twice, 'fit')} pooled two independent runs."
+        yield f"Because of misfit, {counted(twice, 'fit')} pooled two runs."
     yield from failures(run)
 
 
