@@ -19,6 +19,10 @@ class Design:
     def __len__(self) -> int:
         return len(self.condition)
 
+    def previous(self, values: np.ndarray) -> np.ndarray:
+        """The last trial's, and 0 at the start of a session."""
+        return np.where(self.session_start, 0, np.roll(values, 1))
+
     def per_trial(self, parameter: np.ndarray) -> np.ndarray:
         """The parameter in a shape that broadcasts against (simulations, trials)."""
         parameter = parameter.astype(np.float32)
@@ -28,13 +32,13 @@ class Design:
 @dataclass(frozen=True)
 class ChoiceDesign(Design):
     stimulus: np.ndarray
-    """Signed strength, measured from the decision boundary."""
+    """Signed strength, measured from the decision boundary. It may have a row a simulation."""
     feedback: np.ndarray
     """The answer shown as correct: -1, +1, or 0 for none."""
 
     @property
     def previous_feedback(self) -> np.ndarray:
-        return np.where(self.session_start, 0, np.roll(self.feedback, 1))
+        return self.previous(self.feedback)
 
 
 @dataclass(frozen=True)

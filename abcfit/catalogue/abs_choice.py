@@ -17,7 +17,8 @@ from abcfit.tasks.choice.decision import design_of
 from abcfit.tasks.choice.task import CHOICE
 
 from .feedback import ADAPTIVE_PRIOR, HAD_FEEDBACK, AdaptiveModel
-from .responding import RESPONDING, is_wanted, per_strength, simulate_choice, slowness
+from .responding import RESPONDING, is_wanted, per_strength, slowness
+from .signal import SIGNAL, simulate_choice
 
 DISCRIMINABILITY = Parameter(
     "discriminability",
@@ -84,7 +85,7 @@ ABS_CHOICE = AdaptiveModel(
     "abs-choice",
     "the Autocorrelated Bayesian Sampler's choices, response times and confidence",
     CHOICE,
-    (DISCRIMINABILITY, PROPOSAL_SD, THRESHOLD, RATE, CRITERION, *RESPONDING, HAD_FEEDBACK),
+    (DISCRIMINABILITY, PROPOSAL_SD, THRESHOLD, RATE, CRITERION, *SIGNAL, *RESPONDING, HAD_FEEDBACK),
     partial(simulate_choice, simulate_choices),
     (N_CHAINS, CHAINS_CARRY_OVER, ADAPTIVE_PRIOR, PRIOR_COUNT),
     ordinal=("confidence",),
@@ -141,6 +142,7 @@ MODELS = (
         name="abs-choice:multi",
         description="abs-choice among several ordered alternatives, by max-minus-next",
         task=ALTERNATIVES,
+        parameters=tuple(one for one in ABS_CHOICE.parameters if one not in SIGNAL),
         simulator=_among_several,
     ),
 )

@@ -1,35 +1,17 @@
 """Parameters that every choice model has, and the scales that their default priors follow."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from abcfit.core.trials import Trials
 from abcfit.parameters import NON_NEGATIVE, Parameter, ScaledPrior, doubled_to, nuisance, prior_if
-from abcfit.summaries.summary import Responses
-from abcfit.tasks.choice.decision import LAPSE, PACE_SD, design_of
-from abcfit.tasks.choice.withholding import withhold
+from abcfit.tasks.choice.decision import LAPSE, PACE_SD
 
 
 def is_wanted(trials: Trials, role: str) -> bool:
     """A fit need not simulate a measure that the data lack."""
     return not trials.responses or role in trials.responses
-
-
-def simulate_choice(
-    kernel: Callable[..., Responses],
-    trials: Trials,
-    arguments: dict[str, Any],
-    rng: np.random.Generator,
-) -> Responses:
-    del arguments["boundary"]  # the coded stimulus is already measured from it
-    del arguments["withheld"]
-    wanted = is_wanted(trials, "confidence")
-    batch = dict(kernel(design_of(trials), rng, with_confidence=wanted, **arguments))
-    withhold(batch, trials)
-    return batch
 
 
 def if_rated(prior: str) -> ScaledPrior:

@@ -15,7 +15,8 @@ from abcfit.simulators.choice.sprt import simulate_sprt
 from abcfit.tasks.choice.likelihood import DecisionLikelihood
 from abcfit.tasks.choice.task import CHOICE
 
-from .responding import RESPONDING, if_rated, per_strength, simulate_choice, slowness
+from .responding import RESPONDING, if_rated, per_strength, slowness
+from .signal import SIGNAL, simulate_rival
 
 
 def _threshold_prior(low: float, high: float) -> ScaledPrior:
@@ -69,6 +70,7 @@ _DDM = (
         "s",
         in_likelihood=False,
     ),
+    *SIGNAL,
     # More noise on confidence and a shorter `postdecision` give nearly the same ranks.
     *(replace(p, prior=None) if p.name == "confidence_noise" else p for p in RESPONDING),
 )
@@ -109,6 +111,7 @@ _LBA = (
     ),
     # Something must set the scale of the rest.
     Parameter("drift_sd", "the SD of each rate across trials", 1.0, None, POSITIVE),
+    *SIGNAL,
     *RESPONDING,
 )
 
@@ -142,6 +145,7 @@ _SPRT = (
         POSITIVE,
     ),
     Parameter("rate", "how fast samples arrive", 50.0, None, POSITIVE, "samples/s"),
+    *SIGNAL,
     *RESPONDING,
 )
 _OVERSHOOT = Setting("overshoot", "confidence also counts the evidence beyond the threshold", False)
@@ -158,7 +162,7 @@ MODELS = (
         "the drift-diffusion model, with drift and starting point varying across trials",
         CHOICE,
         _DDM,
-        partial(simulate_choice, simulate_ddm),
+        partial(simulate_rival, simulate_ddm),
         log_likelihood=_likelihood(ddm_density, "drift_bias"),
         prefers_posterior=True,
         ordinal=("confidence",),
@@ -168,7 +172,7 @@ MODELS = (
         "the linear ballistic accumulator: a race, with rates and starts varying across trials",
         CHOICE,
         _LBA,
-        partial(simulate_choice, simulate_lba),
+        partial(simulate_rival, simulate_lba),
         log_likelihood=_likelihood(lba_density, "urgency"),
         prefers_posterior=True,
         ordinal=("confidence",),
@@ -178,7 +182,7 @@ MODELS = (
         "the sequential probability ratio test on independent sensory samples",
         CHOICE,
         _SPRT,
-        partial(simulate_choice, simulate_sprt),
+        partial(simulate_rival, simulate_sprt),
         (_OVERSHOOT,),
         ordinal=("confidence",),
     ),

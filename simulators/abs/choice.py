@@ -26,6 +26,7 @@ def simulate_choices(
     adaptive_prior: bool,
     prior_count: float,
     had_feedback: np.ndarray | float = 1.0,
+    repetition: np.ndarray | float = 0.0,
     with_confidence: bool = True,
     **options: Any,
 ) -> dict[str, np.ndarray]:
@@ -42,6 +43,7 @@ def simulate_choices(
         head_start,
         scale=discriminability / 2,
         had_feedback=had_feedback,
+        repetition=repetition,
         prior_count=prior_count,
         **sampling,
     )

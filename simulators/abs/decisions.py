@@ -22,7 +22,7 @@ from . import stopping as row
 SAMPLE_LIMIT = 100_000
 
 # What a trial needs of the parameters, in the last axis of `settings`.
-_SCALE, _CRITERION, _PROPOSAL_SD, _THRESHOLD, _MOST_SAMPLES, _HAD_FEEDBACK = range(6)
+_SCALE, _CRITERION, _PROPOSAL_SD, _THRESHOLD, _MOST_SAMPLES, _HAD_FEEDBACK, _REPETITION = range(7)
 _STOPPING = ("criterion", "threshold", "n_samples", "sample_cost")
 _SAMPLING = ("proposal_sd", "n_chains", "carry_over")
 
@@ -61,6 +61,7 @@ def _decide(
     condition: np.ndarray,
     stimulus: np.ndarray,
     head_start: np.ndarray,
+    continues: np.ndarray,
     restarts: np.ndarray,
     edges: np.ndarray,
     policies: np.ndarray,
@@ -104,7 +105,10 @@ def _decide(
 
             c = condition[t]
             scale = settings[simulation, c, _SCALE]
-            mean = scale * stimulus[uint32(simulation * own_stimulus), t]
+            lead = trial[uint32(row.LEAD + lane)]
+            answer = continues[t] * (float32(lead > 0) - float32(lead < 0))
+            signal = stimulus[uint32(simulation * own_stimulus), t]
+            mean = scale * (signal + settings[simulation, c, _REPETITION] * answer)
             cut = settings[simulation, c, _CRITERION] - mean
             start = head_start[t] * settings[simulation, c, _HAD_FEEDBACK]
             if restarts[t]:
@@ -157,6 +161,7 @@ def decide(
     scale: np.ndarray,
     criterion: np.ndarray | float = 0.0,
     had_feedback: np.ndarray | float = 1.0,
+    repetition: np.ndarray | float = 0.0,
     threshold: np.ndarray | None = None,
     n_samples: np.ndarray | None = None,
     sample_cost: np.ndarray | None = None,
@@ -173,7 +178,8 @@ def decide(
     `head_start` is the upper one's first lead. With `boundaries`, regions meet at `scale` ×
     `boundaries` + `criterion`, and `head_start` numbers the favoured one from 1. With an
     `anchored_readout` of "last" or "mean", every trial's chains start at `criterion`. Where
-    `had_feedback` is 0 rather than 1, there is no head start.
+    `had_feedback` is 0 rather than 1, there is no head start. `repetition` is added to the
+    stimulus after an upper answer, and taken from it after a lower one.
 
     Sampling stops at a lead of `threshold`, after `n_samples`, or where that is optimal at a
     `sample_cost`. With no `proposal_sd` the samples are independent.
@@ -185,6 +191,7 @@ def decide(
         np.inf if threshold is None else threshold,
         SAMPLE_LIMIT if n_samples is None else n_samples,
         had_feedback,
+        repetition,
         0.0 if sample_cost is None else sample_cost,
     )
     settings = np.ascontiguousarray(np.stack(columns, axis=-1), float32)
@@ -207,6 +214,7 @@ def decide(
             condition,
             stimulus[rows] if len(stimulus) > 1 else stimulus,
             head_start.astype(float32),
+            (~design.session_start).astype(float32),
             design.session_start | (anchored or carry_over == "none"),
             edges.astype(float32),
             policies,

@@ -1,7 +1,8 @@
 """Likelihoods of choices and RTs. A model states its decision's density; the task does the rest."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,17 +12,21 @@ from abcfit.core.problem import Problem
 from abcfit.core.trials import Trials
 from abcfit.simulators.choice.observations import UNANSWERED, UNSCORED, Observations
 from abcfit.simulators.choice.observed_density import observed_log_density
+from abcfit.simulators.choice.signal import middle_strength, perceived
 
+from .decision import design_of
 from .withholding import withheld_side
 
+_SIGNAL = ("exponent", "adaptation", "repetition")
 _RESPONDING = ("nondecision", "nondecision_range", "pace_sd", "lapse")
+_MOST_CELLS = 150
 
 
 @dataclass(frozen=True)
 class DecisionLikelihood(Likelihood):
     """Adds non-decision time, lapses, the drifting pace and deadlines to a decision's `density`.
 
-    That takes responses, decision times and stimuli, and then its `parameters` by name.
+    That takes responses, decision times and signals, and then its `parameters` by name.
     """
 
     density: Callable[..., np.ndarray]
@@ -31,18 +36,62 @@ class DecisionLikelihood(Likelihood):
         return True
 
     def __call__(self, trials: Trials, arguments: dict[str, Any]) -> np.ndarray:
-        varies = any(arguments[name].shape[1] > 1 for name in self.parameters + _RESPONDING)
-        data = trials.derived(("observations", varies), lambda: observations(trials, varies))
+        names = self.parameters + _SIGNAL + _RESPONDING
+        varies = any(arguments[name].shape[1] > 1 for name in names)
+        adapts, repeats = (bool(arguments[name].any()) for name in ("adaptation", "repetition"))
+        key = varies, adapts, repeats
+        data = trials.derived(("observations", *key), lambda: _with_history(trials, *key))
+        if not adapts or len(data.cells.example) <= _MOST_CELLS:
+            return self._scores(trials, data, arguments, partial(_signal, trials, arguments))
 
+        # Pairs of stimuli are too many to tabulate, so each row's own signals are interpolated.
+        plain = trials.derived(("plain", varies), lambda: observations(trials, varies))
+        scores = []
+        for row, signal in enumerate(_signal(trials, arguments, np.arange(len(trials)))):
+            own = {name: arguments[name][[row]] for name in names}
+            data = replace(plain, stimulus=signal[:, 0])
+            scores.append(self._scores(trials, data, own, signal.__getitem__))
+        return np.vstack(scores)
+
+    def _scores(
+        self,
+        trials: Trials,
+        data: Observations,
+        arguments: dict[str, Any],
+        signal: Callable[[np.ndarray], np.ndarray],
+    ) -> np.ndarray:
         def decided(rows: np.ndarray, response: np.ndarray, time: np.ndarray) -> np.ndarray:
-            values = {}
-            for name in self.parameters:
-                columns = trials.condition[rows] if arguments[name].shape[1] > 1 else [0]
-                values[name] = arguments[name][:, columns, None]
-            return self.density(response[:, None], time, data.stimulus[rows, None], **values)
+            values = {name: _on(trials, rows, arguments[name]) for name in self.parameters}
+            return self.density(response[:, None], time, signal(rows), **values)
 
         terms = {name: arguments[name] for name in _RESPONDING}
         return observed_log_density(data, decided, trials.condition, **terms)
+
+
+def _on(trials: Trials, rows: np.ndarray, parameter: np.ndarray) -> np.ndarray:
+    return parameter[:, trials.condition[rows] if parameter.shape[1] > 1 else [0], None]
+
+
+def _signal(trials: Trials, arguments: dict[str, Any], rows: np.ndarray) -> np.ndarray:
+    stimulus, before, last = trials.derived("history", lambda: _history(trials))[:, rows, None]
+    middle = trials.derived("middle", lambda: middle_strength(trials.design["stimulus"]))
+    exponent, adaptation, repetition = (_on(trials, rows, arguments[name]) for name in _SIGNAL)
+    signal = perceived(stimulus, before, middle, exponent, adaptation)
+    return signal + repetition * last if repetition.any() else signal
+
+
+def _history(trials: Trials) -> np.ndarray:
+    """Each trial's stimulus, the last stimulus, and the last response, which is 0 if unknown."""
+    design = design_of(trials)
+    answer = np.where(trials.timed_out, withheld_side(trials), trials.responses["response"])
+    last = design.previous(np.nan_to_num(answer))
+    return np.array([design.stimulus, design.previous(design.stimulus), last], float)
+
+
+def _with_history(trials: Trials, by_condition: bool, adapts: bool, repeats: bool) -> Observations:
+    data, (_, before, last) = observations(trials, by_condition), _history(trials)
+    kinds = np.unique([data.kind, before * adapts, last * repeats], axis=1, return_inverse=True)
+    return replace(data, kind=kinds[1].ravel())
 
 
 def observations(trials: Trials, by_condition: bool) -> Observations:

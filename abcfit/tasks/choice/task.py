@@ -68,7 +68,7 @@ class ChoiceTask(DecisionTask):
 
     def prepare(self, trials: Trials) -> Trials:
         unmasked, trials = trials.scored, settle_deadline(settle_withheld(trials))
-        if not _has_sides(trials):  # the coder says that there is no feedback, so none is inferred
+        if not has_sides(trials):  # the coder says that there is no feedback, so none is inferred
             trials = replace(trials, recorded=(*trials.recorded, "feedback"))
         if not trials.responses:
             return trials
@@ -92,7 +92,7 @@ class ChoiceTask(DecisionTask):
         withheld = withheld_side(trials)
         timeouts = not withheld and bool(np.isnan(trials.responses["rt"][trials.scored]).any())
         history, means = sequential_effects(layout), mean_times(layout)
-        if not _has_sides(trials):  # nothing shows whether a side or a response was repeated
+        if not has_sides(trials):  # nothing shows whether a side or a response was repeated
             history = history.only(["pace" in one.family for one in history.statistics])
             means = means.only([not one.name.startswith(BY_SIDE) for one in means.statistics])
         summary = combine(accuracy_and_rt(layout), bias_and_tails(layout, timeouts), history)
@@ -113,7 +113,7 @@ class ChoiceTask(DecisionTask):
         return decision_outcomes(trials, responses, graded(stimulus), np.where(stimulus < 0, -1, 1))
 
     def findings(self, trials: Trials) -> list[Finding]:
-        flip = 1 if _has_sides(trials) else mirrored(len(trials))
+        flip = 1 if has_sides(trials) else mirrored(len(trials))
         return about_chance(flip * trials.design["stimulus"], flip * _choices(trials))
 
     def gaps(self, checks: pd.DataFrame) -> list[Gap]:
@@ -128,7 +128,7 @@ class ChoiceTask(DecisionTask):
         ]
 
 
-def _has_sides(trials: Trials) -> bool:
+def has_sides(trials: Trials) -> bool:
     return "stimulus" in trials.recorded or "accuracy" not in trials.recorded
 
 

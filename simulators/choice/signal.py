@@ -1,0 +1,60 @@
+"""From the stimulus to the signal that drives a decision: terms that all two-choice models share.
+
+Perception is not proportional to the stimulus, it adapts to the last one, and people lean towards
+or away from their last response. At their defaults the signal is the stimulus itself.
+"""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from abcfit.simulators.jit import kernel
+
+
+def middle_strength(stimulus: np.ndarray) -> float:
+    """The median of the distinct strengths, which is alike for everyone who saw the same set."""
+    strengths = np.unique(np.abs(stimulus[stimulus != 0]))
+    return float(np.median(strengths)) if len(strengths) else 1.0
+
+
+def perceived(
+    stimulus: np.ndarray,
+    before: np.ndarray,
+    middle: float,
+    exponent: np.ndarray,
+    adaptation: np.ndarray,
+) -> np.ndarray:
+    """The signal, given the stimulus `before` this one. The arrays broadcast."""
+    signal = _power(stimulus, middle, exponent)
+    return signal - adaptation * _power(before, middle, exponent) if adaptation.any() else signal
+
+
+def _power(stimulus: np.ndarray, middle: float, exponent: np.ndarray) -> np.ndarray:
+    """It leaves the middle strength as it is, so the exponent hardly trades off against a gain."""
+    if np.all(exponent == 1):
+        return stimulus
+    log_ratio = np.log(np.where(stimulus == 0, 1, np.abs(stimulus) / middle))
+    return stimulus.astype(exponent.dtype) * np.exp((exponent - 1) * log_ratio.astype(exponent.dtype))
+
+
+def in_sequence(
+    after: Callable[[int], dict[str, np.ndarray]], answers: Sequence[int], unanswered: int
+) -> dict[str, np.ndarray]:
+    """Responses that depend on the last one, from a simulator of independent trials.
+
+    `after` simulates every trial as if it followed one of the possible `answers`. Each trial is
+    then taken from the version that its predecessor calls for. No response counts as `unanswered`.
+    """
+    versions = [after(answer) for answer in answers]
+    given = np.nan_to_num([one["response"] for one in versions], nan=unanswered)
+    chosen = _follow(np.searchsorted(answers, given))
+    return {role: np.choose(chosen, [one[role] for one in versions]) for role in versions[0]}
+
+
+@kernel
+def _follow(leads_to: np.ndarray) -> np.ndarray:
+    chosen = np.zeros(leads_to.shape[1:], np.int64)
+    for row in range(chosen.shape[0]):
+        for t in range(1, chosen.shape[1]):
+            chosen[row, t] = leads_to[chosen[row, t - 1], row, t - 1]
+    return chosen
