@@ -17,7 +17,7 @@ from abcfit.tasks.choice.decision import design_of
 from abcfit.tasks.choice.task import CHOICE
 
 from .feedback import ADAPTIVE_PRIOR, HAD_FEEDBACK, AdaptiveModel
-from .responding import RESPONDING, is_wanted, per_strength, slowness
+from .responding import RESPONDING, is_wanted, per_strength, slowness, with_fitted_range
 from .signal import SIGNAL, simulate_choice
 
 DISCRIMINABILITY = Parameter(
@@ -53,17 +53,16 @@ SAMPLE_COST = Parameter(
     "loguniform(0.0001, 0.05)",
     Range(1e-5, 0.5),
 )
-RATE = Parameter(
-    "rate",
-    "how fast samples arrive",
-    20.0,
-    ScaledPrior(
-        "loguniform(4, 300), its lower limit halved for each doubling of median RT past 1.5 s",
-        lambda trials: f"loguniform({4 / slowness(trials, 0.5, 1.5)}, 300)",
-    ),
-    POSITIVE,
-    "samples/s",
-)
+
+
+def _rate_prior(most: float) -> ScaledPrior:
+    return ScaledPrior(
+        f"loguniform(4, {most}), its lower limit halved for each doubling of median RT past 1.5 s",
+        lambda trials: f"loguniform({4 / slowness(trials, 0.5, 1.5)}, {most})",
+    )
+
+
+RATE = Parameter("rate", "how fast samples arrive", 20.0, _rate_prior(300), POSITIVE, "samples/s")
 CRITERION = Parameter(
     "criterion",
     "bias, in SDs of the target; above 0 favours the lower answer",
@@ -85,7 +84,16 @@ ABS_CHOICE = AdaptiveModel(
     "abs-choice",
     "the Autocorrelated Bayesian Sampler's choices, response times and confidence",
     CHOICE,
-    (DISCRIMINABILITY, PROPOSAL_SD, THRESHOLD, RATE, CRITERION, *SIGNAL, *RESPONDING, HAD_FEEDBACK),
+    (
+        DISCRIMINABILITY,
+        PROPOSAL_SD,
+        THRESHOLD,
+        replace(RATE, prior=_rate_prior(1200)),  # a quick decision can rest on many samples
+        CRITERION,
+        *SIGNAL,
+        *with_fitted_range(RESPONDING),
+        HAD_FEEDBACK,
+    ),
     partial(simulate_choice, simulate_choices),
     (N_CHAINS, CHAINS_CARRY_OVER, ADAPTIVE_PRIOR, PRIOR_COUNT),
     ordinal=("confidence",),

@@ -39,6 +39,25 @@ def slowness(trials: Trials, quantile: float, usual: float) -> float:
     return doubled_to(rt / usual)
 
 
+def _spread_prior(trials: Trials) -> str:
+    """A uniform's width is twice its interquartile range, and the decision only adds to that."""
+    if "rt" not in trials.responses:
+        return "uniform(0, 0.4)"
+    low, high = np.nanquantile(trials.responses["rt"][trials.scored], [0.25, 0.75])
+    return f"uniform(0, {0.4 * doubled_to(2 * (high - low) / 0.4)})"
+
+
+def with_fitted_range(parameters: tuple[Parameter, ...]) -> tuple[Parameter, ...]:
+    prior = ScaledPrior(
+        "uniform(0, 0.4), doubled until it covers twice the interquartile range of RT",
+        _spread_prior,
+    )
+    return tuple(
+        replace(one, prior=prior, nuisance=True) if one.name == "nondecision_range" else one
+        for one in parameters
+    )
+
+
 RESPONDING = (
     Parameter(
         "nondecision",

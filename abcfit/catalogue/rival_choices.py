@@ -7,7 +7,15 @@ from typing import Any
 
 from abcfit.core.likelihood import Scale
 from abcfit.core.model import Model
-from abcfit.parameters import NON_NEGATIVE, POSITIVE, PROBABILITY, Parameter, ScaledPrior, Setting
+from abcfit.parameters import (
+    NON_NEGATIVE,
+    POSITIVE,
+    PROBABILITY,
+    Parameter,
+    ScaledPrior,
+    Setting,
+    prior_if,
+)
 from abcfit.simulators.choice.ddm import simulate_ddm
 from abcfit.simulators.choice.first_passage import ddm_density
 from abcfit.simulators.choice.lba import lba_density, simulate_lba
@@ -15,8 +23,8 @@ from abcfit.simulators.choice.sprt import simulate_sprt
 from abcfit.tasks.choice.likelihood import DecisionLikelihood
 from abcfit.tasks.choice.task import CHOICE
 
-from .responding import RESPONDING, if_rated, per_strength, slowness
-from .signal import SIGNAL, simulate_rival
+from .responding import RESPONDING, if_rated, per_strength, slowness, with_fitted_range
+from .signal import SIGNAL, has_graded_strengths, simulate_rival
 
 
 def _threshold_prior(low: float, high: float) -> ScaledPrior:
@@ -28,6 +36,11 @@ def _threshold_prior(low: float, high: float) -> ScaledPrior:
     )
 
 
+# A design that has strong stimuli allows for fast drifts, which also vary more.
+_DRIFT_SD = ScaledPrior(
+    "uniform(0, 4), doubled if strengths differ twofold",
+    lambda trials: f"uniform(0, {8 if has_graded_strengths(trials) else 4})",
+)
 _DDM = (
     Parameter(
         "drift",
@@ -50,15 +63,14 @@ _DDM = (
         "uniform(0.1, 0.9)",
         PROBABILITY,
     ),
-    Parameter(
-        "drift_sd", "the SD of the drift rate across trials", 0.8, "uniform(0, 4)", NON_NEGATIVE
-    ),
+    Parameter("drift_sd", "the SD of the drift rate across trials", 0.8, _DRIFT_SD, NON_NEGATIVE),
     Parameter(
         "start_range",
         "the width of the start's uniform spread, as a share of the widest that fits",
         0.2,
-        None,
+        prior_if("uniform(0, 1)", "there are 1,500 trials", lambda trials: len(trials) >= 1500),
         PROBABILITY,
+        nuisance=True,
     ),
     Parameter("drift_bias", "added to every drift rate; above 0 favours the upper answer", 0.0),
     Parameter(
@@ -72,7 +84,10 @@ _DDM = (
     ),
     *SIGNAL,
     # More noise on confidence and a shorter `postdecision` give nearly the same ranks.
-    *(replace(p, prior=None) if p.name == "confidence_noise" else p for p in RESPONDING),
+    *(
+        replace(p, prior=None) if p.name == "confidence_noise" else p
+        for p in with_fitted_range(RESPONDING)
+    ),
 )
 
 _DISTANCE = ScaledPrior(
@@ -112,7 +127,7 @@ _LBA = (
     # Something must set the scale of the rest.
     Parameter("drift_sd", "the SD of each rate across trials", 1.0, None, POSITIVE),
     *SIGNAL,
-    *RESPONDING,
+    *RESPONDING,  # `start_range` already spreads the fastest RTs
 )
 
 _SPRT = (
@@ -146,7 +161,7 @@ _SPRT = (
     ),
     Parameter("rate", "how fast samples arrive", 50.0, None, POSITIVE, "samples/s"),
     *SIGNAL,
-    *RESPONDING,
+    *with_fitted_range(RESPONDING),
 )
 _OVERSHOOT = Setting("overshoot", "confidence also counts the evidence beyond the threshold", False)
 

@@ -21,7 +21,7 @@ from .responding import RESPONDING, is_wanted
 Kernel = Callable[..., dict[str, np.ndarray]]
 
 
-def _has_graded_strengths(trials: Trials) -> bool:
+def has_graded_strengths(trials: Trials) -> bool:
     """Within a condition, since a gain that varies by condition would mimic the exponent."""
     strength = np.abs(trials.design["stimulus"])
     for label in np.unique(trials.condition_label):
@@ -44,7 +44,7 @@ SIGNAL = (
         "exponent",
         "the power of the stimulus's strength that the signal follows; 1 is proportional",
         1.0,
-        prior_if("lognormal(1, 0.5)", "strengths differ twofold", _has_graded_strengths),
+        prior_if("lognormal(1, 0.5)", "strengths differ twofold", has_graded_strengths),
         POSITIVE,
         nuisance=True,
     ),

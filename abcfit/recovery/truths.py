@@ -51,7 +51,7 @@ class People:
         own = self._of(template, label)
         table = own.pivot(index="participant", columns="parameter", values="estimate")
         table = table.reindex(columns=[free.name for free in template.free])
-        table = table.fillna({free.name: free.parameter.default for free in _yes_or_no(template)})
+        table = table.fillna({free.name: free.parameter.default for free in _optional(template)})
         if table.dropna().index.empty:
             lacking = table.isna().sum().idxmax()
             raise UsageError(
@@ -77,7 +77,7 @@ class People:
                 f"{option('truths')} has no estimate of {free.name} for {label}, so everyone is "
                 f"simulated with {free.name} = {free.parameter.default:g}. {option('set')} gives "
                 "another value."
-                for free in _yes_or_no(template)
+                for free in _optional(template)
                 if free.name not in estimated
             ]
             if unused := sorted(estimated - {free.name for free in template.free}):
@@ -98,6 +98,6 @@ class People:
         return self.estimates[self.estimates["model"] == name]
 
 
-def _yes_or_no(template: Problem) -> list[Free]:
-    """A fit leaves these at their defaults where its data already give the answer."""
-    return [free for free in template.free if free.parameter.answers]
+def _optional(template: Problem) -> list[Free]:
+    """A fit leaves these at their defaults where its data give the answer, or cannot tell."""
+    return [free for free in template.free if free.parameter.answers or free.parameter.nuisance]

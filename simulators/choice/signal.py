@@ -34,7 +34,9 @@ def _power(stimulus: np.ndarray, middle: float, exponent: np.ndarray) -> np.ndar
     if np.all(exponent == 1):
         return stimulus
     log_ratio = np.log(np.where(stimulus == 0, 1, np.abs(stimulus) / middle))
-    return stimulus.astype(exponent.dtype) * np.exp((exponent - 1) * log_ratio.astype(exponent.dtype))
+    return stimulus.astype(exponent.dtype) * np.exp(
+        (exponent - 1) * log_ratio.astype(exponent.dtype)
+    )
 
 
 def in_sequence(
