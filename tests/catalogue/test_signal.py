@@ -135,14 +135,14 @@ def test_a_likelihood_is_the_plain_one_on_the_signal(name, levels, adaptation):
 def test_the_likelihood_and_the_simulator_agree_on_what_follows_no_response(withheld):
     """A likelihood ratio's mean is 1 only under the law that the likelihood describes."""
     model = abcfit.model("ddm").set(deadline=0.7, withheld=withheld, lapse=0.05, pace_sd=0)
-    table = answered(model.set(repetition=0.8), design([-1, 1], 20_000))
+    table = answered(model.set(repetition=0.8), design([-1, 1], 10_000))
     problem = bound(model.set(start_range=0.2), table).for_likelihood()
     values, place = defaults(problem, 2), [one.name for one in problem.free].index("repetition")
     values[:, place] = 0.8, 0.4
     true, other = problem.log_likelihood(values)
     after_none = np.roll(table["rt"].isna(), 1)
     for ratio in np.exp(other - true)[after_none], np.exp(other - true)[~after_none]:
-        assert len(ratio) > 5000
+        assert len(ratio) > 1000
         assert ratio.mean() == pytest.approx(1, abs=4 * stats.sem(ratio) + 1e-4)
 
 

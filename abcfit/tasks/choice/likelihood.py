@@ -39,8 +39,8 @@ class DecisionLikelihood(Likelihood):
         names = self.parameters + _SIGNAL + _RESPONDING
         varies = any(arguments[name].shape[1] > 1 for name in names)
         adapts, repeats = (bool(arguments[name].any()) for name in ("adaptation", "repetition"))
-        key = varies, adapts, repeats
-        data = trials.derived(("observations", *key), lambda: _with_history(trials, *key))
+        key = varies, bool(np.any(arguments["exponent"] != 1)), adapts, repeats
+        data = trials.derived(("observations", *key), lambda: _for_signals(trials, *key))
         if not adapts or len(data.cells.example) <= _MOST_CELLS:
             return self._scores(trials, data, arguments, partial(_signal, trials, arguments))
 
@@ -88,10 +88,14 @@ def _history(trials: Trials) -> np.ndarray:
     return np.array([design.stimulus, design.previous(design.stimulus), last], float)
 
 
-def _with_history(trials: Trials, by_condition: bool, adapts: bool, repeats: bool) -> Observations:
+def _for_signals(
+    trials: Trials, by_condition: bool, curves: bool, adapts: bool, repeats: bool
+) -> Observations:
     data, (_, before, last) = observations(trials, by_condition), _history(trials)
     kinds = np.unique([data.kind, before * adapts, last * repeats], axis=1, return_inverse=True)
-    return replace(data, kind=kinds[1].ravel())
+    # A power has a cusp at 0, which interpolation follows better along the square root.
+    along = np.sign(data.stimulus) * np.abs(data.stimulus) ** (0.5 if curves else 1)
+    return replace(data, kind=kinds[1].ravel(), stimulus=along)
 
 
 def observations(trials: Trials, by_condition: bool) -> Observations:
