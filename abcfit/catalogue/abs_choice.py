@@ -55,14 +55,17 @@ SAMPLE_COST = Parameter(
 )
 
 
-def _rate_prior(most: float) -> ScaledPrior:
+def _rate_prior(most: float, usual: float) -> ScaledPrior:
     return ScaledPrior(
-        f"loguniform(4, {most}), its lower limit halved for each doubling of median RT past 1.5 s",
-        lambda trials: f"loguniform({4 / slowness(trials, 0.5, 1.5)}, {most})",
+        f"loguniform(4, {most}), its lower limit halved for each doubling of median RT past "
+        f"{usual} s",
+        lambda trials: f"loguniform({4 / slowness(trials, 0.5, usual)}, {most})",
     )
 
 
-RATE = Parameter("rate", "how fast samples arrive", 20.0, _rate_prior(300), POSITIVE, "samples/s")
+RATE = Parameter(
+    "rate", "how fast samples arrive", 20.0, _rate_prior(300, 1.5), POSITIVE, "samples/s"
+)
 CRITERION = Parameter(
     "criterion",
     "bias, in SDs of the target; above 0 favours the lower answer",
@@ -88,7 +91,7 @@ ABS_CHOICE = AdaptiveModel(
         DISCRIMINABILITY,
         PROPOSAL_SD,
         THRESHOLD,
-        replace(RATE, prior=_rate_prior(1200)),  # a quick decision can rest on many samples
+        replace(RATE, prior=_rate_prior(1000, 0.75)),
         CRITERION,
         *SIGNAL,
         *with_fitted_range(RESPONDING),
