@@ -27,8 +27,6 @@ _STEP, _FINE_STEP = 0.1, 0.015
 _STATES, _BAND, _FARTHEST_PACE = 32, 5, 4.0
 # Where the filter's vectors start in its flat array.
 _BELIEF, _AHEAD, _CHANCE, _PACE, _STATIONARY, _MOVES = 16, 128, 256, 384, 416, 448
-# Shares of the spread of non-decision time: its ends, then the nodes of a Gauss-Legendre rule.
-_SHARES = (0.0, 1.0, 0.5 - 0.15**0.5, 0.5, 0.5 + 0.15**0.5)
 _LEAST = 1e-30
 
 
@@ -115,12 +113,12 @@ def _integrate(density: np.ndarray, total: np.ndarray) -> None:
 def _place(
     times: np.ndarray, terms: np.ndarray, first: float, step: float, size: int, places: np.ndarray
 ) -> None:
-    """Where these RTs fall in a table of decision times, for each share of non-decision time."""
-    for share in range(len(places)):
-        taken = terms[0] + _SHARES[share] * max(terms[1], 1e-6)
+    """Where these RTs fall in a table of decision times, for each end of non-decision time."""
+    for end in range(2):
+        taken = terms[0] + end * max(terms[1], 1e-6)
         for i in range(len(times)):
             place = (math.log(times[i] - taken) - first) * (1 / step) if times[i] > taken else 0.0
-            places[share, i] = min(max(place, 0.0), size - 1.000001)
+            places[end, i] = min(max(place, 0.0), size - 1.000001)
 
 
 @helper
@@ -142,23 +140,13 @@ def _fill_curve(
     tables: np.ndarray,
     totals: np.ndarray,
     spread: float,
-    recorded: np.ndarray,
 ) -> None:
     """At a steady pace: an answer's density in log time, or the chance of none by then."""
-    if outcome != UNANSWERED:
-        density, total, scale = tables[outcome], totals[outcome], 1 / max(spread, 1e-6)
-        for i in range(len(times)):
-            within = _decided_by(places[0, i], density, total)
-            within -= _decided_by(places[1, i], density, total)
-            curve[i] = max(within, 0.0) * times[i] * scale
-        return
+    density, total, scale = tables[outcome], totals[outcome], 1 / max(spread, 1e-6)
     for i in range(len(times)):
-        left = 1.0
-        for side in range(2):
-            for share in range(2, 5):
-                weight = recorded[side] * (8 / 18 if share == 3 else 5 / 18)
-                left -= weight * _decided_by(places[share, i], tables[side], totals[side])
-        curve[i] = max(left, 0.0)
+        within = _decided_by(places[0, i], density, total)
+        mean = max(within - _decided_by(places[1, i], density, total), 0.0) * scale
+        curve[i] = max(1 - mean, 0.0) if outcome == UNANSWERED else mean * times[i]
 
 
 @kernel
@@ -178,7 +166,8 @@ def _filter(
     recorded = layout[4:]
     cell_of, outcome_of, session_start, truncated = codes[0], codes[1], codes[2], codes[3]
     outcomes = 3 if np.any(outcome_of == UNANSWERED) or np.any(truncated) else 2
-    result, totals = np.ones((rows, n)), np.empty((cells, 2, size))
+    result, spans = np.ones((rows, n)), step * np.exp(first + step * np.arange(size))
+    rates, totals = np.empty((cells, 3, size)), np.empty((cells, 3, size))
     # One flat array, so that LLVM sees that its parts cannot overlap.
     states, work = pace.shape[1], np.zeros(_MOVES + (2 * _BAND + 1) * _STATES, float32)
     for part in range(len(pace)):
@@ -187,7 +176,14 @@ def _filter(
     for row in range(rows):
         for cell in range(cells):
             for side in range(2):
-                _integrate(tables[row, cell, side], totals[cell, side])
+                for j in range(size):
+                    rates[cell, side, j] = tables[row, cell, side, j]
+                _integrate(rates[cell, side], totals[cell, side])
+            if outcomes == 3:  # the chance of an answer is integrated too, to average it exactly
+                for j in range(size):
+                    answered = recorded[0] * totals[cell, 0, j] + recorded[1] * totals[cell, 1, j]
+                    rates[cell, UNANSWERED, j] = answered * spans[j]
+                _integrate(rates[cell, UNANSWERED], totals[cell, UNANSWERED])
 
         # Where many trials share a cell, its curves are tabulated. Otherwise they are evaluated.
         reach = _FARTHEST_PACE * terms[row, :, 2].max()
@@ -195,7 +191,7 @@ def _filter(
         points = int((longest + reach - origin) / _FINE_STEP) + 3
         tabulated = cells * points < 16 * n * states
         times = np.exp(origin + _FINE_STEP * np.arange(points if tabulated else states))
-        places = np.empty((5 if outcomes == 3 else 2, len(times)))
+        places = np.empty((2, len(times)))
         curves = np.empty((cells if tabulated else 0, outcomes, points), float32)
         flat = curves.ravel()
         for cell in range(len(curves)):
@@ -203,7 +199,7 @@ def _filter(
             if cell == 0 or at[0] != terms[row, cell - 1, 0] or at[1] != terms[row, cell - 1, 1]:
                 _place(times, at, first, step, size, places)
             for outcome in range(outcomes):
-                given = times, places, tables[row, cell], totals[cell], at[1], recorded
+                given = times, places, rates[cell], totals[cell], at[1]
                 _fill_curve(curves[cell, outcome], outcome, *given)
 
         for t in range(n):
@@ -236,7 +232,7 @@ def _filter(
                             times[k] = math.exp(log_time - pace_sd * work[_PACE + k])
                         at = terms[row, cell]
                         _place(times, at, first, step, size, places)
-                        given = times, places, tables[row, cell], totals[cell], at[1], recorded
+                        given = times, places, rates[cell], totals[cell], at[1]
                         _fill_curve(own, outcome, *given)
                         for k in range(states):
                             work[_CHANCE + k] = before * work[_CHANCE + k] + weight * own[k]

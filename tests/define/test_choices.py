@@ -17,7 +17,8 @@ PRIORS = {
 }
 TRUTH = {"drift": 2, "urgency": 2.5, "threshold": 0.6, "nondecision": 0.3}
 NUISANCE = {"lapse": 0.04, "pace_sd": 0.15}
-LBA = abcfit.model("lba").set(start=0.5, start_range=0.8, nondecision_range=0).prior(**PRIORS)
+PLAIN = {"nondecision_range": 0, "exponent": 1, "repetition": 0}
+LBA = abcfit.model("lba").set(start=0.5, start_range=0.8, **PLAIN).prior(**PRIORS)
 
 
 def arriving(time, rate, gap):

@@ -17,6 +17,7 @@ from ..support.toys import MEAN, found, noisy_mean, problem_of
 
 RUNNING = {"rng": 1, "workers": 1, "progress": False}
 DDM = abcfit.model("ddm").set(lapse=0, pace_sd=0, drift_sd=0, start=0.5)
+DDM = DDM.set(start_range=0.2, nondecision_range=0.1, repetition=0)
 TRUTH = {"drift": 1.5, "threshold": 1.4, "nondecision": 0.3}
 
 

@@ -109,6 +109,16 @@ def test_a_truncated_density_and_a_withheld_answer_complete_the_total():
     assert mass(1) + np.exp(log_density("ddm", data, RESPONDING)[1]) == pytest.approx(1, 1e-3)
 
 
+@pytest.mark.parametrize("spread", [0, 0.1, 1, 4])
+def test_the_total_is_1_however_widely_nondecision_time_is_spread(spread):
+    rt, responding = np.linspace(0.25, 1.5, 3000), PLAIN | {"nondecision_range": spread}
+    total = 0
+    for side in (-1, 1):
+        data = observations(side + 0 * rt, rt, deadline=1.5, truncated=np.ones(len(rt), bool))
+        total += np.trapezoid(np.exp(log_density("lba", data, responding)), rt)
+    assert total == pytest.approx(1, 1e-3)
+
+
 def plain_filter(name, data, nondecision, nondecision_range, pace_sd, lapse):
     """On a far finer grid of paces, with quadrature for the non-decision time."""
     density, _, values, _ = MODELS[name]

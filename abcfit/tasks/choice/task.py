@@ -142,9 +142,10 @@ def _missed_in_a_pattern(trials: Trials, unmasked: np.ndarray) -> list[str]:
     missed, errors = ~trials.scored[unmasked], _choices(trials)[unmasked] * side < 0
     if missed.sum() < _IMPLAUSIBLE_ERRORS:
         return []
+    signs = pd.Series(2 * missed - 1)
     if not errors.any():
         pattern = "no error remains"
-    elif any(choices_track(2 * missed - 1, way * side, BEYOND_CHANCE) for way in (-1, 1)):
+    elif any(choices_track(signs, pd.Series(way * side), BEYOND_CHANCE) for way in (-1, 1)):
         pattern = "they follow the stimulus"
     else:
         return []

@@ -37,7 +37,7 @@ def middles(low, high, count=80):
 )
 def test_a_choice_models_posterior_matches_a_grid(name, fixed):
     fixed = fixed | {"start": 0.5, "nondecision": 0.3, "lapse": 0.03, "pace_sd": 0.15}
-    model = abcfit.model(name).set(**fixed)
+    model = abcfit.model(name).set(**fixed, nondecision_range=0.1, repetition=0)
     data = abcfit.read(abcfit.simulate(model, trials=60, rng=1).drop(columns="confidence"))
     model = model.prior(drift="uniform(0, 5)", threshold="uniform(0.3, 2.5)")
     result = assert_matches_a_grid(data, model, [middles(0, 5), middles(0.3, 2.5)])
