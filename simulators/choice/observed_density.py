@@ -176,13 +176,13 @@ def _filter(
     for row in range(rows):
         for cell in range(cells):
             for side in range(2):
-                for j in range(size):
-                    rates[cell, side, j] = tables[row, cell, side, j]
+                for i in range(size):
+                    rates[cell, side, i] = tables[row, cell, side, i]
                 _integrate(rates[cell, side], totals[cell, side])
             if outcomes == 3:  # the chance of an answer is integrated too, to average it exactly
-                for j in range(size):
-                    answered = recorded[0] * totals[cell, 0, j] + recorded[1] * totals[cell, 1, j]
-                    rates[cell, UNANSWERED, j] = answered * spans[j]
+                for i in range(size):
+                    answered = recorded[0] * totals[cell, 0, i] + recorded[1] * totals[cell, 1, i]
+                    rates[cell, UNANSWERED, i] = answered * spans[i]
                 _integrate(rates[cell, UNANSWERED], totals[cell, UNANSWERED])
 
         # Where many trials share a cell, its curves are tabulated. Otherwise they are evaluated.

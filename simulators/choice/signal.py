@@ -40,7 +40,7 @@ def _power(stimulus: np.ndarray, middle: float, exponent: np.ndarray) -> np.ndar
 
 
 def in_sequence(
-    after: Callable[[int], dict[str, np.ndarray]], answers: Sequence[int], unanswered: int
+    after: Callable[[int], dict[str, np.ndarray]], answers: Sequence[int], unanswered: float
 ) -> dict[str, np.ndarray]:
     """Responses that depend on the last one, from a simulator of independent trials.
 
@@ -55,8 +55,9 @@ def in_sequence(
 
 @kernel
 def _follow(leads_to: np.ndarray) -> np.ndarray:
-    chosen = np.zeros(leads_to.shape[1:], np.int64)
-    for row in range(chosen.shape[0]):
-        for t in range(1, chosen.shape[1]):
+    _, rows, trials = leads_to.shape
+    chosen = np.zeros((rows, trials), np.int64)
+    for row in range(rows):
+        for t in range(1, trials):
             chosen[row, t] = leads_to[chosen[row, t - 1], row, t - 1]
     return chosen
