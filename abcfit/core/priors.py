@@ -86,7 +86,7 @@ class Prior:
     def rank(self, value: np.ndarray) -> np.ndarray:
         """The inverse of `quantile`. An integer gets the middle of its share."""
         below = self.distribution.cdf(value)
-        return below - self.distribution.pmf(value) / 2 if self.scale == "integer" else below
+        return (below + self.distribution.cdf(value - 1)) / 2 if self.scale == "integer" else below
 
     def from_latent(self, latent: np.ndarray) -> np.ndarray:
         latent = np.clip(latent, -_LATENT_LIMIT, _LATENT_LIMIT)

@@ -41,8 +41,8 @@ def _moved_integer(latent: np.ndarray, deviations: np.ndarray, prior: Prior) -> 
     values, index = np.unique(prior.from_latent(latent), return_inverse=True)
     if len(values) == 1:
         return latent
-    mass = prior.distribution.pmf(values)
-    below = prior.distribution.cdf(values) - mass
+    below = prior.distribution.cdf(values - 1)
+    mass = prior.distribution.cdf(values) - below
     inside = np.clip((special.ndtr(latent) - below[index]) / mass[index], 1e-6, 1 - 1e-6)
 
     # The last row stands for an exact match.
