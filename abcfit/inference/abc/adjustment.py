@@ -28,10 +28,14 @@ def adjust(latent: np.ndarray, deviations: np.ndarray, space: LatentSpace) -> np
     adjusted = latent.copy()
     for column, prior in zip(np.flatnonzero(space.integer), space.integer_priors, strict=True):
         adjusted[:, column] = _moved_integer(latent[:, column], deviations, prior)
+    # Others may follow an integer on the latent scale, or on its prior's own.
+    before, after = (
+        np.hstack([c, special.ndtr(c)]) for c in map(space.centres, (latent, adjusted))
+    )
     adjusted[:, ~space.integer] = _moved(
         latent[:, ~space.integer],
-        np.hstack([deviations, space.centres(latent)]),
-        np.hstack([0 * deviations, space.centres(adjusted)]),
+        np.hstack([deviations, before]),
+        np.hstack([0 * deviations, after]),
     )
     return adjusted
 
