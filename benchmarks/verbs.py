@@ -15,7 +15,7 @@ from timing import peak_bytes
 
 FAMILIES = ("abs-choice", "abs-estimate", "abs-judgment", "log-odds")
 RUN = "--seed 1 --workers 1 --quiet --out"
-AMORTIZED = f"--model ddm --method amortized {RUN}"
+AMORTIZED = f"--model ddm --method amortized --simulations 8192 {RUN}"
 RINGS = f"khaw2017 --model log-odds --set hazard=0.005 {RUN}"
 COMMANDS = {
     "models": "models",
