@@ -42,7 +42,7 @@ folder = pathlib.Path(sys.argv[1])
 if "loaded" in sys.argv[2]:
     loaded = abcfit.load(folder / "many")
 timer = timeit.Timer(sys.argv[2], timer=time.process_time, globals=vars())
-print(first if (first := timer.timeit(1)) > 2 else timer.timeit(1))
+print(first if (first := timer.timeit(1)) > 2 else min(timer.repeat(5, 1)))
 """
 # In a process of its own, since a child's peak memory counts what its parent held.
 STUDY = """

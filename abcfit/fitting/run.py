@@ -99,7 +99,7 @@ def fit_study(
     planned = [(one, partial(fit_widening, method, one)) for one in runs.groups(prepared)]
     run, tables = fits.gather(planned, step)
     result = FitResult(with_method(run, method, "fit"), **tables)
-    return result.remembering(prepared if method.uses_likelihood else {})
+    return result.remembering(prepared if method.uses_likelihood and method.gives_posterior else {})
 
 
 def problems_of(run: dict[str, Any], data: Any, model: Any) -> dict[str, Problem]:
