@@ -31,7 +31,7 @@ class CohortResult(ReportedResult):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class DifferencesResult(CohortResult):
-    """What `differences` returns. docs/individual-differences.md lists the keys and columns.
+    """What `differences` returns. docs/reference/results.md lists the keys and columns.
 
     Attributes
     ----------

@@ -35,7 +35,7 @@ def cohort_tables(
     unbiased: Mapping[str, float],
     streams: Streams,
 ) -> dict[str, pd.DataFrame]:
-    """docs/individual-differences.md lists the columns of the tables that go in and come out."""
+    """docs/reference/results.md lists the columns of the tables that come out."""
     names = list(estimates["parameter"].unique())
     people = estimates.pivot(index="participant", columns="parameter", values="estimate")[names]
     rows: dict[str, Rows] = {name: [] for name in _COLUMNS}

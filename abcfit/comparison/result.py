@@ -76,7 +76,7 @@ class Ranking:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ComparisonResult(ReportedResult):
-    """What `compare` returns. docs/comparison.md lists the keys and columns.
+    """What `compare` returns. docs/reference/results.md lists the keys and columns.
 
     Attributes
     ----------

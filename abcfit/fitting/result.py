@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class FitResult(ReportedResult):
-    """What `fit` returns. docs/results.md lists the keys and columns.
+    """What `fit` returns. docs/reference/results.md lists the keys and columns.
 
     Attributes
     ----------

@@ -23,7 +23,7 @@ FAULTS = (BIASED, OVERCONFIDENT)
 
 @dataclass(frozen=True, eq=False, repr=False)
 class RecoveryResult(ReportedResult):
-    """What `recover` returns. docs/recovery.md lists the keys and columns.
+    """What `recover` returns. docs/reference/results.md lists the keys and columns.
 
     Attributes
     ----------

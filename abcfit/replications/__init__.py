@@ -34,7 +34,7 @@ def replicate(
     Returns
     -------
     result
-        Our values beside the published ones. docs/replications.md lists its tables.
+        Our values beside the published ones. docs/reference/replications.md lists its tables.
 
     Examples
     --------

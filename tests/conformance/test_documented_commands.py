@@ -55,7 +55,7 @@ def commands_of(page):
 
 
 PAGES = [
-    page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))] if commands_of(page)
+    page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))] if commands_of(page)
 ]
 
 
@@ -156,7 +156,7 @@ def test_the_readmes_python_works(tmp_path, monkeypatch):
 
 def test_the_python_of_joint_fits_passes_every_check(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    page, stopped = ROOT / "docs" / "joint.md", []
+    page, stopped = ROOT / "docs/guide/joint.md", []
     for words in commands_of(page)[:2]:
         assert CliRunner().invoke(main, words).exit_code == 0
 
@@ -174,7 +174,7 @@ def test_the_python_of_joint_fits_passes_every_check(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="module")
 def own():
-    return run_python(blocks_of(ROOT / "docs" / "own-model.md", "python"))
+    return run_python(blocks_of(ROOT / "docs/guide/own-model.md", "python"))
 
 
 def test_the_example_summaries_join_the_tasks_statistics(own):

@@ -137,7 +137,7 @@ def test_a_worker_with_another_python_is_refused(client, monkeypatch):
 
 
 def test_dask_can_read_the_documented_timeout():
-    page = (Path(__file__).parents[2] / "docs/long-runs.md").read_text("utf-8")
+    page = (Path(__file__).parents[2] / "docs/guide/long-runs.md").read_text("utf-8")
     assert dask.utils.parse_timedelta(re.search(r"TIMEOUTS__CONNECT=(\w+)", page)[1]) == 1800
 
 

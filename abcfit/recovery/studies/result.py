@@ -17,7 +17,7 @@ LEVEL, ENOUGH_POWER = 0.95, 0.8
 
 @dataclass(frozen=True, eq=False, repr=False)
 class PlanningResult(ReportedResult):
-    """What `recover` returns for whole studies. docs/recovery.md lists the columns.
+    """What `recover` returns for whole studies. docs/reference/results.md lists the columns.
 
     Attributes
     ----------

@@ -10,7 +10,7 @@ from abcfit.reports.repeating import EXACT
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Khaw2021Result(CohortResult):
-    """`values` sets ours beside the published; docs/replications.md lists the other tables."""
+    """`values` sets ours beside the published. See docs/reference/replications.md."""
 
     kind = "khaw2021"
     page = "abcfit.replications.khaw2021.report.page:khaw2021_outline"

@@ -10,7 +10,7 @@ from abcfit.reports.result import ReportedResult
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Zhu2024Result(ReportedResult):
-    """`effects` is the paper's Table 2, computed; docs/replications.md lists the other tables."""
+    """`effects` is the paper's Table 2, computed. See docs/reference/replications.md."""
 
     kind = "zhu2024"
     page = "abcfit.replications.zhu2024.report.page:zhu2024_outline"
