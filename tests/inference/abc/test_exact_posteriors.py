@@ -53,7 +53,7 @@ def test_the_same_check_fails_without_importance_weights(seeds):
 class FixedSchedule:
     """A list of epsilons, and the absolute difference as the distance."""
 
-    most_proposals = 10**6
+    most_proposals, particles = 10**6, [5000] * 4
 
     def __init__(self, generations, epsilons):
         self.generations, self.epsilons = generations, epsilons
@@ -80,7 +80,7 @@ def test_batch_sampler_agrees_with_pyabcs_own():
     epsilons, observed, noise = [2.0, 1.2, 0.8], 1.5, 0.5
     problem = problem_of(lambda v, rng: rng.normal(v["mean"], noise), [observed], MEAN)
     run = Generations(Simulations(problem, Streams(1), SERIAL), Budget(10**6, np.inf))
-    assert run_smc(run, FixedSchedule(run, epsilons), 5000) == "done"
+    assert run_smc(run, FixedSchedule(run, epsilons)) == "done"
     ours = run.finished[-1].accepted.latent[:, 0], run.finished[-1].accepted_weights
 
     np.random.seed(1)  # noqa: NPY002 (pyabc draws from the global generator)

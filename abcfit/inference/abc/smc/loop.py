@@ -26,7 +26,7 @@ if "ABC_LOG_LEVEL" not in _environment:
     logging.getLogger("ABC").setLevel(logging.WARNING)
 
 
-def run_smc(generations: Generations, schedule: Any, particles: int) -> str:
+def run_smc(generations: Generations, schedule: Any) -> str:
     """Add generations until the schedule or the budget stops, and say why."""
     sampler = _BatchSampler(generations, schedule)
     transition = _Transition(Proposal.prior(generations.space))
@@ -35,7 +35,7 @@ def run_smc(generations: Generations, schedule: Any, particles: int) -> str:
         pyabc.Model(generations.problem.model.name),
         pyabc.Distribution({free.name: pyabc.RV("norm") for free in generations.problem.free}),
         distance,
-        particles,
+        pyabc.populationstrategy.ListPopulationSize(schedule.particles),
         transitions=transition,
         eps=_Epsilon(schedule.epsilon, sampler),
         sampler=sampler,

@@ -176,7 +176,7 @@ class ABC(Method):
 
         inherited = len(generations.finished)
         schedule = Schedule(generations, DISTANCES[self.distance], self.particles)
-        stop_reason = run_smc(generations, schedule, self.particles)
+        stop_reason = run_smc(generations, schedule)
         if not generations.finished:
             raise FitError(f"No generation was finished: {stop_reason}.")
         last = generations.finished[-1]

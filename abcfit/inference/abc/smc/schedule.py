@@ -40,6 +40,8 @@ class Schedule:
     def __init__(self, run: Generations, distance_type: type[Distance], particles: int) -> None:
         self._run, self._distance_type, self._particles = run, distance_type, particles
         self._smallest = generation_size(particles, len(run.problem.observed))
+        self.particles = [particles // 2] * _FIRST_SCREENED + [particles] * MOST_GENERATIONS
+        """For each generation. Those that only find the region need fewer."""
         self._growth, self.most_proposals = 1.0, 100 * particles
         self.predictions: Predictions | None = None
         """From the posterior, once it has converged."""
@@ -70,7 +72,10 @@ class Schedule:
 
     def _size(self) -> int:
         """Small generations narrow a posterior soonest. Larger ones steady one that wanders."""
-        run, comparable = self._run, self._comparable() if self._run.finished else []
+        run = self._run
+        if len(run.finished) < _FIRST_SCREENED:
+            return self._smallest // 2
+        comparable = self._comparable()
         if len(comparable) == POOLED and not _has_narrowed(comparable):
             self._growth = min(self._growth * _GROWTH, _MOST_GROWTH)
         # A small budget is spread over enough generations to reach an answer.
@@ -81,7 +86,8 @@ class Schedule:
     def epsilon(self) -> float:
         """Just wide enough for the generation's opening, unless most of that failed."""
         distances = np.sort(self._run.opening.distances)
-        return float(distances[min(self._particles - 1, len(distances) // 2)])
+        particles = self.particles[len(self._run.finished)]
+        return float(distances[min(particles - 1, len(distances) // 2)])
 
     def stop_reason(self) -> str | None:
         if self._agreed() and self._is_narrow():
