@@ -1,6 +1,7 @@
 """A default ABC fit beside the first release's: CPU time, errors and coverage, in each family.
 
 The first release simulates the people. Each is then fitted from scratch, on one worker.
+Some defaults now fit terms that it fixed at their true values, so its own model is fitted too.
 With a FOLDER, the first release's fits are kept there, and are not made again.
 Usage: default_fits.py [MODEL,... [PEOPLE [FOLDER]]]
 """
@@ -37,6 +38,10 @@ CASES = {
         {},
     ),
 }
+FIRST_MODELS = {
+    "abs-choice": {"nondecision_range": 0.1, "repetition": 0, "had_feedback": 1},
+    "abs-estimate": {"n_chains": 6},
+}
 SIMULATE = """
 import ast, sys, abcfit, pandas as pd
 name, folder, people, (trials, truths, fixed) = *sys.argv[1:4], ast.literal_eval(sys.argv[4])
@@ -49,12 +54,13 @@ for person in range(int(people)):
 pd.DataFrame(rows, columns=["person", "parameter", "truth"]).to_csv(f"{folder}/truths.csv")
 """
 FIT = """
-import sys, time, abcfit, pandas as pd
-name, folder, people, out = sys.argv[1:]
+import ast, sys, time, abcfit, pandas as pd
+name, folder, people, out, fixed = sys.argv[1:]
+model = abcfit.model(name).set(**ast.literal_eval(fixed))
 def fit(person, seed, **budget):
     data, start = abcfit.read(f"{folder}/{person}.csv"), time.process_time()
     method = abcfit.ABC(**budget)
-    fit = abcfit.fit(data, abcfit.model(name), method=method, rng=seed, workers=1, progress=False)
+    fit = abcfit.fit(data, model, method=method, rng=seed, workers=1, progress=False)
     seconds, simulations = time.process_time() - start, fit.run["n_simulations"]
     return fit.estimates.assign(person=person, seconds=seconds, simulations=simulations)
 fit(0, 0, max_simulations=6000)  # imports and compilation
@@ -71,16 +77,16 @@ def scored(path, truths, priors):
     return table.assign(error=table.eval("estimate - truth"), width=table.eval("upper - lower"))
 
 
-def measure(name, people, folder):
+def measure(name, people, folder, fixed):
     folder.mkdir(exist_ok=True, parents=True)
     if not (folder / "before.csv").exists():
         with first_release() as tree:
             printed_by(tree, SIMULATE, name, folder, people, CASES[name])
-            printed_by(tree, FIT, name, folder, people, folder / "before.csv")
-    printed_by(THIS, FIT, name, folder, people, folder / "now.csv")
+            printed_by(tree, FIT, name, folder, people, folder / "before.csv", {})
+    printed_by(THIS, FIT, name, folder, people, folder / "now.csv", fixed)
 
 
-def report(name, folder):
+def report(name, folder, fixed):
     truths = pd.read_csv(folder / "truths.csv")
     before, now = (scored(folder / f"{v}.csv", truths, CASES[name][1]) for v in ("before", "now"))
     before = before[before["person"].isin(now["person"])]
@@ -100,15 +106,23 @@ def report(name, folder):
         )
     columns = ["RMSE", "ratio", "from", "to", "width ratio", "95% covered before", "now"]
     errors = pd.DataFrame(rows, columns).T
-    print(name, costs.round(2), errors.round(2).to_string(), "", sep="\n", flush=True)
+    print(
+        f"{name} {fixed or ''}",
+        costs.round(2),
+        errors.round(2).to_string(),
+        "",
+        sep="\n",
+        flush=True,
+    )
 
 
 def main(names="", people="30", kept=""):
     with tempfile.TemporaryDirectory() as scratch:
         for name in names.split(",") if names else CASES:
             folder = Path(kept or scratch).resolve() / name
-            measure(name, people, folder)
-            report(name, folder)
+            for fixed in [{}, FIRST_MODELS[name]] if name in FIRST_MODELS else [{}]:
+                measure(name, people, folder, fixed)
+                report(name, folder, fixed)
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ TRUTHS = {
 LOGGED = ["proposal_sd", "rate"]
 NUISANCES = {"clean": {}, "contaminated": {"lapse": 0.02, "pace_sd": 0.15}}
 MATCHED = MODEL.prior(**TRUTHS, lapse="uniform(0, 0.05)", pace_sd="uniform(0, 0.3)").set(
-    criterion=0
+    criterion=0, repetition=0, nondecision_range=0.1
 )
 """The model with the priors that the truths come from."""
 

@@ -1,8 +1,9 @@
 """Error and coverage at equal wall time: a default fit, stock pyabc, and sbi's NPE.
 
 Needs the `benchmark` extra. Each simulated participant gives a clean data set, and one with lapses
-and drift. abcfit fits each from scratch, and each peer then gets as long, on every core. Lastly sbi
-trains one network for as long as all the fits of one kind took, as it would for a whole study.
+and drift. abcfit fits each from scratch, and each peer then gets as long, on every core. Lastly abcfit
+fits each kind as one hierarchical study, and sbi trains one network for ten times as long, or for as
+long as all the separate fits of one kind took if that is longer.
 Usage: peers.py [PARTICIPANTS]
 """
 
@@ -16,6 +17,7 @@ import pandas as pd
 import pyabc
 import stock_pyabc
 from participants import MATCHED, NUISANCES, TRUTHS, rmse, rmse_ratio, scored, simulated
+from scipy import stats
 from threadpoolctl import threadpool_limits
 from timing import timed
 
@@ -27,6 +29,7 @@ CORES = os.cpu_count()
 # pyabc manages a few thousand simulations, so more particles would leave it too few generations.
 PARTICLES = 100
 PATIENT_LEARNING_RATE = 2e-3
+POOLED, ONE_NETWORK = "abcfit, hierarchical", "sbi, whole study"
 
 
 def problem_of(table):
@@ -43,7 +46,7 @@ def one_participant(tables, scaling, seed):
     """Rows of the method, the data, seconds, simulations and estimates."""
     times = []
     for data, table in tables.items():
-        # A seed of its own, or it would be handed an earlier fit's pilot.
+        # A seed of its own, or it would be handed an earlier fit's first generation.
         options = {"rng": 2 * seed + len(times), "progress": False}
         seconds, fit = timed(abcfit.fit, table, MATCHED, **options)
         times.append(seconds)
@@ -85,9 +88,12 @@ def measure(size):
             rows.append((*row, estimates.assign(participant=str(number))))
         print(f"{number + 1} of {size}", file=sys.stderr)
     study = sum(row[2] for row in rows if row[:2] == ("abcfit", "clean"))
-    rows += by_network(
-        "sbi, whole study", participants, study, 0, learning_rate=PATIENT_LEARNING_RATE
-    )
+    for seed, (data, (trials, _)) in enumerate(cohorts.items()):
+        options = {"hierarchical": True, "rng": seed, "progress": False}
+        seconds, fit = timed(abcfit.fit, abcfit.read(trials), MATCHED, **options)
+        rows.append((POOLED, data, seconds, fit.run["n_simulations"], fit.estimates))
+        study = max(study, 10 * seconds)
+    rows += by_network(ONE_NETWORK, participants, study, 0, learning_rate=PATIENT_LEARNING_RATE)
     return pd.concat(
         scored(estimates, cohorts[data][1]).assign(
             method=method, data=data, seconds=seconds, simulations=count
@@ -102,11 +108,16 @@ def report(fits):
         table = own.groupby("parameter").agg(
             rmse=("error", rmse), width=("width", "mean"), coverage=("covered", "mean")
         )
-        ours = fits[(fits["data"] == data) & (fits["method"] == "abcfit")]
+        rival = POOLED if method == ONE_NETWORK else "abcfit"
+        ours = fits[(fits["data"] == data) & (fits["method"] == rival)]
         for name in TRUTHS:
-            errors = (one.loc[one["parameter"] == name, "error"] for one in (ours, own))
+            pairs = (one[one["parameter"] == name] for one in (ours, own))
+            errors = (one.sort_values("participant")["error"] for one in pairs)
             table.loc[name, ["abcfit's RMSE over it", "from", "to"]] = rmse_ratio(*errors)
-        print(f"{method}, {data} data", table.loc[list(TRUTHS)].round(3).to_string(), "", sep="\n")
+        table = table.loc[list(TRUTHS)]
+        mean = stats.gmean(table["abcfit's RMSE over it"])
+        print(f"{method}, {data} data, against {rival}", table.round(3).to_string(), sep="\n")
+        print(f"geometric mean of the ratios: {mean:.2f}\n")
 
 
 if __name__ == "__main__":

@@ -34,7 +34,7 @@ def simulators(title, values):
 
 def our_fit(workers, seed):
     """Wall seconds, CPU seconds and simulations."""
-    _caches.cache_clear()  # or a repeat would be handed the pilot
+    _caches.cache_clear()  # or a repeat would be handed the first generation
     options = {"rng": seed, "workers": workers, "progress": False}
     cpu, (wall, fit) = timed(timed, abcfit.fit, DATA, MODEL, clock=time.process_time, **options)
     return wall, cpu, fit.run["n_simulations"]

@@ -7,8 +7,7 @@ from speed import DATA, MODEL
 from timing import timed
 
 import abcfit
-from abcfit.inference.abc import regression
-from abcfit.inference.abc.smc import schedule
+from abcfit.inference.abc.smc import distances, generations
 from abcfit.simulators.abs import choice as abs_choice
 from abcfit.simulators.abs import decisions
 from abcfit.summaries.summary import Summary
@@ -17,8 +16,10 @@ STAGES = {
     "the sampler's kernel": (decisions, "_decide"),
     "pace, lapses and response times": (abs_choice, "respond"),
     "statistics": (Summary, "__call__"),
-    "learning summaries": (schedule.Schedule, "_learn"),
-    "  of which training the network": (regression, "train"),
+    "scaling statistics": (distances.Features, "__init__"),
+    "screening": (distances.Features, "apply_screen"),
+    "learning summaries": (distances.LearnedDistance, "__init__"),
+    "adjustment": (generations, "adjust"),
 }
 spent = Counter()
 
@@ -45,5 +46,5 @@ if __name__ == "__main__":
     total = sum(timed(fit, seed, clock=time.process_time)[0] for seed in (1, 2))
     for stage in STAGES:
         print(f"{stage}: {spent[stage] / total:.0%}")
-    rest = total - sum(spent[stage] for stage in STAGES if not stage.startswith(" "))
-    print(f"proposals, weights, adjustment and pyabc: {rest / total:.0%}")
+    rest = total - spent.total()
+    print(f"proposals, weights, the check and pyabc: {rest / total:.0%}")

@@ -138,7 +138,7 @@ def test_an_unreachable_epsilon_ends_with_the_last_whole_generation(monkeypatch)
     monkeypatch.setattr(schedule.Schedule, "epsilon", epsilon)
     monkeypatch.setattr(generations.Generations, "_remember", remember)
     posterior, simulations = posterior_of(gaussian()[0])
-    assert (posterior.generations, len(posterior.weights)) == (2, ABC.particles)
+    assert (posterior.generations, len(posterior.weights)) == (2, ABC.particles // 2)
     assert posterior.stop_reason == "too few simulations came close to the data"
     assert simulations.count > 4 * max(sizes)
 
