@@ -12,8 +12,10 @@ import pandas as pd
 from timing import timed
 
 import abcfit
+from abcfit.comparison.group import random_effects
+from abcfit.comparison.ranking import STRONG_LOG_K
 
-TRIALS, DATASETS, BY_DEFAULT = 1000, 500, 8
+TRIALS, DATASETS, IN_A_STUDY, BY_DEFAULT = 1000, 1000, 20, 8
 LOW, HIGH = 0.05, 5
 CHOICES = abcfit.model("abs-choice").set(had_feedback=1)
 ESTIMATES = abcfit.model("abs-estimate")
@@ -23,6 +25,20 @@ COMMON = abcfit.joint({"choices": CHOICES, "estimates": ESTIMATES}, "proposal_sd
 RIVALS = {"common": COMMON, "separate": COMMON.separate("proposal_sd")}
 RUNNING = {"workers": 1, "progress": False}
 cpu_seconds = partial(timed, clock=time.process_time)
+
+
+LOG_FACTORS = {label: [] for label in RIVALS}
+"""Of common over separate, by the true model."""
+
+
+class Recording(abcfit.Amortized):
+    """A recovery keeps only each data set's winner, and a group's verdict needs the evidence."""
+
+    def evidence(self, problems, context):
+        evidence = super().evidence(problems, context)
+        truth = problems[0].trials.participant.partition(",")[0]
+        LOG_FACTORS[truth].append(np.subtract(*evidence.log_bayes_factor))
+        return evidence
 
 
 def end_of_prior(values):
@@ -52,7 +68,7 @@ def clear_cases(result):
 
 
 def amortized():
-    study = {"trials": TRIALS, "datasets": DATASETS, "method": "amortized", "rng": 1} | RUNNING
+    study = {"trials": TRIALS, "datasets": DATASETS, "method": Recording(), "rng": 1} | RUNNING
     seconds, alone = cpu_seconds(abcfit.recover, CHOICES, **study)
     print(f"Choices alone ({seconds:.0f} CPU-seconds)")
     scores(alone.estimates)
@@ -65,6 +81,17 @@ def amortized():
     for name, own in {"All cases": right, "Clear cases": right[clear_cases(both)]}.items():
         by_truth = own.groupby(level="model").agg(["mean", "size"])
         print(f"{name}: {by_truth['mean'].mean():.1%} right\n{by_truth.round(3).to_string()}")
+    for sign, (truth, factors) in zip((1, -1), LOG_FACTORS.items(), strict=True):
+        for_truth = sign * np.array(factors)
+        strong = for_truth[np.abs(for_truth) > STRONG_LOG_K]
+        studies = for_truth[: len(factors) // IN_A_STUDY * IN_A_STUDY].reshape(-1, IN_A_STUDY)
+        groups = [random_effects(np.column_stack([own, 0 * own])) for own in studies]
+        chances = np.array([group.protected_exceedance[0] for group in groups])
+        print(
+            f"If {truth}: {np.sum(strong > 0)} of {len(strong)} strong leads are right. Of "
+            f"{len(studies)} studies of {IN_A_STUDY} people, {np.sum(chances > 0.5)} are led by it, "
+            f"{np.sum(chances > 0.95)} clearly, and {np.sum(chances < 0.05)} clearly by its rival."
+        )
 
 
 def default():
