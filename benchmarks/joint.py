@@ -87,11 +87,18 @@ def amortized():
         studies = for_truth[: len(factors) // IN_A_STUDY * IN_A_STUDY].reshape(-1, IN_A_STUDY)
         groups = [random_effects(np.column_stack([own, 0 * own])) for own in studies]
         chances = np.array([group.protected_exceedance[0] for group in groups])
-        print(
-            f"If {truth}: {np.sum(strong > 0)} of {len(strong)} strong leads are right. Of "
-            f"{len(studies)} studies of {IN_A_STUDY} people, {np.sum(chances > 0.5)} are led by it, "
-            f"{np.sum(chances > 0.95)} clearly, and {np.sum(chances < 0.05)} clearly by its rival."
-        )
+        summed = studies.sum(axis=1)
+        counts = {
+            "strong leads of one person": len(strong),
+            "of those, right": np.sum(strong > 0),
+            f"studies of {IN_A_STUDY} people": len(studies),
+            "led by the true model": np.sum(chances > 0.5),
+            "clearly": np.sum(chances > 0.95),
+            "clearly by its rival": np.sum(chances < 0.05),
+            "right by the summed evidence": np.sum(summed > 0),
+            "median summed log factor": np.median(summed).round(1),
+        }
+        print(f"If {truth}:", *(f"\n  {name}: {count}" for name, count in counts.items()))
 
 
 def default():
