@@ -115,7 +115,9 @@ def _answer(free: Free, probability: float) -> Caveat:
     answer, chance = (yes, probability) if probability >= 0.5 else (no, 1 - probability)
     shown = "over 99%" if chance > 0.99 else f"{chance:.0%}"
     note = f"the chance is {shown} that {answer}"
-    template = f"Inferred from the data: {note}.".replace("{", "{{").replace("}", "}}")
+    task = free.parameter.name.rpartition(".")[0]  # of a joint fit
+    source = f"the data of the task {task}" if task else "the data"
+    template = f"Inferred from {source}: {note}.".replace("{", "{{").replace("}", "}}")
     if chance < _SURE:
         template += f" The intervals allow for either case. If you know, use {option('set')}."
     finding = Finding("inferred", GOOD, template, free.name, {"probability": probability})
