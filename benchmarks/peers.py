@@ -1,9 +1,9 @@
 """Error and coverage at equal wall time: a default fit, stock pyabc, and sbi's NPE.
 
 Needs the `benchmark` extra. Each simulated participant gives a clean data set, and one with lapses
-and drift. abcfit fits each from scratch, and each peer then gets as long, on every core. Lastly abcfit
-fits each kind as one hierarchical study, and sbi trains one network for ten times as long, or for as
-long as all the separate fits of one kind took if that is longer.
+and drift. abcfit fits each from scratch, and each peer then gets as long, on every core. Lastly
+abcfit fits each kind as one hierarchical study. sbi trains one network for ten times as long, or
+for as long as all the separate fits of one kind took if that is longer.
 Usage: peers.py [PARTICIPANTS]
 """
 
