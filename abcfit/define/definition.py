@@ -42,7 +42,7 @@ def define_model(
     """Turn a plain Python or numba function that simulates one session into a model.
 
     Its arguments are bound by name: to `parameters`, to `rng` and `n_trials`, and to roles and
-    columns of the data. docs/guide/own-model.md has the details.
+    columns of the data. docs/reference/own-model.md has the details.
 
     Parameters
     ----------

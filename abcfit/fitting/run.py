@@ -42,8 +42,9 @@ def fit(
     model : Model
         From `model`, `define_model` or `joint`.
     method : Method or str, optional
-        Such as ``ABC(particles=500)``, or a name: "abc", "amortized" or "mle". By default, maximum
-        likelihood if the model has a likelihood, and otherwise ABC.
+        Such as ``ABC(particles=500)``, or a name: "abc", "amortized", "mcmc" or "mle". By default,
+        ABC if the model has no likelihood, MCMC for ``ddm``, ``lba`` and hierarchical fits, and
+        otherwise maximum likelihood.
     hierarchical : bool
         Fit the participants as draws from a population, whose effects are then in ``group``.
     rng : int or numpy.random.Generator, optional
