@@ -73,6 +73,9 @@ def write_study(words):
         people = pd.DataFrame({"participant": ids, "age": 20 + ids**2, "group": list("ab") * 5})
         people.to_csv(*values_of("--covariates", words), index=False)
         table = table.sample(frac=1, random_state=1).assign(participant=np.repeat(ids, 20))
+    if "--label" in words:
+        table["stimulus"] = np.where(table["stimulus"] > 0, "right", "left")
+        table = table.assign(response=table["response"].map({-1: "f", 1: "j"}), phase="main")
     names = dict(pair.split("=") for pair in values_of("--column", words))
     table.rename(columns=names).to_csv("study.csv", index=False)
 
@@ -174,7 +177,8 @@ def test_the_python_of_joint_fits_passes_every_check(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="module")
 def own():
-    return run_python(blocks_of(ROOT / "docs/guide/own-model.md", "python"))
+    pages = [ROOT / "docs" / folder / "own-model.md" for folder in ("guide", "reference")]
+    return run_python([block for page in pages for block in blocks_of(page, "python")])
 
 
 def test_the_example_summaries_join_the_tasks_statistics(own):
