@@ -21,11 +21,12 @@ from abcfit.simulators.abs.anchor import simulate_anchoring
 from abcfit.simulators.lanes import TRIALS_AT_ONCE
 from abcfit.summaries.summary import Responses
 from abcfit.tasks.choice.anchor import ANCHOR, anchor_design_of
+from abcfit.tasks.choice.decision import PACE_SD
 
 from .abs_choice import N_CHAINS, PROPOSAL_SD, RATE, THRESHOLD, direct, fixed_n, no_prior
 from .estimates import READOUT
 from .feedback import ADAPTIVE_PRIOR, HAD_FEEDBACK, AdaptiveModel
-from .responding import RESPONDING
+from .responding import RESPONDING, slowness
 
 # Stimuli that differ by less than these say nothing of a slope, or of how noise grows.
 _SHARE_OF_SPAN_FOR_GAIN = 0.25
@@ -119,12 +120,29 @@ ESTIMATING = (
 )
 
 # A distant anchor is many SDs away, so the steps that leave it can be longer than in a choice.
-_PROPOSAL_SD = replace(PROPOSAL_SD, prior="loguniform(0.1, 20)")
-_SHARED = (
+_PROPOSAL_SD = replace(PROPOSAL_SD, prior="loguniform(0.1, 60)")
+# Reading an anchor and weighing a question is slow, and self-paced, next to a perceptual choice.
+_RATE = replace(
     RATE,
+    prior=ScaledPrior(
+        "loguniform(1, 300), its lower limit halved for each doubling of median RT past 1.5 s",
+        lambda trials: f"loguniform({1 / slowness(trials, 0.5, 1.5)}, 300)",
+    ),
+)
+_PACE_SD = replace(PACE_SD, prior="uniform(0, 1.2)")
+PAUSES = nuisance(
+    "pauses",
+    "the share of decisions that an interruption delays, typically by 5 s",
+    "uniform(0, 0.3)",
+    PROBABILITY,
+)
+_SHARED = (
+    _RATE,
     *PERCEIVING,
     *ESTIMATING,
-    *(parameter for parameter in RESPONDING if parameter.name != "confidence_noise"),
+    *(one for one in RESPONDING if one.name not in ("pace_sd", "confidence_noise")),
+    _PACE_SD,
+    PAUSES,
     HAD_FEEDBACK,
 )
 

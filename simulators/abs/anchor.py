@@ -17,6 +17,9 @@ from abcfit.simulators.lanes import normals, uniforms
 from .decisions import decide, sampling_options, sides, with_samples
 from .magnitudes import rounded
 
+# The length of a pause is lognormal: its median in seconds, and the SD of its log.
+PAUSE_MEDIAN, PAUSE_LOG_SD = 5.0, 1.5
+
 
 @dataclass(frozen=True)
 class AnchorDesign(ChoiceDesign):
@@ -47,6 +50,7 @@ def simulate_anchoring(
     sd_growth: np.ndarray,
     response_sd: np.ndarray,
     outliers: np.ndarray,
+    pauses: np.ndarray,
     rate: np.ndarray,
     adaptive_prior: bool,
     had_feedback: np.ndarray | float = 1.0,
@@ -79,6 +83,9 @@ def simulate_anchoring(
     )
     choice = sides(leads, rng, sampling)
     waits /= design.per_trial(rate)
+    if pauses.any():
+        paused = uniforms(rng, waits.shape) <= design.per_trial(pauses)
+        waits[paused] += PAUSE_MEDIAN * rng.lognormal(0, PAUSE_LOG_SD, paused.sum())
     responses = respond(design, rng, choice, waits, None, confidence_noise=0 * rate, **options)
 
     estimate *= sd

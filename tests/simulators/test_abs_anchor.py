@@ -10,6 +10,7 @@ from ..support.reference.abs_anchor import simulate_participant
 SAMPLING = {"target_sd": 4.0, "bias": 0.0, "gain": 1.0, "sd_growth": 0.0, "response_sd": 0.0}
 SAMPLING |= {"outliers": 0.0, "proposal_sd": 0.8, "threshold": 3, "n_samples": None}
 RESPONDING = {"rate": 20, "nondecision": 0.3, "nondecision_range": 0, "lapse": 0, "pace_sd": 0}
+RESPONDING |= {"pauses": 0}
 SETTINGS = {"adaptive_prior": True, "n_chains": 6, "readout": "last", "deadline": np.inf}
 FIXED_N = {"threshold": None, "n_samples": 5}
 
@@ -111,3 +112,24 @@ def test_estimates_are_missing_where_not_asked_or_timed_out():
     missed = np.isnan(responses["rt"])
     assert 0 < missed.mean() < 1
     np.testing.assert_array_equal(np.isnan(responses["estimate"]), missed | ~design.asked)
+
+
+def test_pauses_add_a_lognormal_delay_and_change_no_answer():
+    design = make_design(np.full(200, 30.0), 25.5)
+    plain, paused = (in_lanes(design, 100, np.random.default_rng(7), pauses=p) for p in (0, 0.2))
+    for role in ("response", "estimate", "samples"):
+        assert np.array_equal(plain[role], paused[role])
+    delays = (paused["rt"] - plain["rt"])[paused["rt"] != plain["rt"]]
+    assert stats.binomtest(len(delays), plain["rt"].size, 0.2).pvalue > 1e-4
+    assert stats.kstest(delays, stats.lognorm(1.5, scale=5).cdf).pvalue > 1e-4
+    # With none, the time is that of the samples alone.
+    excess = plain["rt"] - 0.3 - plain["samples"] / 20
+    assert abs(excess.mean()) < 4 * stats.sem(excess, axis=None)
+
+
+def test_a_pause_past_the_deadline_is_a_timeout():
+    design = make_design(np.full(200, 30.0), 25.5)
+    result = in_lanes(design, 50, np.random.default_rng(8), pauses=1, rate=1e6, deadline=5.3)
+    late = np.isnan(result["rt"])
+    assert np.array_equal(late, np.isnan(result["estimate"]))
+    assert stats.binomtest(int(late.sum()), late.size, 0.5).pvalue > 1e-4
