@@ -94,7 +94,7 @@ PERCEIVING = (
         "sd_growth",
         "the power of the stimulus by which uncertainty grows; 1 is Weber's law",
         0.0,
-        prior_if("uniform(0, 1.2)", "stimuli are positive and differ twofold", _shows_growth),
+        prior_if("uniform(-0.5, 1.5)", "stimuli are positive and differ twofold", _shows_growth),
         nuisance=True,
     ),
 )
@@ -104,12 +104,12 @@ ESTIMATING = (
         "the SD of noise in reporting the estimate",
         0.0,
         ScaledPrior(
-            "loguniform(reach / 500, reach / 4)",
-            lambda trials: f"loguniform({_reach(trials) / 500:.3g}, {_reach(trials) / 4:.3g})",
+            "uniform(0, reach / 8)", lambda trials: f"uniform(0, {_reach(trials) / 8:.3g})"
         ),
         NON_NEGATIVE,
         "stimulus units",
         nuisance=True,
+        widest=NON_NEGATIVE,
     ),
     nuisance(
         "outliers",
