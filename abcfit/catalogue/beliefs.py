@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from abcfit.core.trials import Trials
-from abcfit.parameters import POSITIVE, Parameter, ScaledPrior, doubled_to
+from abcfit.parameters import POSITIVE, Parameter, Range, ScaledPrior, doubled_to
 from abcfit.summaries.magnitude.errors import trend
 from abcfit.tasks.magnitude.shared import layout_of
 
@@ -62,6 +62,10 @@ def _bias_prior(trials: Trials) -> str:
     return f"uniform({max(-reach, floor):.4g}, {reach:.4g})"
 
 
+def _trend_prior(trials: Trials) -> str:
+    return f"normal(0, {2 * _errors(trials).spread:.3g})"
+
+
 def _gain_prior(trials: Trials) -> str | None:
     if not np.ptp(trials.design["stimulus"][trials.scored]):
         return None
@@ -84,6 +88,15 @@ BIAS = Parameter(
     0.0,
     ScaledPrior("uniform about 0, to 3 spreads or more beyond the median error", _bias_prior),
     unit="stimulus units",
+)
+TREND = Parameter(
+    "trend",
+    "how far the belief's centre moves, at a steady pace, from a session's start to its end",
+    0.0,
+    ScaledPrior("normal(0, twice the spread of errors)", _trend_prior),
+    unit="stimulus units",
+    nuisance=True,
+    widest=Range(),
 )
 GAIN = Parameter(
     "gain",

@@ -20,7 +20,7 @@ from abcfit.tasks.magnitude.interval import EVALUATION, PRODUCTION
 from abcfit.tasks.magnitude.shared import design_of
 
 from .abs_choice import CHAINS_CARRY_OVER, N_CHAINS, N_SAMPLES, PROPOSAL_SD, RATE, direct
-from .beliefs import BIAS, GAIN, TARGET_SD
+from .beliefs import BIAS, GAIN, TARGET_SD, TREND
 from .responding import RESPONDING, is_wanted
 
 _SHARED = {parameter.name: parameter for parameter in RESPONDING}
@@ -37,9 +37,13 @@ def _if_carried_over(parameter: Parameter, prior: str) -> Parameter:
     return replace(parameter, prior=carried)
 
 
-def _is_like_tapping(trials: Trials) -> bool:
-    changes = np.diff(trials.design["stimulus"]) != 0
-    return not is_wanted(trials, "rt") and bool(changes.mean() < _RARELY)
+def _if_tapped(parameter: Parameter) -> Parameter:
+    def is_like_tapping(trials: Trials) -> bool:
+        changes = np.diff(trials.design["stimulus"]) != 0
+        return not is_wanted(trials, "rt") and bool(changes.mean() < _RARELY)
+
+    condition = "a stimulus is repeated and there are no RTs"
+    return replace(parameter, prior=prior_if(parameter.prior, condition, is_like_tapping))
 
 
 STEP = replace(PROPOSAL_SD, default=2 / 3, prior=None)  # Zhu et al., Appendix A
@@ -59,7 +63,7 @@ MOTOR_NOISE = nuisance(
     "motor_noise",
     "the SD of a tap's delay, which lengthens one interval and shortens the next, in SDs of the "
     "target",
-    prior_if("uniform(0, 1)", "a stimulus is repeated and there are no RTs", _is_like_tapping),
+    "uniform(0, 1)",
 )
 # With independent samples it cannot be told from a wider target, so it has no prior here.
 RESPONSE_NOISE = nuisance(
@@ -148,8 +152,9 @@ _ESTIMATE = Model(
         _if_carried_over(CHAINS, "logintegers(1, 8)"),
         BIAS,
         GAIN,
-        _if_carried_over(RESPONSE_NOISE, "uniform(0, 1)"),
-        MOTOR_NOISE,
+        _if_tapped(TREND),
+        replace(_if_carried_over(RESPONSE_NOISE, "uniform(0, 1)"), widest=NON_NEGATIVE),
+        replace(_if_tapped(MOTOR_NOISE), widest=NON_NEGATIVE),
         LAPSE,
         LAPSE_SD,
         *_TIMING,

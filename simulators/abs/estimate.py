@@ -23,6 +23,7 @@ def simulate_estimates(
     target_sd: np.ndarray,
     bias: np.ndarray,
     gain: np.ndarray,
+    trend: np.ndarray,
     response_noise: np.ndarray,
     motor_noise: np.ndarray,
     lapse: np.ndarray,
@@ -38,6 +39,8 @@ def simulate_estimates(
     """
     timing = {name: options.pop(name) for name in ("nondecision", "nondecision_range", "pace_sd")}
     centre, sd = design.belief(bias, gain, target_sd)
+    if trend.any():
+        centre = centre + design.per_trial(trend * sd / target_sd) * design.progress
     waits, distance = draw_samples(design, rng, centre, sd, READOUTS[readout], **options)
     responses = {"samples": np.broadcast_to(design.per_trial(options["n_samples"]), centre.shape)}
     if with_rt:

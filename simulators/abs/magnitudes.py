@@ -33,6 +33,12 @@ class MagnitudeDesign(Design):
     def reference(self) -> float:
         return float(np.median(self.stimulus))
 
+    @cached_property
+    def progress(self) -> np.ndarray:
+        """How far each trial lies through its session, from -1/2 to 1/2."""
+        lengths = np.bincount(np.cumsum(self.session_start))
+        return np.concatenate([(np.arange(n) + 0.5) / n - 0.5 for n in lengths], dtype=np.float32)
+
     def to_scale(self, values: np.ndarray) -> np.ndarray:
         if not self.log_scale:
             return (values - self.reference).astype(np.float32)

@@ -39,6 +39,10 @@ def estimate_summary(layout: MagnitudeLayout) -> Summary:
     statistics += [s for label in layout.conditions() for s in _shape_statistics(layout, label)]
     follows = np.append(False, series.pairs(1, layout.session_start, layout.scored))
 
+    previous = np.roll(layout.scaled(layout.stimulus), 1)
+    trial = np.arange(len(previous))
+    since_start = trial - np.maximum.accumulate(trial * layout.session_start)
+
     def compute(responses: Responses) -> np.ndarray:
         standard, slopes = _residuals(layout, responses, standardised=True)
         clipped, change = standard.clip(-CLIP, CLIP), np.diff(standard, prepend=standard[:, :1])
@@ -47,12 +51,13 @@ def estimate_summary(layout: MagnitudeLayout) -> Summary:
             where = layout.session_start, inside
             columns.append(series.autocorrelations(clipped, lags[label], *where))
             columns.append(np.log10(series.band_power(clipped, edges[label], *where)))
+            columns.append(_correlation(clipped, since_start, inside))
         for label, inside in layout.conditions().items():
             columns.append(row_quantiles(standard.compress(inside, axis=1), _ERROR_QUANTILES))
             changes = change.compress(inside & follows, axis=1)
             columns.append(series.change_quantiles(changes, _CHANGE_QUANTILES))
             if np.ptp(layout.stimulus[inside]):
-                columns += [slopes[label] + 1, _pull(layout, clipped, inside & follows)]
+                columns += [slopes[label] + 1, _correlation(clipped, previous, inside & follows)]
         return np.column_stack(columns)
 
     return combine(*parts, Summary(tuple(statistics), compute))
@@ -120,11 +125,10 @@ def _residuals(
     return residuals, slopes
 
 
-def _pull(layout: MagnitudeLayout, errors: np.ndarray, inside: np.ndarray) -> np.ndarray:
-    """Roughly, the correlation of an error with the previous stimulus."""
-    previous = np.roll(layout.scaled(layout.stimulus), 1)
-    previous = np.where(inside, previous - previous[inside].sum() / inside.sum(), 0)
-    return errors @ (previous / np.sqrt(previous @ previous * inside.sum())).astype(errors.dtype)
+def _correlation(errors: np.ndarray, x: np.ndarray, inside: np.ndarray) -> np.ndarray:
+    """Roughly, that of standardised errors with `x`."""
+    x = np.where(inside, x - x[inside].sum() / inside.sum(), 0)
+    return errors @ (x / np.sqrt(x @ x * inside.sum())).astype(errors.dtype)
 
 
 def _runs(layout: MagnitudeLayout) -> dict[str, np.ndarray]:
@@ -175,4 +179,5 @@ def _serial_statistics(label: str, lags: list[int], edges: np.ndarray) -> list[S
     return [
         *(lagged(f"lag-{lag} autocorrelation", level=lag) for lag in lags),
         *(power(f"log10 power near {f:.2g}", level=f) for f in np.sqrt(edges[:-1] * edges[1:])),
+        serial("trend over the session"),
     ]

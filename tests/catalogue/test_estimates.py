@@ -66,9 +66,9 @@ def test_what_the_data_cannot_identify_is_fixed():
     constant = abcfit.simulate(ESTIMATE, trials=100, rng=1)
     always = {"target_sd", "bias", "lapse"}
     serial = always | {"proposal_sd", "n_chains", "response_noise"}
-    assert set(free(problem_of(constant, rt=""))) == serial | {"motor_noise"}
+    assert set(free(problem_of(constant, rt=""))) == serial | {"motor_noise", "trend"}
     restarting = ESTIMATE.set(carry_over="none")
-    assert set(free(problem_of(constant, restarting, rt=""))) == always | {"motor_noise"}
+    assert set(free(problem_of(constant, restarting, rt=""))) == always | {"motor_noise", "trend"}
     assert set(free(problem_of(varied_estimates(), rt=""))) == serial | {"gain"}
     timing = {"n_samples", "rate", "nondecision", "pace_sd"}
     assert set(free(problem_of(varied_estimates()))) == serial | timing | {"gain"}

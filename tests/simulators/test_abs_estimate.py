@@ -15,7 +15,7 @@ from ..support.reference.abs_estimate import sample_trials
 
 BELIEF = {"target_sd": 1, "bias": 0, "gain": 1, "lapse": 0, "n_samples": 5, "proposal_sd": 0.5}
 TIMING = {"rate": 20, "nondecision": 0.3, "nondecision_range": 0.1, "pace_sd": 0}
-NOISE = {"response_noise": 0, "motor_noise": 0, "lapse_sd": 10}
+NOISE = {"trend": 0, "response_noise": 0, "motor_noise": 0, "lapse_sd": 10}
 
 
 def make_design(stimulus, session_length=10**9, condition=None, **options):
@@ -163,6 +163,19 @@ def test_motor_noise_has_the_autocovariance_of_wing_and_kristofferson():
     taps = estimate(design, 100, rng, motor_noise=0.7, proposal_sd=None)["estimate"]
     for lag, expected in enumerate([1 + 2 * 0.7**2, -(0.7**2), 0]):
         assert z_score(taps[:, lag:] * taps[:, : 500 - lag], expected) < 4
+
+
+@pytest.mark.parametrize("log_scale", [False, True])
+def test_a_trend_moves_the_centre_through_each_session(log_scale):
+    design = make_design(np.full(14, 50.0), session_length=10, log_scale=log_scale)
+    level, rising = (
+        estimate(design, 3, np.random.default_rng(12), bias=30, target_sd=4, trend=trend)[
+            "estimate"
+        ]
+        for trend in (0, 20)
+    )
+    moved = 80 * np.log(rising / level) if log_scale else rising - level
+    assert moved == pytest.approx(np.tile([*range(-9, 10, 2), -7.5, -2.5, 2.5, 7.5], (3, 1)), 1e-3)
 
 
 def test_with_the_added_terms_off_an_estimate_is_exactly_the_last_sample():
