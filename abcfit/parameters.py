@@ -106,11 +106,13 @@ class Parameter:
     answers : (str, str), optional
         For a parameter that says no or yes: what 0 and 1 mean.
     serial : bool
-        Unless it is 0, neighbouring trials' noise is correlated. A bootstrap of whole sessions
+        Unless it is 0, a trial depends on the responses before it. A bootstrap of whole sessions
         allows for that without it, and so fits it only if the user gives it a prior.
     widest : Range, optional
         How far a fit may widen `prior`, if an estimate presses on its limit. Without it, a
         nuisance and a parameter of your own keep their priors, and others may fill their `range`.
+    enters_with : str, optional
+        For one that is not `in_likelihood`: it is all the same, unless this other one is 0.
 
     Examples
     --------
@@ -128,6 +130,11 @@ class Parameter:
     answers: tuple[str, str] | None = None
     serial: bool = False
     widest: Range | None = None
+    enters_with: str = ""
+
+    def is_brought_in_by(self, other: "Parameter") -> bool:
+        """Whether the likelihood needs it wherever the `other` is not 0."""
+        return self.enters_with == other.name
 
     @property
     def room(self) -> tuple[float, float]:

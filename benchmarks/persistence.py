@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-import pandas as pd
-
 import abcfit
 from abcfit.core.likelihood import NormalRegression
 
@@ -12,7 +10,7 @@ OPTIONS = {"rng": 1, "workers": 1, "progress": False}
 
 
 def coverage():
-    model = MODEL.set(sessions=4, hold=0.7, true_hazard=0.02)
+    model = MODEL.set(sessions=4, hold=0.7, responsiveness=0, true_hazard=0.02)
     # The same people, fitted as if `persistence` were 0.
     independent = replace(model, log_likelihood=NormalRegression(**vars(model.log_likelihood)))
     for label, one in [("fitted", model), ("taken as 0", independent)]:
@@ -33,9 +31,8 @@ def widths():
         )
 
     sessions, fitted = fit(model, "mle")["width"], fit(model, "mcmc")
-    widths = {"fitted": fitted["width"], "0": fit(model.set(persistence=0), "mcmc")["width"]}
-    ratios = pd.DataFrame(widths).div(sessions, axis=0).dropna().groupby("parameter")
-    print("MCMC's widths over the session bootstrap's, by persistence:")
+    ratios = (fitted["width"] / sessions).dropna().groupby("parameter")
+    print("MCMC's widths over the session bootstrap's:")
     print(ratios.agg(["median", "min", "max"]).round(2))
     print(fitted.loc["persistence", "estimate"].round(2).to_dict(), flush=True)
 

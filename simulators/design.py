@@ -49,6 +49,8 @@ class JudgmentDesign(Design):
     """How many outcomes the query's wording suggests: 2 for an event and its complement."""
     unpacking: np.ndarray
     """Which examples of the event the query lists: a value of `UNPACKING`."""
+    negations: np.ndarray
+    """How many times the query says "not"."""
 
 
 @dataclass(frozen=True)

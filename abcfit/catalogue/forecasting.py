@@ -9,7 +9,16 @@ import numpy as np
 
 from abcfit.core.model import Model
 from abcfit.core.trials import Trials
-from abcfit.parameters import POSITIVE, PROBABILITY, Parameter, Range, ScaledPrior, Setting
+from abcfit.parameters import (
+    NON_NEGATIVE,
+    POSITIVE,
+    PROBABILITY,
+    Parameter,
+    Range,
+    ScaledPrior,
+    Setting,
+    prior_if,
+)
 from abcfit.simulators.design import ForecastDesign
 from abcfit.simulators.forecast.learners import delta_forecasts, ptn_forecasts, ptn_recalled
 from abcfit.simulators.forecast.observer import observer_forecasts
@@ -24,6 +33,10 @@ from abcfit.tasks.forecast.task import FORECAST, RING_TASK_HAZARD
 
 def _hold_rate(trials: Trials) -> float:
     return float(np.mean(~adjustments(trials)[1])) if trials.responses else 0.0
+
+
+def _if_held(prior: str) -> ScaledPrior:
+    return prior_if(prior, "the participant ever repeats an estimate", lambda t: _hold_rate(t) > 0)
 
 
 class _Hold(Parameter):
@@ -74,14 +87,22 @@ FLIP = Parameter(
 )
 HOLD = _Hold(
     "hold",
-    "the chance of repeating the previous estimate",
+    "the chance of repeating the previous estimate, if the forecast is still that",
     0.0,
-    ScaledPrior(
-        "uniform(0, 1) if the participant ever repeats an estimate",
-        lambda trials: "uniform(0, 1)" if _hold_rate(trials) else None,
-    ),
+    _if_held("uniform(0, 1)"),
     PROBABILITY,
     in_likelihood=False,
+    enters_with="responsiveness",
+)
+RESPONSIVENESS = Parameter(
+    "responsiveness",
+    "how fast the chance of holding falls as the forecast moves away from the previous estimate",
+    0.0,
+    _if_held("uniform(0, 3)"),
+    NON_NEGATIVE,
+    nuisance=True,
+    serial=True,
+    widest=NON_NEGATIVE,
 )
 PERSISTENCE = Parameter(
     "persistence",
@@ -92,6 +113,7 @@ PERSISTENCE = Parameter(
     nuisance=True,
     serial=True,
 )
+_REPORTING = (HOLD, PERSISTENCE, RESPONSIVENESS)
 GRID = Setting(
     "grid",
     "evenly spaced probabilities for the observer's belief (101 in the paper); auto is accurate",
@@ -138,8 +160,8 @@ class _Forecaster:
 def _report(
     design: ForecastDesign, mean: np.ndarray, arguments: dict[str, Any], rng: np.random.Generator
 ) -> Responses:
-    sigma, hold, persistence = (arguments[name] for name in ("sigma", "hold", "persistence"))
-    return {"estimate": report_estimates(design, mean, sigma, hold, persistence, rng)}
+    habits = {one.name: arguments[one.name] for one in (SIGMA, *_REPORTING)}
+    return {"estimate": report_estimates(design, mean, rng, **habits)}
 
 
 def _quasi_bayes(design: ForecastDesign, q: np.ndarray, hazard: np.ndarray, grid: Any) -> Any:
@@ -169,7 +191,7 @@ def _model(
         ("estimate",), LOG_ODDS, forecaster.predictor, "sigma", **line
     )
     settings = (GRID, *LOG_ODDS.settings) if "grid" in forecaster.settings else LOG_ODDS.settings
-    parameters += (HOLD, PERSISTENCE)
+    parameters += _REPORTING
     return Model(name, description, FORECAST, parameters, forecaster.simulate, settings, likelihood)
 
 
@@ -206,7 +228,7 @@ MODELS = (
         "ptn:process",
         "ptn with each remembered outcome misread at random",
         FORECAST,
-        (WINDOW, FLIP, SIGMA, HOLD, PERSISTENCE),
+        (WINDOW, FLIP, SIGMA, *_REPORTING),
         _simulate_recall,
     ),
 )

@@ -42,6 +42,13 @@ def _if_compound(prior: str) -> ScaledPrior:
     return prior_if(prior, "both simple and compound events are judged", mixed)
 
 
+def _if_negated(prior: str) -> ScaledPrior:
+    def mixed(trials: Trials) -> bool:
+        return len({query.negations for query in questions_of(trials).queries}) > 1
+
+    return prior_if(prior, "some queries have more negations than others", mixed)
+
+
 def _if_unknown(prior: str, families: int = 1) -> ScaledPrior:
     def unknown(trials: Trials) -> bool:
         return "stimulus" not in trials.design and len(questions_of(trials).families) >= families
@@ -80,7 +87,7 @@ _BELIEFS = (
         "concentration",
         "how closely the unknown probabilities gather around base_rate; 2 is uniform at 0.5",
         2.0,
-        _if_unknown("loguniform(0.5, 10)"),
+        _if_unknown("loguniform(0.2, 10)"),
         POSITIVE,
         nuisance=True,
     ),
@@ -94,10 +101,24 @@ _BELIEFS = (
     ),
 )
 _REPORTING = (
+    _nuisance(
+        "negation_slip",
+        "the chance that a query's 'not' gets its answer the wrong way round",
+        _if_negated("beta(0.6, 8)"),
+    ),
+    Parameter(
+        "response_bias",
+        "what is added to every report",
+        0.0,
+        "uniform(-0.15, 0.15)",
+        Range(-1, 1),
+        nuisance=True,
+        widest=Range(-0.3, 0.3),
+    ),
     # Much noise with many samples looks like few samples, so a flat prior would inflate n_samples.
     _nuisance("response_noise", "the SD of noise on the report", "loguniform(0.005, 0.15)"),
     _nuisance("lapse", "the share of estimates that are uniform guesses", "beta(1, 12)"),
-    _nuisance("fifty_fifty", "the share of trials answered 50% regardless", "beta(0.7, 4)"),
+    _nuisance("fifty_fifty", "the share of trials answered 50% regardless", "beta(0.6, 2)"),
     _nuisance("round_to_10", "the share of estimates rounded to 10%", "uniform(0, 1)"),
     _nuisance("round_to_5", "the share of the others rounded to 5%", "uniform(0, 1)"),
 )

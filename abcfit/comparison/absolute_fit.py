@@ -10,7 +10,7 @@ from abcfit.core.errors import FitError
 from abcfit.core.problem import Problem
 from abcfit.inference.diagnostics import verdict
 from abcfit.inference.diagnostics.checks import predictions, predictive_check
-from abcfit.inference.method import Context, Fitted
+from abcfit.inference.method import Context, CrossValidating, Fitted
 
 
 def of_fit(fit: Fitted | FitError) -> dict[str, Any]:
@@ -22,11 +22,12 @@ def of_fit(fit: Fitted | FitError) -> dict[str, Any]:
 
 
 def at_estimates(
-    problem: Problem, estimates: Mapping[str, float], context: Context
+    method: CrossValidating, problem: Problem, estimates: Mapping[str, float], context: Context
 ) -> tuple[dict[str, Any], pd.DataFrame]:
     """The same record, and the predictive check, from simulations at one point."""
     values = np.array([[estimates[free.name] for free in problem.free]], float)
-    _, simulated = predictions(context.simulations(problem), values, np.ones(1))
+    simulations = context.simulations(method.for_predictions(problem, values[0]))
+    _, simulated = predictions(simulations, values, np.ones(1))
     checks = predictive_check(problem, simulated)
     record = verdict.judge(verdict.about_checks(problem, checks))
     return _judged(int(checks["flagged"].sum()), record), checks

@@ -82,7 +82,7 @@ def _score(method: CrossValidating, group: list[Problem], context: Context) -> P
         fit = None
         if method.checks_predictions:
             fit, checks[score.participant] = absolute_fit.at_estimates(
-                problem, score.estimates, quiet
+                method, problem, score.estimates, quiet
             )
         records[score.participant] = [score.plain(), fit, wider_priors(stated, problem)]
     if not checks:

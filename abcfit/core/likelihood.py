@@ -104,19 +104,15 @@ class NormalRegression(Likelihood):
     def target(self, trials: Trials) -> np.ndarray:
         return self.scale.values(trials)
 
-    def standardised(
-        self, trials: Trials, arguments: dict[str, Any]
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The noise in SDs, and the SD."""
-        intercept, slope, sd = (
-            self.per_trial(trials, arguments[name] if name else np.full((1, 1), otherwise))
-            for name, otherwise in [(self.intercept, 0), (self.slope, 1), (self.sd, 1)]
-        )
-        mean = slope * self.predictor(trials, arguments)
-        return (self.target(trials) - intercept - mean) / sd, sd
+    def mean(self, trials: Trials, arguments: dict[str, Any]) -> np.ndarray:
+        mean = self.predictor(trials, arguments)
+        if self.slope:
+            mean = mean * self.per_trial(trials, arguments[self.slope])
+        return mean + self.per_trial(trials, arguments[self.intercept]) if self.intercept else mean
 
     def __call__(self, trials: Trials, arguments: dict[str, Any]) -> np.ndarray:
-        (standard, sd), target = self.standardised(trials, arguments), self.target(trials)
+        sd, target = self.per_trial(trials, arguments[self.sd]), self.target(trials)
+        standard = (target - self.mean(trials, arguments)) / sd
         pointwise = -0.5 * standard**2 - np.log(sd * np.sqrt(2 * np.pi))
         censored = self.scale.censored(trials)
         pointwise[:, censored] = special.log_ndtr(

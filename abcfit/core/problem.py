@@ -47,6 +47,7 @@ class Problem:
         self.model, self.trials = model, trials
         self.free: list[Free] = []
         self.fixed: dict[str, float] = {}
+        self._omitted: list[Free] = []
         self.columns = {
             p.name: [f"{p.name}[{level}]" for level in levels.get(p.name, [])] or [p.name]
             for p in model.parameters
@@ -95,17 +96,44 @@ class Problem:
         )
         trials = replace(self.trials, responses=kept, notes=self.trials.notes + notes)
         problem = self.with_trials(trials) if notes else self
-        return problem._without([free for free in self.free if not free.parameter.in_likelihood])
+        needed = self._brought_in()
+        return problem._without(
+            [f for f in self.free if not (f.parameter.in_likelihood or f.name in needed)]
+        )
+
+    def _brought_in(self) -> set[str]:
+        active = [one for one in self.model.parameters if self._may_act(one)]
+        needed = (p for p in self.model.parameters if any(map(p.is_brought_in_by, active)))
+        return {name for parameter in needed for name in self.columns.get(parameter.name, ())}
+
+    def _may_act(self, parameter: Parameter) -> bool:
+        return any(self.fixed.get(name) != 0 for name in self.columns.get(parameter.name, ()))
 
     def without_serial(self) -> "Problem":
-        """The same problem with independent noise, unless the user chose otherwise."""
+        """The same problem with independent trials, unless the user chose otherwise."""
         return self._without([f for f in self.free if f.parameter.serial and not f.chosen])
 
     def _without(self, rest: Sequence[Free]) -> "Problem":
         fixed = {free.name: free.parameter.default_value(self.trials) for free in rest}
         problem = copy.copy(self)
         problem.free = [free for free in self.free if free.name not in fixed]
-        problem.fixed = self.fixed | fixed
+        problem.fixed, problem._omitted = self.fixed | fixed, [*self._omitted, *rest]
+        return problem
+
+    def only_serial(self, values: np.ndarray) -> "Problem":
+        """What `without_serial` left out is free, and what is free now has these values."""
+        problem = self.with_fixed({f.name: v for f, v in zip(self.free, values, strict=True)})
+        for free in self._omitted:
+            if free.parameter.serial:
+                del problem.fixed[free.name]
+        needed = problem._brought_in()
+        return problem.with_free(
+            [f for f in self._omitted if f.parameter.serial or f.name in needed]
+        )
+
+    def with_fixed(self, values: Mapping[str, float]) -> "Problem":
+        problem = self.with_free([free for free in self.free if free.name not in values])
+        problem.fixed = {**self.fixed, **values}
         return problem
 
     def scope(self, free: Free) -> np.ndarray | None:
@@ -117,9 +145,8 @@ class Problem:
 
     @property
     def is_serial(self) -> bool:
-        """Whether neighbouring trials' noise may be correlated."""
-        names = (n for p in self.model.parameters if p.serial for n in self.columns[p.name])
-        return any(self.fixed.get(name) != 0 for name in names)
+        """Whether a trial may depend on the responses before it."""
+        return any(one.serial and self._may_act(one) for one in self.model.parameters)
 
     def with_trials(self, trials: Trials) -> "Problem":
         """The same parameters and priors, on other trials."""

@@ -200,6 +200,10 @@ class CrossValidating(Method):
     def checks_predictions(self) -> bool:
         return True
 
+    def for_predictions(self, problem: Problem, best: np.ndarray) -> Problem:
+        """The problem as the predictive check simulates it, given the `best` values."""
+        return problem
+
     @abstractmethod
     def cross_validate(self, problems: Sequence[Problem], context: Context) -> list[Score]:
         """Score one model, for one participant or all who share parameters."""

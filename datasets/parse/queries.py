@@ -43,6 +43,10 @@ class Query:
         return len(self.event.literals) > 1
 
     @property
+    def negations(self) -> int:
+        return sum(not holds for _, holds in [*self.event.literals, *self.given.literals])
+
+    @property
     def is_plain(self) -> bool:
         """Whether it asks about one event, with no negation and no condition."""
         return list(self.event.literals) == [(self.names[0], True)] and not self.given.literals

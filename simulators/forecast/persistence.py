@@ -7,7 +7,6 @@ while an estimate is held, and each session draws it afresh.
 import math
 
 import numpy as np
-from numpy import float32
 
 from abcfit.simulators.elementary import exp
 from abcfit.simulators.jit import helper, kernel
@@ -18,28 +17,6 @@ _REACH = 6.5  # SDs
 _LEAST_VARIANCE = 1e-8
 _FARTHEST = 300.0  # nats; it keeps slow, subnormal numbers away
 _LOG_ROOT_2_PI = 0.5 * math.log(2 * math.pi)
-
-
-@kernel
-def persist(
-    noise: np.ndarray,
-    persistence: np.ndarray,
-    condition: np.ndarray,
-    skipped: np.ndarray,
-    held: np.ndarray,
-) -> None:
-    """Correlate white noise in place. `skipped` counts the trials just missed; -1 restarts."""
-    for row in range(len(noise)):
-        last, steps = float32(0), 1
-        for trial in range(noise.shape[1]):
-            steps += skipped[trial]
-            if held[row, trial]:
-                continue
-            kept = persistence[row, condition[trial]]
-            if steps != 1 or skipped[trial]:
-                kept = float32(0) if skipped[trial] < 0 else float32(kept**steps)
-            last = kept * last + np.sqrt(float32(1) - kept * kept) * noise[row, trial]
-            noise[row, trial], steps = last, 1
 
 
 @kernel

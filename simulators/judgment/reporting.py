@@ -3,9 +3,16 @@
 import numpy as np
 from numpy import float32
 
-from abcfit.simulators.design import Design
+from abcfit.simulators.design import JudgmentDesign
 from abcfit.simulators.jit import kernel
-from abcfit.simulators.lanes import LANES, normal_pair, seed_lanes, uniform, use_widest_vectors
+from abcfit.simulators.lanes import (
+    LANES,
+    normal_pair,
+    seed_lanes,
+    uniform,
+    uniforms,
+    use_widest_vectors,
+)
 
 
 @kernel
@@ -35,17 +42,24 @@ def _report(
 
 
 def report_judgments(
-    design: Design,
+    design: JudgmentDesign,
     rng: np.random.Generator,
     judged: np.ndarray,
     *,
+    negation_slip: np.ndarray,
+    response_bias: np.ndarray,
     response_noise: np.ndarray,
     lapse: np.ndarray,
     fifty_fifty: np.ndarray,
     round_to_10: np.ndarray,
     round_to_5: np.ndarray,
 ) -> np.ndarray:
-    """Add noise, replace lapses, round, and replace "fifty-fifty" answers, in that order."""
+    """Reverse slips, add bias and noise, replace lapses, round, and put in "fifty-fifty"."""
+    if negation_slip.any():
+        kept = 1 - design.per_trial(negation_slip).astype(float32)
+        sound = kept ** design.negations.astype(float32)
+        judged = np.where(uniforms(rng, judged.shape) > sound, 1 - judged, judged)
+    judged = judged + design.per_trial(response_bias).astype(float32)
     habits = np.array(
         np.broadcast_arrays(response_noise, lapse, fifty_fifty, round_to_10, round_to_5)
     )

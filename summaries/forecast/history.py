@@ -63,6 +63,19 @@ def response_curve(share: np.ndarray) -> Measure:
     return statistics, compute
 
 
+def prompting(forecast: np.ndarray) -> Measure:
+    """How much further from a reference `forecast` an estimate lies, when it is then adjusted."""
+    forecast = forecast.astype(np.float32)
+
+    def compute(batch: Batch) -> np.ndarray:
+        gap, adjusted = np.abs(batch.estimate - batch.change - forecast), batch.change != 0
+        before = np.einsum("ij,ij->i", gap, adjusted.astype(np.float32))
+        return (before / np.count_nonzero(adjusted, axis=1) - gap.mean(axis=1))[:, None]
+
+    name = "excess gap from the ideal observer before an adjustment"
+    return [Statistic(name, negligible=0.001, family="timing of adjustments")], compute
+
+
 def adjusting(follows: np.ndarray) -> Measure:
     """How often estimates change, by how much, and whether changes come in bursts."""
 

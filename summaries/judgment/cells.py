@@ -20,6 +20,7 @@ class JudgmentCell:
     """The item of each of them."""
     kind: np.ndarray
     """Each item is "simple", "compound" or "conditional"."""
+    negations: np.ndarray
     probability: np.ndarray | None
     """Each item's true probability, if known."""
     complements: np.ndarray

@@ -92,6 +92,21 @@ def _of_kind(cell: JudgmentCell, kind: str) -> Iterator[Measure]:
         )
 
 
+def by_negations(cell: JudgmentCell) -> Iterator[Measure]:
+    """What each "not" adds, among repeated queries of one kind."""
+    items = np.flatnonzero(np.bincount(cell.item) > 1)
+    counts, same = cell.negations[items], cell.kind[items] == cell.kind[items, None]
+    centred = counts - same @ counts / same.sum(axis=1)
+
+    def slopes(judged: Judged) -> np.ndarray:
+        measured = judged.variances[:, items], np.abs(judged.means[:, items] - 0.5)
+        return np.column_stack([one @ centred / (centred @ centred) for one in measured])
+
+    if centred.any():
+        names = ("variance added by a negation", "extremity added by a negation")
+        yield [Statistic(name, negligible=0.001) for name in names], slopes
+
+
 def calibration(cell: JudgmentCell) -> Iterator[Measure]:
     """Mean estimates against the true probabilities, where those are known."""
     if (truth := cell.probability) is None:

@@ -42,7 +42,7 @@ def test_the_papers_trials_and_timing(khaw, trials, count):
 
 @pytest.mark.parametrize(("grid", "tolerance"), [(101, 0.002), ("auto", 0.012)])
 def test_least_squares_gives_table_3(khaw, grid, tolerance):
-    model = abcfit.model("log-odds").set(grid=grid, hazard=0.005, persistence=0)
+    model = abcfit.model("log-odds").set(grid=grid, hazard=0.005, persistence=0, responsiveness=0)
     for problem, published in zip(problems(khaw, model), TABLE_3, strict=True):
         arguments = problem.arguments(np.ones((1, len(problem.free))))
         x = model.log_likelihood.predictor(problem.trials, arguments)[0]
@@ -81,7 +81,7 @@ def test_a_simulator_agrees_with_its_likelihood(name, values, timing, hold):
     varied = next(key for key in values if "[" in key).split("[")[0]
     model = abcfit.model(name).vary(**{varied: "block"})
     model = model.set(sigma=0.3, hold=hold, clipping="face-value", timing=timing, **values)
-    model = model.set(persistence=0)
+    model = model.set(persistence=0, responsiveness=0)
     (problem,) = problems(abcfit.read(abcfit.simulate(model, design=design, rng=2)), model)
     pointwise = model.log_likelihood(problem.trials, problem.arguments(np.empty((1, 0))))[0]
     squared = -2 * (pointwise + np.log(0.3 * np.sqrt(2 * np.pi)))
@@ -130,7 +130,7 @@ def moments(values, weights):
     ],
 )
 def test_abc_agrees_with_the_exact_posterior_of_the_delta_rule(sessions, hold):
-    model = abcfit.model("delta-rule").set(persistence=0)
+    model = abcfit.model("delta-rule").set(persistence=0, responsiveness=0)
     table = abcfit.simulate(model.set(sessions=sessions, hold=hold), trials=1000, rng=5)
     fit = abcfit.fit(abcfit.read(table), model, abcfit.ABC(), rng=6, workers=1, progress=False)
     for name, (mean, sd) in zip(["learning_rate", "sigma"], exact_posterior(table), strict=True):

@@ -108,8 +108,17 @@ def test_fitted_statistics_ignore_which_event_is_which():
     table = answered(DESIGN)
     swapped = table["query"].str.translate(str.maketrans("AB12", "BA21"))
     negated = swapped.str.replace("A1", "notA1").str.replace("notnot", "")
-    relabelled = problem_of(table.assign(query=negated))
-    np.testing.assert_allclose(relabelled.observed, problem_of(table).observed, atol=1e-7)
+    problem = problem_of(table)
+    logical = np.array(["negation" not in one.name for one in problem.summary.statistics])
+    for queries, kept in (swapped, slice(None)), (negated, logical):
+        relabelled = problem_of(table.assign(query=queries))
+        np.testing.assert_allclose(relabelled.observed[kept], problem.observed[kept], atol=1e-7)
+
+
+def test_only_slips_make_negated_queries_vary_more():
+    assert_mean(statistics(SAMPLER)["variance added by a negation"], 0)
+    slipping = statistics(SAMPLER.set(negation_slip=0.1))["variance added by a negation"]
+    assert slipping.mean() > 4 * slipping.sem()
 
 
 def test_simulations_do_not_depend_on_the_estimates():
@@ -125,9 +134,9 @@ def test_what_a_design_cannot_show_is_fixed():
     def free(table):
         return {one.name for one in problem_of(table, abcfit.model("abs-judgment")).free}
 
-    optional = {"conjunction_share", "concentration", "base_rate", "proposal_sd"}
+    optional = {"conjunction_share", "concentration", "base_rate", "proposal_sd", "negation_slip"}
     unrelated = pd.DataFrame({"query": ["rain", "snow", "fog", "hail"]})
-    assert free(DESIGN) & optional == {"concentration"}
+    assert free(DESIGN) & optional == {"concentration", "negation_slip"}
     assert free(unrelated) & optional == {"concentration", "base_rate"}
     assert not free(unrelated.assign(stimulus=0.5)) & optional
 

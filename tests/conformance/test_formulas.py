@@ -19,7 +19,7 @@ from ..support.studies import MODEL, OF_THETA, RUN, trials
 
 SLOPED = MODEL.regress(sigma="block + theta")
 QUICK = abcfit.MLE(bootstrap=0, check=False)
-SETTINGS = "--set timing=before --set persistence=0"
+SETTINGS = "--set timing=before --set persistence=0 --set responsiveness=0"
 
 
 @pytest.fixture(autouse=True)

@@ -106,9 +106,8 @@ def test_recall_is_a_sum_of_two_binomials():
 def test_estimates_are_held_within_sessions_and_across_missed_trials():
     design, n = design_of(np.zeros(6), (0, 3), wanted=np.array([0, 2, 4, 5])), 10_000
     sigma, hold = np.ones((n, 1)), np.full((n, 1), 0.7)
-    estimates = report_estimates(
-        design, np.zeros((n, 4)), sigma, hold, 0 * hold, np.random.default_rng(4)
-    )
+    habits = {"sigma": sigma, "hold": hold, "responsiveness": 0 * hold, "persistence": 0 * hold}
+    estimates = report_estimates(design, np.zeros((n, 4)), np.random.default_rng(4), **habits)
     assert np.isnan(estimates[:, [1, 3]]).all()
     repeats = (np.diff(estimates[:, design.wanted]) == 0).mean(axis=0)
     np.testing.assert_allclose(repeats, [0.7, 0, 0.7], atol=4 * (0.21 / n) ** 0.5)

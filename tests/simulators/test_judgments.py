@@ -18,8 +18,8 @@ ROWS = 20
 TRIALS = 1000
 
 
-def design_of(trials, compound=False, alternatives=2, unpacking=0):
-    features = (np.broadcast_to(x, trials) for x in (compound, alternatives, unpacking))
+def design_of(trials, compound=False, alternatives=2, unpacking=0, negations=0):
+    features = (np.broadcast_to(x, trials) for x in (compound, alternatives, unpacking, negations))
     return JudgmentDesign(np.arange(trials) == 0, np.zeros(trials, int), *features)
 
 
@@ -119,17 +119,27 @@ def test_a_noisy_conditional_matches_misreading_instances_one_by_one():
     assert_mean(noisy(Beliefs(*np.array([[[0.75]], [[0.25]], [[0.2]]]))), both / condition)
 
 
-def reported(**habits):
+def reported(negations=1, **habits):
     none = dict.fromkeys(["response_noise", "lapse", "fifty_fifty", "round_to_10", "round_to_5"], 0)
-    judged, design = np.full((300, 100), 0.33, np.float32), design_of(100)
+    none |= {"negation_slip": 0, "response_bias": 0}
+    judged, design = np.full((300, 100), 0.33, np.float32), design_of(100, negations=negations)
     return report_judgments(
         design, np.random.default_rng(4), judged, **columns(300, **none | habits)
     )
 
 
+@pytest.mark.parametrize(("negations", "share"), [(0, 0), (1, 0.2), (2, 0.36)])
+def test_each_negation_is_a_chance_to_answer_the_wrong_way_round(negations, share):
+    estimates = reported(negations, negation_slip=0.2)
+    assert np.isclose(np.abs(estimates - 0.5), 0.17).all()
+    assert np.mean(estimates > 0.5) == pytest.approx(share, abs=4 * (share / estimates.size) ** 0.5)
+
+
 def test_each_reporting_habit_has_its_stated_size():
     assert (reported() == np.float32(0.33)).all()
     assert_mean((reported(response_noise=0.05) - 0.33) ** 2, 0.05**2)
+    np.testing.assert_allclose(reported(response_bias=-0.1), 0.23, rtol=1e-6)
+    assert not reported(response_bias=-0.4).any()
     assert_mean(reported(lapse=0.2), 0.8 * 0.33 + 0.2 * 0.5)
     estimates = reported(fifty_fifty=0.1, round_to_10=0.5, round_to_5=0.4)
     for value, share in {0.5: 0.1, 0.3: 0.45, 0.35: 0.18, 0.33: 0.27}.items():

@@ -67,7 +67,7 @@ def test_the_observer_regression_recovers_its_line():
 
 def test_each_data_set_is_summarised_on_its_own_adjustments():
     problem, _ = bound("delta-rule", hold=0.8)
-    values = np.array([[0.1, 0.5, 0.0, 0], [0.2, 0.3, 0.9, 0.5], [0.1, 0.5, 1.0, 0]])
+    values = np.array([[0.1, 0.5, 0.0, 0, 0], [0.2, 0.3, 0.9, 0.5, 0], [0.1, 0.5, 1.0, 0, 0]])
     batch = problem.simulate(values, np.random.default_rng(2))["estimate"]
     together = problem.summary({"estimate": batch})
     unmasked = replace(problem.trials, scored=np.ones(len(problem.trials), bool))

@@ -8,7 +8,7 @@ import pandas as pd
 import abcfit
 from abcfit.datasets import ring_design
 
-MODEL = abcfit.model("delta-rule").set(timing="before", persistence=0)
+MODEL = abcfit.model("delta-rule").set(timing="before", persistence=0, responsiveness=0)
 RUN = {"rng": 1, "workers": 1, "progress": False}
 OF_BLOCK, OF_THETA, OF_AGE = 0.5, 0.25, 0.02
 """On the log scale of sigma."""

@@ -84,7 +84,7 @@ def test_too_few_adjustments_and_a_single_session_are_explained():
 def test_hold_defaults_to_the_participants_own_rate():
     table = simulated(hold=0.8)
     problem = problem_of(table)
-    hold = problem.free[-2].parameter
+    hold = problem.free[-3].parameter
     assert not hold.in_likelihood
     assert hold.default_value(problem.trials) == (table["estimate"].diff() == 0).sum() / 599
     assert problem_of(simulated()).fixed["hold"] == 0

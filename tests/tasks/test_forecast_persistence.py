@@ -52,7 +52,7 @@ def test_two_censored_trials_have_their_orthants_probability():
 def test_the_likelihood_is_multivariate_normal_across_sessions_holds_and_gaps():
     table = abcfit.simulate(DELTA.set(sessions=3, hold=0.4, sigma=0.3), trials=40, rng=1)
     table["estimate"] = table["estimate"].mask(table.index % 13 > 10)
-    model = DELTA.set(learning_rate=0.1, sigma=0.4, hold=0)
+    model = DELTA.set(learning_rate=0.1, sigma=0.4, hold=0, responsiveness=0)
     problem = Study.of(data := abcfit.read(table), model).problem(data.participants[0])
     scored, arguments = problem.trials.scored, problem.arguments(np.array([[0.7]]))
     clock = np.cumsum(scored | table["estimate"].isna().to_numpy())[scored]
@@ -70,6 +70,7 @@ def test_simulations_have_the_likelihoods_innovations(hold):
     model = DELTA.vary(persistence="block", sigma="block").set(
         learning_rate=0.05,
         hold=hold,
+        responsiveness=0,
         **{"persistence[a]": 0.9, "persistence[b]": 0.4, "sigma[a]": 0.2, "sigma[b]": 0.5},
     )
     table = abcfit.simulate(DELTA.set(sessions=200), trials=50, rng=1)
@@ -90,7 +91,7 @@ def test_simulations_have_the_likelihoods_innovations(hold):
 def test_a_trace_of_persistence_is_nearly_none():
     table = abcfit.simulate(DELTA.set(hold=0.3, sigma=3), trials=200, rng=1)
     problem = Study.of(data := abcfit.read(table), DELTA).problem(data.participants[0])
-    rows = [np.array([[0.1, 2, 0.3, persistence]]) for persistence in (0, 1e-9)]
+    rows = [np.array([[0.1, 2, 0.3, persistence, 0]]) for persistence in (0, 1e-9)]
     assert problem.censored.sum() > 10
     np.testing.assert_allclose(*map(problem.log_likelihood, rows), atol=1e-6)
     simulated = [problem.simulate(row, np.random.default_rng(1))["estimate"] for row in rows]
@@ -152,13 +153,13 @@ def test_held_estimates_are_not_taken_for_new_ones(method):
         abcfit.fit(data, DELTA.set(trials="all"), method, **QUIET)
 
 
-def test_a_posterior_is_cautioned_by_as_much_as_its_sessions_disagree():
+def test_a_posterior_is_spread_by_as_much_as_its_sessions_disagree():
     table = cohort(DELTA, [{"sigma": 0.3}], sessions=10, trials=100).original
     loud = cohort(DELTA, [{"sigma": 0.6}], sessions=10, trials=100).original
     data = abcfit.read(table.where(table["session"].astype(int) % 2 == 0, loud))
     result = abcfit.fit(data, DELTA, "mcmc", **QUIET)
     [found] = (one for one in result.run["fits"][0]["findings"] if one["code"] == "sessions_differ")
     resampled = abcfit.fit(data, DELTA, abcfit.MLE(check=False), **QUIET).draws["sigma"].std()
-    expected = resampled * np.sqrt(10 / 9) / result.draws["sigma"].std()
-    assert "sigma" in found["subject"]
-    assert found["numbers"]["ratio"] == pytest.approx(expected, rel=0.2)
+    expected = resampled * np.sqrt(10 / 9) * stats.t.isf(0.025, 9) / 1.96
+    assert "sigma" in found["subject"] and found["numbers"]["ratio"] > 2
+    assert result.draws["sigma"].std() == pytest.approx(expected, rel=0.2)

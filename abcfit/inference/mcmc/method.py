@@ -10,11 +10,12 @@ from abcfit.inference.diagnostics.assessment import assess_posterior
 from abcfit.inference.group.hierarchy import Hierarchy, Run
 from abcfit.inference.group.population import GroupPosterior
 from abcfit.inference.method import Context, Evidence, Fitted, Method, Record
+from abcfit.messages import counted
 from abcfit.parameters import Range
 
 from .chains import Chains
 from .group.run import by_likelihoods
-from .sessions import about_sessions
+from .sessions import allow_for_sessions
 from .target import total_log_likelihood
 
 # A run gives up once its chains have made this many steps for each effective draw.
@@ -65,6 +66,12 @@ class MCMC(Method):
                 f" The largest R-hat was {r_hat:.3f}, and the smallest bulk effective sample size "
                 f"{fewest:.0f} (Vehtari et al., 2021)."
             )
+            codes = [found["code"] for fit in fits for found in fit["findings"]]
+            if spread := codes.count("sessions_differ"):
+                reached += (
+                    f" In {counted(spread, 'fit')}, sessions differed more than the model allows, "
+                    "so the draws were spread to their infinitesimal-jackknife variance."
+                )
         return (
             f"Posteriors were sampled from the likelihood by {self.chains} Metropolis chains, "
             "which were started by tempering from the prior and mixed local steps with "
@@ -92,7 +99,7 @@ class MCMC(Method):
 
         chains = Chains(target, len(problem.free), self.chains, rng)
         draws, state = chains.run(self.effective_draws, _PATIENCE * self.effective_draws)
-        latent = draws.reshape(-1, len(problem.free))
+        latent, about_sessions = allow_for_sessions(problem, draws.reshape(-1, len(problem.free)))
         record = {
             "chains": self.chains,
             "n_evaluations": sum(counts),
@@ -104,7 +111,7 @@ class MCMC(Method):
         findings = [
             *state.findings([free.name for free in problem.free], self.effective_draws),
             *problem.likelihood.scale.findings(problem.trials),
-            *(about_sessions(problem, latent) if context.check else ()),
+            *about_sessions,
         ]
         weights = np.full(len(latent), 1 / len(latent))
         fitted = assess_posterior(

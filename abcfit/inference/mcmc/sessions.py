@@ -1,4 +1,4 @@
-"""Whether sessions disagree more than a posterior allows, by the infinitesimal jackknife.
+"""Allowing for sessions that disagree more than a posterior does, by the infinitesimal jackknife.
 
 A parameter's posterior covariance with a session's log-likelihood is that session's pull on its
 mean. The squared pulls add up to the variance that a bootstrap of sessions would find.
@@ -10,16 +10,17 @@ from scipy import stats
 from abcfit.core.findings import CAUTION, Finding
 from abcfit.core.problem import Problem
 from abcfit.inference.resampling import Clusters
-from abcfit.messages import listed, option
+from abcfit.messages import listed
 
 _DRAWS, _FALSE_ALARM, _NOTABLE = 400, 0.01, 1.3
 
 
-def about_sessions(problem: Problem, latent: np.ndarray) -> list[Finding]:
+def allow_for_sessions(problem: Problem, draws: np.ndarray) -> tuple[np.ndarray, list[Finding]]:
+    """If they clearly do, the latent `draws` are spread about their mean to that variance."""
     clusters = Clusters.of(problem.trials, "sessions")
     if not problem.likelihood.scale.checks_sessions or len(clusters) < 2:
-        return []
-    latent = latent[:: max(1, len(latent) // _DRAWS)]
+        return draws, []
+    latent = draws[:: max(1, len(draws) // _DRAWS)]
     chunks = np.array_split(problem.from_latent(latent), 20)
     heights = np.vstack([clusters.sums(problem.log_likelihood(chunk)) for chunk in chunks])
     pulls = stats.zscore(latent).T @ (heights - heights.mean(axis=0)) / len(latent)
@@ -31,11 +32,14 @@ def about_sessions(problem: Problem, latent: np.ndarray) -> list[Finding]:
         if ratio > limit and not free.parameter.nuisance
     }
     if not narrow:
-        return []
+        return draws, []
+    # The variance is itself an estimate, from few sessions.
+    factors = np.fmax(ratios * stats.t.isf(0.025, degrees) / stats.norm.isf(0.025), 1)
+    centre = draws.mean(axis=0)
     template = (
-        f"The {clusters.kind} disagree on {{subject}} more than the model allows, so intervals "
-        f"should be up to {{ratio:.1f}} times as wide. {option('method', 'mle')} resamples them, "
-        "which allows for that."
+        f"The {clusters.kind} disagree on {{subject}} up to {{ratio:.1f}} times as much as the "
+        "model allows. The posterior was spread to cover that, so it describes an average session."
     )
     numbers = {"ratio": float(max(narrow.values()))}
-    return [Finding("sessions_differ", CAUTION, template, listed(list(narrow)), numbers)]
+    finding = Finding("sessions_differ", CAUTION, template, listed(list(narrow)), numbers)
+    return centre + factors * (draws - centre), [finding]

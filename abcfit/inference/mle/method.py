@@ -19,6 +19,7 @@ from abcfit.inference.scores import Score, in_words, information_criteria, poole
 from abcfit.parameters import Range
 
 from . import edges
+from .completion import completed
 from .cross_validation import cross_validate
 from .group import Group
 from .surface import Member
@@ -66,8 +67,10 @@ class MLE(CrossValidating):
             Range(_FEWEST_REPLICATES, 20_000, True).check("bootstrap, unless 0,", self.bootstrap)
 
     def prepare(self, problem: Problem) -> Problem:
-        problem = super().prepare(problem)
-        return problem if self.resample == "trials" else problem.without_serial()
+        return super().prepare(problem if self.resample == "trials" else problem.without_serial())
+
+    def for_predictions(self, problem: Problem, best: np.ndarray) -> Problem:
+        return completed(problem, best)[0]
 
     @property
     def checks_predictions(self) -> bool:
@@ -147,12 +150,14 @@ class MLE(CrossValidating):
         estimates.loc[[edges.is_unbounded(free, problem) for free in problem.free], "prior"] = ""
 
         weights, simulations = np.full(len(draws), 1 / len(draws)), context.simulations(problem)
-        checks = no_checks()
+        checks, notes = no_checks(), list[Finding]()
         if self.check and context.check:
+            whole, notes = completed(problem, best)
+            simulations = context.simulations(whole)
             checks = predictive_check(problem, predictions(simulations, draws, weights)[1])
         findings = verdict.about_checks(problem, checks)
         findings += [finding for caveat in caveats for finding in caveat.findings]
-        findings += verdict.about_data(problem)
+        findings += verdict.about_data(problem) + notes
         if self.bootstrap and self.resample == "trials":
             findings += problem.model.task.about_dependence(checks)
         scale = problem.likelihood.scale

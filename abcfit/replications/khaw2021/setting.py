@@ -28,7 +28,8 @@ QUICK = MLE(bootstrap=0, check=False)
 
 
 def paper_model(name: str, trials: str = "adjusted") -> Model:
-    model = abcfit.catalogue.model(name).set(**CONVENTIONS, trials=trials, persistence=0)
+    model = abcfit.catalogue.model(name).set(**CONVENTIONS, trials=trials)
+    model = model.set(persistence=0, responsiveness=0)
     return model.set(hazard=HAZARD, grid=GRID) if "grid" in model.settings else model
 
 

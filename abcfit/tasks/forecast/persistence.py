@@ -15,23 +15,38 @@ from abcfit.simulators.forecast.persistence import persistent_log_density
 from abcfit.summaries.forecast.rules import LAG_1
 
 from .design import answered
+from .holding import Chances
 
 # An overlooked correlation of 0.1 makes an interval a tenth too narrow.
 _NOTABLE = 0.1
+_HOLDING = ("hold", "responsiveness")
 
 
 @dataclass(frozen=True)
 class PersistentRegression(NormalRegression):
-    """Its noise has the lag-1 correlation `persistence`. A density is given the session so far."""
+    """Its noise has the lag-1 correlation `persistence`. A density is given the session so far.
+
+    With any `responsiveness`, it also scores when the estimates were adjusted.
+    """
 
     def is_smooth(self, problem: Problem) -> bool:
         return problem.is_serial  # otherwise the closed form leaves so little that all is scanned
 
     def __call__(self, trials: Trials, arguments: dict[str, Any]) -> np.ndarray:
-        if not arguments["persistence"].any():
-            return super().__call__(trials, arguments)
+        if arguments["responsiveness"].any():
+            chances = trials.derived("chances", lambda: Chances.of(trials))
+            mean = self.mean(chances.trials, arguments)
+            habits = (self.per_trial(chances.trials, arguments[name]) for name in _HOLDING)
+            timing = chances.log_ratio(mean, *habits)
+            return timing + self._about(mean[:, chances.scored], trials, arguments)
+        if arguments["persistence"].any():
+            return self._about(self.mean(trials, arguments), trials, arguments)
+        return super().__call__(trials, arguments)
+
+    def _about(self, mean: np.ndarray, trials: Trials, arguments: dict[str, Any]) -> np.ndarray:
         side, steps = trials.derived("persistence", lambda: (self._side(trials), _steps(trials)))
-        noise, sd = self.standardised(trials, arguments)
+        sd = self.per_trial(trials, arguments[self.sd])
+        noise = (self.target(trials) - mean) / sd
         kept = self.per_trial(trials, arguments["persistence"]) * (steps > 0)
         kept[:, steps > 1] **= steps[steps > 1]
         pointwise = persistent_log_density(np.ascontiguousarray(noise), side, kept.copy("C"))

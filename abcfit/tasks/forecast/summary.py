@@ -1,6 +1,7 @@
 """The statistics of a forecasting task."""
 
 import numpy as np
+from scipy import special
 
 from abcfit.core.trials import Trials
 from abcfit.simulators.forecast.learners import delta_forecasts, ptn_forecasts
@@ -45,6 +46,7 @@ def forecast_summary(trials: Trials) -> Summary:
             closest_rule("window", WINDOWS, windows[:, rows], rescaled=True),
             history.lag_weights(shares[:, rows]),
             history.response_curve(recent[rows]),
+            history.prompting(special.expit(observer[rows])),
             history.adjusting(follows),
         )
         only_adjusted = trials.settings["trials"] == "adjusted"

@@ -45,6 +45,11 @@ class JointParameter(Parameter):
             sources=sources,
         )
 
+    def is_brought_in_by(self, other: Parameter) -> bool:
+        theirs = other.sources if isinstance(other, JointParameter) else {}
+        both = self.sources.keys() & theirs.keys()
+        return any(self.sources[task].is_brought_in_by(theirs[task]) for task in both)
+
     def tasks_in(self, trials: Trials) -> list[str]:
         """Those that have it, and that this person did."""
         return [task for task in trials.parts if task in self.sources]

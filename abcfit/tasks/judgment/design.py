@@ -108,9 +108,9 @@ def design_of(trials: Trials) -> JudgmentDesign:
     compound = np.array([query.compound for query in questions.queries])[questions.asked]
     alternatives = np.array(_by_condition(trials, "alternatives"))[trials.condition]
     unpacking = np.array([UNPACKING[one] for one in _by_condition(trials, "unpacking")])
-    return JudgmentDesign(
-        trials.session_start, trials.condition, compound, alternatives, unpacking[trials.condition]
-    )
+    negations = np.array([query.negations for query in questions.queries])[questions.asked]
+    wording = alternatives, unpacking[trials.condition], negations
+    return JudgmentDesign(trials.session_start, trials.condition, compound, *wording)
 
 
 def _by_condition(trials: Trials, setting: str) -> list[Any]:

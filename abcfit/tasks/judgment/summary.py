@@ -17,6 +17,7 @@ Part = Callable[[JudgmentCell], Iterator[Measure]]
 FITTED: tuple[Part, ...] = (
     spread.variability,
     spread.by_kind,
+    spread.by_negations,
     spread.calibration,
     logic.complementarity,
     logic.pooled_identities,
@@ -56,6 +57,7 @@ def _cell(trials: Trials, label: str) -> JudgmentCell:
         rows,
         item.ravel(),
         np.array([_kind(query) for query in queries]),
+        np.array([query.negations for query in queries]),
         distinct[:, 1] if known else None,
         np.array(complements),
         _constituents(number, either=False),
