@@ -156,6 +156,10 @@ class Method(ABC):
         """The problem as `fit` takes it."""
         return problem.for_likelihood() if self.uses_likelihood else problem
 
+    def after(self, simulations: int, seconds: float) -> Self | None:
+        """With what is left of its budgets once these are spent; None if too little for a refit."""
+        return self
+
     def for_point_estimates(self) -> Self:
         """The same estimates, without the work that only intervals and checks need."""
         return self

@@ -3,9 +3,9 @@
 A prior that a user chose, a natural limit and a parameter's `widest` are never passed.
 """
 
+import time
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from abcfit.core.errors import FitError
@@ -26,8 +26,24 @@ Presses = Iterable[tuple[str, float]]
 class _Pressing(Exception):
     """Ends a fit that would only have to be made again."""
 
-    def __init__(self, wider: list[Problem], spent: int) -> None:
-        self.wider, self.spent = wider, spent
+    def __init__(self, method: Method, wider: list[Problem], spent: int) -> None:
+        self.method, self.wider, self.spent = method, wider, spent
+
+
+class _Watch:
+    """Over one fit, for a limit that holds it back while the budget allows another."""
+
+    def __init__(self, method: Method, problems: list[Problem]) -> None:
+        self._method, self._problems, self._start = method, problems, time.monotonic()
+
+    def interim(self, findings: Iterable[Finding], spent: int) -> None:
+        self.final([finding.plain() for finding in findings], spent)
+
+    def final(self, findings: Iterable[Mapping[str, Any]], spent: int) -> None:
+        edges = (found for found in findings if found["code"] == "prior_edge")
+        wider = widened(self._problems, [(one["subject"], one["numbers"]["side"]) for one in edges])
+        if wider and (rest := self._method.after(spent, time.monotonic() - self._start)):
+            raise _Pressing(rest, wider, spent)
 
 
 def fit_widening(method: Method, problems: Sequence[Problem], context: Context) -> list[Fitted]:
@@ -36,15 +52,16 @@ def fit_widening(method: Method, problems: Sequence[Problem], context: Context) 
     may_widen = True
     while True:
         may_widen &= len(tried) <= MOST_REFITS
-        watching = replace(context, on_interim=partial(_stop_if_pressing, tried[-1]))
+        watch = _Watch(method, tried[-1])
+        watching = replace(context, on_interim=watch.interim)
         try:
             fits = method.fit(tried[-1], watching if may_widen else context)
             if may_widen:  # a method need not give interim findings
                 findings = [found for fit in fits for found in fit.record.get("findings", ())]
-                _stop(tried[-1], findings, fits[0].record["n_simulations"])
+                watch.final(findings, fits[0].record["n_simulations"])
         except _Pressing as pressing:
             tried.append(pressing.wider)
-            spent += pressing.spent
+            method, spent = pressing.method, spent + pressing.spent
         except FitError:
             if len(tried) == 1:
                 raise
@@ -94,16 +111,6 @@ def wider_priors(stated: Problem, final: Problem) -> dict[str, str]:
     """The priors that were widened, by name, as they ended."""
     before = {free.name: free.prior for free in stated.free}
     return {f.name: f.prior.text for f in final.free if f.prior != before.get(f.name, f.prior)}
-
-
-def _stop_if_pressing(problems: list[Problem], findings: Iterable[Finding], spent: int) -> None:
-    _stop(problems, [finding.plain() for finding in findings], spent)
-
-
-def _stop(problems: list[Problem], findings: Iterable[Mapping[str, Any]], spent: int) -> None:
-    edges = (found for found in findings if found["code"] == "prior_edge")
-    if wider := widened(problems, [(one["subject"], one["numbers"]["side"]) for one in edges]):
-        raise _Pressing(wider, spent)
 
 
 def _saying_so(fit: Fitted, stated: Problem, spent: int) -> Fitted:

@@ -157,3 +157,12 @@ def test_a_search_is_widened_alike_in_a_fit_and_in_a_comparison():
     comparison = abcfit.compare(data, [DELTA, LOG_ODDS], method, **QUIET)
     assert comparison.run["verdicts"][0]["widened"]["delta-rule"] == fit.run["fits"][0]["widened"]
     assert "of delta-rule lay at a limit" in " ".join(comparison.methods())
+
+
+@pytest.mark.parametrize(("budget", "is_widened"), [(14_000, False), (60_000, True)])
+def test_refits_share_the_budget(budget, is_widened):
+    problem = problem_of(noisy_mean, [1.8] * 6, MEAN)
+    problem = problem.with_free([replace(problem.free[0], chosen=False)])
+    [fit] = fit_widening(abcfit.ABC(max_simulations=budget), [problem], context_of(0, check=True))
+    assert fit.record["n_simulations"] <= budget
+    assert ("widened" in found(fit.record)) == is_widened

@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -67,13 +67,24 @@ class ABC(Method):
         if self.distance not in DISTANCES:
             raise UsageError(f"distance must be {' or '.join(DISTANCES)}, not {self.distance!r}.")
         particles = Range(100, 10_000, integer=True).check("particles", self.particles)
-        fewest = max(2 * FEWEST_SIMULATIONS, generation_size(int(particles), 0))
-        fewest += PREDICTIVE_SIMULATIONS
+        fewest = self._fewest_simulations
         simulations = Range(fewest, integer=True).check("max_simulations", self.max_simulations)
         object.__setattr__(self, "particles", particles)
         object.__setattr__(self, "max_simulations", simulations)
         if self.max_seconds is not None:
             POSITIVE.check("max_seconds", self.max_seconds)
+
+    @property
+    def _fewest_simulations(self) -> int:
+        size = generation_size(int(self.particles), 0)
+        return max(2 * FEWEST_SIMULATIONS, size) + PREDICTIVE_SIMULATIONS
+
+    def after(self, simulations: int, seconds: float) -> Self | None:
+        left, time_left = self.max_simulations - simulations, (self.max_seconds or 0) - seconds
+        is_late = self.max_seconds and time_left < seconds
+        if is_late or left < max(simulations + PREDICTIVE_SIMULATIONS, self._fewest_simulations):
+            return None
+        return replace(self, max_simulations=left, max_seconds=self.max_seconds and time_left)
 
     @property
     def gives_bayes_factor(self) -> bool:

@@ -40,7 +40,10 @@ class Schedule:
     def __init__(self, run: Generations, distance_type: type[Distance], particles: int) -> None:
         self._run, self._distance_type, self._particles = run, distance_type, particles
         self._smallest = generation_size(particles, len(run.problem.observed))
-        self.particles = [particles // 2] * _FIRST_SCREENED + [particles] * MOST_GENERATIONS
+        self.particles = [
+            particles // 2 if number < _FIRST_SCREENED else particles
+            for number in range(MOST_GENERATIONS + 1)
+        ]
         """For each generation. Those that only find the region need fewer."""
         self._growth, self.most_proposals = 1.0, 100 * particles
         self.predictions: Predictions | None = None
