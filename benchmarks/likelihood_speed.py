@@ -17,7 +17,7 @@ from timing import timed
 
 import abcfit
 
-PLAIN = DDM.set(drift_sd=0, start_range=0, nondecision_range=0, pace_sd=0, lapse=0.02)
+PLAIN = DDM.set(drift_sd=0, start_range=0, nondecision_range=0, repetition=0, pace_sd=0, lapse=0.02)
 POINT = abcfit.MLE(bootstrap=0, check=False)
 cpu_seconds = partial(timed, clock=time.process_time)
 
