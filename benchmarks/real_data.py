@@ -16,7 +16,7 @@ import abcfit
 from abcfit.core.model import split_name
 
 ABS = abcfit.model("abs-choice")
-BY_INSTRUCTION = ("threshold", "rate", "nondecision", "discriminability")
+BY_INSTRUCTION = ("threshold", "rate", "nondecision", "discriminability", "criterion")
 ANCHORS = {"participant": "Pt", "response": "Decision", "rt": "Dec_RT"}
 ANCHORS |= {"labels": {"higher": "upper"}}
 # For each: the model, and for a file that abcfit does not know by name, how to read it.

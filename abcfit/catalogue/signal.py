@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from abcfit.core.trials import Trials
-from abcfit.parameters import POSITIVE, Parameter, ScaledPrior, prior_if
+from abcfit.parameters import POSITIVE, Parameter, Range, ScaledPrior, prior_if
 from abcfit.simulators.choice.responding import respond
 from abcfit.simulators.choice.signal import in_sequence, middle_strength, perceived
 from abcfit.simulators.design import ChoiceDesign
@@ -47,6 +47,7 @@ SIGNAL = (
         prior_if("lognormal(1, 0.5)", "strengths differ twofold", has_graded_strengths),
         POSITIVE,
         nuisance=True,
+        widest=POSITIVE,
     ),
     Parameter(
         "adaptation", "the share of the last stimulus that is taken from this one's signal", 0.0
@@ -58,6 +59,7 @@ SIGNAL = (
         prior_if(_LEAN, "the data show which side was chosen", has_sides),
         unit="stimulus units",
         nuisance=True,
+        widest=Range(),
     ),
 )
 

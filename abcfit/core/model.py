@@ -281,7 +281,9 @@ class Model:
             return f"fixed at {parameter.default if choice is None else choice:g}"
         text = getattr(choice, "text", None) or parameter.check_prior("", choice).text
         if parameter.name not in self.overrides and parameter.widest not in (None, NEVER_WIDER):
-            text += ", widened if need be within {:g} to {:g}".format(*parameter.room)
+            text += ", widened if need be"
+            if np.isfinite(parameter.room).all():
+                text += " within {:g} to {:g}".format(*parameter.room)
         return f"prior {text}; simulated at {parameter.default:g}"
 
     def _find(self, name: str) -> Parameter | Setting:
