@@ -27,7 +27,8 @@ _WALKERS = 4
 _WINDOWS, _SEGMENT, _THINNING = (6, 8, 10, 12), 15, 2
 # A run gives up once it has made this many sweeps of one walker for each effective draw.
 _PATIENCE = 60
-_KEPT = 5
+# One segment would give each person too few draws.
+_KEPT, _FEWEST_SEGMENTS = 5, 2
 # The SD of a parameter that is hardly known in any one person is by far the slowest to mix.
 _SHARE_FOR_SDS = 0.25
 # Among hundreds of people, chance alone passes the usual limits.
@@ -45,7 +46,9 @@ def by_likelihoods(
     [last] = run("warm-up", [partial(_warm_up, hierarchy, sites, chains * _WALKERS)])
     aside = {int(person): how for person, how in last["aside"].items()}
     group, tuning, segments = hierarchy.without(aside), Tuning.of(last["tuning"]), list[Record]()
-    most = max(2, _PATIENCE * effective_draws // (chains * _WALKERS * _SEGMENT * _THINNING))
+    most = max(
+        _FEWEST_SEGMENTS, _PATIENCE * effective_draws // (chains * _WALKERS * _SEGMENT * _THINNING)
+    )
 
     def joined(people: slice) -> GroupDraws:
         later = [
@@ -59,7 +62,7 @@ def by_likelihoods(
         segments.append({name: np.array(values) for name, values in last["draws"].items()})
         series, names, is_sd = joined(people=slice(0)).watched(group)
         state = replace(Convergence.of(series), shares=np.where(is_sd, _SHARE_FOR_SDS, 1))
-        if state.is_reached(effective_draws):
+        if len(segments) >= _FEWEST_SEGMENTS and state.is_reached(effective_draws):
             break
     record = {
         "n_simulations": 0,
