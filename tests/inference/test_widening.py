@@ -159,10 +159,11 @@ def test_a_search_is_widened_alike_in_a_fit_and_in_a_comparison():
     assert "of delta-rule lay at a limit" in " ".join(comparison.methods())
 
 
-@pytest.mark.parametrize(("budget", "is_widened"), [(14_000, False), (60_000, True)])
+@pytest.mark.parametrize(("budget", "is_widened"), [(10_000, False), (60_000, True)])
 def test_refits_share_the_budget(budget, is_widened):
-    problem = problem_of(noisy_mean, [1.8] * 6, MEAN)
+    problem = problem_of(lambda values, rng: rng.normal(values["mean"], SD), [1.3], MEAN)
     problem = problem.with_free([replace(problem.free[0], chosen=False)])
     [fit] = fit_widening(abcfit.ABC(max_simulations=budget), [problem], context_of(0, check=True))
     assert fit.record["n_simulations"] <= budget
     assert ("widened" in found(fit.record)) == is_widened
+    assert (fit.estimates["estimate"][0] == pytest.approx(1.3, abs=0.02)) == is_widened

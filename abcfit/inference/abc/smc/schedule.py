@@ -9,6 +9,7 @@ import numpy as np
 
 from abcfit.inference import weighted
 from abcfit.inference.abc.width import TOO_WIDE, excess_width
+from abcfit.inference.diagnostics.assessment import interim_caveats
 from abcfit.inference.diagnostics.checks import PREDICTIVE_SIMULATIONS, Predictions, predictions
 
 from .distances import Distance, Features
@@ -93,6 +94,9 @@ class Schedule:
         return float(distances[min(particles - 1, len(distances) // 2)])
 
     def stop_reason(self) -> str | None:
+        if len(screened := self._run.finished[_FIRST_SCREENED:]) == POOLED - 1:
+            # A prior that holds the fit back shows by now, and the rest would be wasted.
+            interim_caveats(self._run.simulations, *_pool(screened))
         if self._agreed() and self._is_narrow():
             return CONVERGED
         if len(self._run.finished) >= MOST_GENERATIONS:
