@@ -55,8 +55,8 @@ def test_confidence_is_fitted_only_where_the_data_have_it(name, parameter):
 
 
 def test_the_direct_variant_is_the_poisson_random_walk():
-    """The example in docs/models/rivals.md, against the gambler's ruin and its Erlang times."""
-    page, example = Path(__file__).parents[2] / "docs/models/rivals.md", {}
+    """The example in docs/models/choices.md, against the gambler's ruin and its Erlang times."""
+    page, example = Path(__file__).parents[2] / "docs/models/choices.md", {}
     exec(page.read_text("utf-8").split("```python")[1].split("```")[0], example)
     rate_a, rate_b, threshold, table = itemgetter("rate_a", "rate_b", "threshold", "table")(example)
 
