@@ -112,7 +112,8 @@ class Parameter:
         How far a fit may widen `prior`, if an estimate presses on its limit. Without it, a
         nuisance and a parameter of your own keep their priors, and others may fill their `range`.
     enters_with : str, optional
-        For one that is not `in_likelihood`: it is all the same, unless this other one is 0.
+        For one that is not `in_likelihood`: the name of another parameter. Where that one is not
+        fixed at 0, the likelihood needs this one too.
 
     Examples
     --------

@@ -5,7 +5,6 @@ from statistics import NormalDist
 
 import numpy as np
 import pandas as pd
-import scipy
 
 _MAJORITY_ALPHA = 0.05
 # Strict, because a false alarm costs a participant, and reversed keys are seldom subtle.
@@ -16,13 +15,12 @@ _COHORT_ALPHA = 0.05
 
 def clear_majorities(answers: pd.Series, sides: pd.Series) -> tuple[str, str] | None:
     """The answers that the lower and the upper side draw, if both do so beyond chance."""
+    from scipy import stats  # it takes a second, which opening a result need not wait for
+
     favourites = []
     for side in (-1, 1):
         counts = answers[sides == side].value_counts()
-        if (
-            counts.empty
-            or scipy.stats.binom.sf(counts.iloc[0] - 1, counts.sum(), 0.5) > _MAJORITY_ALPHA
-        ):
+        if counts.empty or stats.binom.sf(counts.iloc[0] - 1, counts.sum(), 0.5) > _MAJORITY_ALPHA:
             return None
         favourites.append(counts.index[0])
     return favourites[0], favourites[1]
@@ -57,9 +55,11 @@ def reversed_participants(
 
 def choices_track(responses: pd.Series, sides: pd.Series, alpha: float) -> bool:
     """Whether -1/+1 responses follow the stimulus. Fisher's test is not fooled by a mere bias."""
+    from scipy import stats
+
     side, response = (one.to_numpy() for one in sides.align(responses, join="inner"))
     counts = [[np.sum((side == a) & (response == b)) for b in (-1, 1)] for a in (-1, 1)]
-    return bool(scipy.stats.fisher_exact(counts, alternative="greater").pvalue < alpha)
+    return bool(stats.fisher_exact(counts, alternative="greater").pvalue < alpha)
 
 
 def mirrored(count: int) -> np.ndarray:

@@ -3,7 +3,6 @@
 import re
 
 import pandas as pd
-import scipy
 
 from abcfit.datasets.errors import DataError
 from abcfit.datasets.parse.cells import to_number
@@ -74,6 +73,8 @@ def _related(labels: pd.Series) -> int:
 
 def _differ(trials: pd.DataFrame, item: pd.Series, labels: pd.Series) -> bool:
     """Whether a query's estimates differ between labels far more than within (nested F test)."""
+    from scipy import stats
+
     if "estimate" not in trials:
         return False
     estimates = trials["estimate"].dropna()
@@ -86,4 +87,4 @@ def _differ(trials: pd.DataFrame, item: pd.Series, labels: pd.Series) -> bool:
     means = cells.transform("mean")
     signal = ((means - items.transform("mean")) ** 2).sum() / between
     noise = ((estimates - means) ** 2).sum() / within
-    return bool(signal > noise * max(_VARIANCE_RATIO, scipy.stats.f.isf(_ALPHA, between, within)))
+    return bool(signal > noise * max(_VARIANCE_RATIO, stats.f.isf(_ALPHA, between, within)))

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-import scipy
 
 from abcfit.datasets.parse.guesses import ACCURACY_NAME
 from abcfit.datasets.table import TrialTable
@@ -119,15 +118,15 @@ class _Runs:
 
     def log_chance(self, role: str) -> np.ndarray:
         """That a shuffle of each stretch would be ordered."""
+        from scipy.special import gammaln
+
         starts = _changes(self.stretch)
         levels = np.bincount(self.stretch)[self.stretch]
         size = np.bincount(self.stretch, self.length)[self.stretch]
-        arrangements = self._sum(starts * scipy.special.gammaln(levels + 1))
+        arrangements = self._sum(starts * gammaln(levels + 1))
         if role == "estimate":  # people hold an estimate, so its repeats are no evidence
             return -arrangements
-        chance = self._sum(
-            scipy.special.gammaln(self.length + 1) - starts * scipy.special.gammaln(size + 1)
-        )
+        chance = self._sum(gammaln(self.length + 1) - starts * gammaln(size + 1))
         return chance if self.is_numeric else chance + arrangements
 
     def is_planned(self, blocked: bool) -> np.ndarray:

@@ -207,7 +207,8 @@ def guesser(stimulus, gain, rng):
 
 @pytest.mark.parametrize("model", [DDM, abcfit.model("abs-choice"), guesser], ids=lambda m: m.name)
 def test_every_model_withholds_its_no_go_decisions_and_its_timeouts(model):
-    model = model.set(deadline=0.9)
+    # In go/no-go a timeout counts as the withheld answer, which the next trial could repeat.
+    model = model.set(deadline=0.9, **{"repetition": 0} if model.has("repetition") else {})
     both, one = problem(WORDS, model), problem(WORDS.assign(rt=WORDS["rt"].mask(UPPER)), model)
     values = both.from_prior(20, np.random.default_rng(1))
     free, held = (bound.simulate(values, np.random.default_rng(2)) for bound in (both, one))
