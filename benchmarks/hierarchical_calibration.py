@@ -45,18 +45,21 @@ ABS = {"discriminability": (1.1, 0.3), "proposal_sd": (0.8, 0.3), "threshold": (
 ABS |= {"rate": (30, 0.25), "criterion": (0.05, 0.1)}
 SAMPLER = {"n_samples": (8, 0.4), "prior_count": (0.7, 0.4), "response_noise": (0.04, 0.3)}
 SAMPLER |= {"lapse": (0.03, 0.4), "round_to_5": (0.5, 0.5)}
-CHOICE = {"shares": ("start", "lapse")}
+# The simulated people do not differ in these, and the fits fix them.
+PLAIN = {"repetition": 0, "nondecision_range": 0.1}
+CHOICE = {"shares": ("start", "lapse"), "settings": PLAIN}
 CASES = {
     "ddm-abc": Case("ddm", "abc", 200, DDM | RESPONDING, "threshold", "drift", **CHOICE),
     "ddm-mcmc": Case("ddm", "mcmc", 200, DDM | RESPONDING, "threshold", "drift", **CHOICE),
     "abs-choice": Case(
         "abs-choice", "abc", 200, ABS | RESPONDING, "rate", "discriminability", ("lapse",),
-        {"had_feedback": 1},
+        PLAIN | {"had_feedback": 1},
     ),
     "bayesian-sampler": Case(
         "bayesian-sampler", "abc", 120, SAMPLER, "n_samples", "prior_count",
         ("lapse", "round_to_5"),
-        {"concentration": 2, "base_rate": 0.5, "fifty_fifty": 0, "round_to_10": 0},
+        {"concentration": 2, "base_rate": 0.5, "fifty_fifty": 0, "round_to_10": 0}
+        | {"negation_slip": 0, "response_bias": 0},
     ),
     "delta-rule": Case(
         "delta-rule", "mcmc", 200,
@@ -65,7 +68,7 @@ CASES = {
     ),
     "misspecified": Case(
         "ddm", "abc", 200, ABS | RESPONDING, "threshold", "drift", ("lapse",),
-        generator="abs-choice",
+        PLAIN, generator="abs-choice",
     ),
 }  # fmt: skip
 

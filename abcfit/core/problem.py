@@ -196,7 +196,7 @@ class Problem:
         by_name |= {free.name: values[:, column] for column, free in enumerate(self.free)}
         arguments = dict(self.trials.settings)
         for parameter, names in self.columns.items():
-            columns = np.column_stack([by_name[name] for name in names])
+            columns = np.array([by_name[name] for name in names]).T.copy()
             predictor = self.predictors.get(parameter)
             arguments[parameter] = predictor(columns) if predictor else columns
         return arguments
