@@ -10,6 +10,9 @@ import numpy as np
 
 from abcfit.simulators.jit import kernel
 
+# A wide prior draws exponents that would overflow. Far below this, every answer is already correct.
+_MOST_LOG_GAIN = 14.0
+
 
 def middle_strength(stimulus: np.ndarray) -> float:
     """The median of the distinct strengths, which is alike for everyone who saw the same set."""
@@ -34,9 +37,8 @@ def _power(stimulus: np.ndarray, middle: float, exponent: np.ndarray) -> np.ndar
     if np.all(exponent == 1):
         return stimulus
     log_ratio = np.log(np.where(stimulus == 0, 1, np.abs(stimulus) / middle))
-    return stimulus.astype(exponent.dtype) * np.exp(
-        (exponent - 1) * log_ratio.astype(exponent.dtype)
-    )
+    gain = np.minimum((exponent - 1) * log_ratio.astype(exponent.dtype), _MOST_LOG_GAIN)
+    return stimulus.astype(exponent.dtype) * np.exp(gain)
 
 
 def in_sequence(

@@ -11,6 +11,7 @@ import abcfit
 from abcfit.simulators.abs.choice import simulate_choices
 from abcfit.simulators.choice.ddm import simulate_ddm
 from abcfit.simulators.choice.lba import simulate_lba
+from abcfit.simulators.choice.signal import perceived
 from abcfit.simulators.choice.sprt import simulate_sprt
 from abcfit.tasks.choice.decision import design_of
 from abcfit.tasks.study import Study
@@ -180,3 +181,10 @@ def test_a_term_is_free_only_where_the_design_can_tell_it():
         {"hit": graded["response"] * graded["stimulus"] > 0, "rt": graded["rt"]}
     )
     assert free(ddm, no_sides, accuracy="hit") == set()
+
+
+def test_an_extreme_exponent_keeps_the_signal_finite():
+    stimulus = np.array([-8, -0.1, 0, 1, 8], np.float32)
+    with np.errstate(over="raise"):
+        signal = perceived(stimulus, stimulus, 1.0, np.float32([[300]]), np.zeros(1))
+    assert np.isfinite(signal).all() and signal[0, 3] == 1 and signal[0, 0] < -1e6
