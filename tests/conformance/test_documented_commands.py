@@ -8,6 +8,7 @@ import inspect
 import re
 import shlex
 import sys
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
@@ -83,14 +84,16 @@ def write_study(words):
 def shrunk(words):
     if words[0] not in ("fit", "compare", "recover"):
         return words
+    smaller, pooled = ["--workers=1"], "--hierarchical" in words
     [method] = values_of("--method", words) or ["abc"]
-    return [
-        *words,
-        *(f"--{name.replace('_', '-')}={size}" for name, size in SMALL[method].items()),
-        "--workers",
-        "1",
-        *["--datasets", "2"] * (words[0] == "recover"),
-    ]
+    # One person's fit by the DDM's likelihood is quick as it stands.
+    if pooled or any(not model.startswith("ddm") for model in values_of("--model", words)):
+        smaller += [f"--{name.replace('_', '-')}={size}" for name, size in SMALL[method].items()]
+    if "forstmann" in words and "--participant" not in words:
+        smaller += [f"--participant={person}" for person in range(1, 6 if pooled else 3)]
+    if words[0] == "recover":
+        smaller.append("--datasets=2")
+    return [*words, *smaller]
 
 
 def stop(*arguments):
@@ -105,9 +108,6 @@ def test_the_commands_work(page, shared_data, tmp_path, monkeypatch):
     saved = r"Save this as `(\w+\.py)`:\s+```python\n(.*?)```"
     for name, code in re.findall(saved, page.read_text("utf-8"), re.DOTALL):
         Path(name).write_text(code, "utf-8")
-    # The tutorial's first example writes its design, and the others read its results.
-    python = blocks_of(page, "python") if page.name == "tutorial.md" else []
-    run_python(python[:1])
 
     commands, public = commands_of(page), {path.name for path in shared_data.iterdir()}
     for position, words in enumerate(commands):
@@ -131,7 +131,8 @@ def test_the_commands_work(page, shared_data, tmp_path, monkeypatch):
             result = CliRunner().invoke(main, shrunk(words) if in_full else words)
         passed = result.exit_code == 0 or isinstance(result.exception, Validated)
         assert passed, f"abcfit {shlex.join(words)}\n{result.output}\n{result.exception!r}"
-    run_python(python[1:])
+    if page.name == "tutorial.md":  # its Python reads the commands' results
+        run_python(blocks_of(page, "python"))
 
 
 def shrunk_verb(verb, **sizes):
@@ -155,6 +156,28 @@ def test_the_readmes_python_works(tmp_path, monkeypatch):
     run_python(blocks_of(page, "python"))
     saved = {type(abcfit.load(page.parent)) for page in Path().glob("*/report.html")}
     assert saved == {abcfit.FitResult, abcfit.ComparisonResult, abcfit.RecoveryResult}
+
+
+def test_the_python_of_a_fit_works(shared_data, tmp_path, monkeypatch):
+    monkeypatch.setenv("ABCFIT_DATA", str(shared_data))
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setitem(vars(abcfit), "fit", shrunk_verb(abcfit.fit))
+    example = run_python(blocks_of(ROOT / "docs/guide/fitting.md", "python"))
+    assert example.draws["weight"][example.higher].sum() > 0.5
+    assert isinstance(abcfit.load("python-fit"), abcfit.FitResult)
+
+
+@pytest.mark.parametrize("name", ["your-data.md", "groups.md", "comparing.md"])
+def test_the_guides_python_passes_every_check(name, shared_data, tmp_path, monkeypatch):
+    monkeypatch.setenv("ABCFIT_DATA", str(shared_data))
+    monkeypatch.setattr(Execution, "run", stop)
+    monkeypatch.chdir(tmp_path)
+    page = ROOT / "docs" / "guide" / name
+    for words in commands_of(page):
+        if "study.csv" in words:
+            write_study(words)
+    with nullcontext() if name == "your-data.md" else pytest.raises(Validated):
+        run_python(blocks_of(page, "python"))
 
 
 def test_the_python_of_joint_fits_passes_every_check(tmp_path, monkeypatch):
