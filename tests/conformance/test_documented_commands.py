@@ -26,6 +26,7 @@ from abcfit.cli import main
 from abcfit.execution import Execution
 
 ROOT = Path(__file__).parents[2]
+TUTORIAL = ROOT / "docs/guide/tutorial.md"
 RUN_IN_FULL = ("README.md", "own-model.md", "tutorial.md")
 SMALL = {
     "abc": {"particles": 100, "max_simulations": 5120},
@@ -120,6 +121,8 @@ def test_the_commands_work(page, shared_data, tmp_path, monkeypatch):
             if before != "--out"
         }
         in_full = page.name in RUN_IN_FULL or later.intersection(values_of("--out", words))
+        if page.name == "README.md" and words in commands_of(TUTORIAL):  # it runs in full there
+            in_full = False
         words = [str(shared_data / w) if Path(w).parts[0] in public else w for w in words]
         if "--scheduler" in words:  # its address is an example, which must never be called
             del words[words.index("--scheduler") : words.index("--scheduler") + 2]
@@ -131,7 +134,7 @@ def test_the_commands_work(page, shared_data, tmp_path, monkeypatch):
             result = CliRunner().invoke(main, shrunk(words) if in_full else words)
         passed = result.exit_code == 0 or isinstance(result.exception, Validated)
         assert passed, f"abcfit {shlex.join(words)}\n{result.output}\n{result.exception!r}"
-    if page.name == "tutorial.md":  # its Python reads the commands' results
+    if page == TUTORIAL:  # its Python reads the commands' results
         run_python(blocks_of(page, "python"))
 
 
