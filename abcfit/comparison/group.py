@@ -118,17 +118,24 @@ class Group:
     def _about_fits(self, scores: list[np.ndarray]) -> list[Finding]:
         """A doubtful pair of fits may count against the leader, but not for it."""
         best, counts = self.labels[self.leader], Counter[str]()
-        doubtful = np.zeros(self._evidence.shape, bool)
+        doubtful = {code: np.zeros(self._evidence.shape, bool) for code in _ABOUT_FITS}
         for person, record in enumerate(self.records):
             by_rival = [about_fits(record, best, k) if k != best else [] for k in self.labels]
-            doubtful[person] = list(map(bool, by_rival))
+            for rival, doubts in enumerate(by_rival):
+                for doubt in doubts:
+                    doubtful[doubt.code][person, rival] = True
             counts.update({doubt.code for doubts in by_rival for doubt in doubts})
-        conceded = (
-            np.where(doubtful, np.fmax(own, own[:, [self.leader]]), own)
-            for own in filter(self.holds_on, scores)
-        )
-        if all(map(self.holds_on, conceded)):
+        held = list(filter(self.holds_on, scores))
+
+        def is_lost_without(*codes: str) -> bool:
+            pairs = np.any([doubtful[code] for code in codes], axis=0)
+            conceded = (np.where(pairs, np.fmax(own, own[:, [self.leader]]), own) for own in held)
+            return not all(map(self.holds_on, conceded))
+
+        if not is_lost_without(*doubtful):
             return []
+        # One kind of doubt may suffice, and then the lead does not rest on the others.
+        decisive = list(filter(is_lost_without, counts)) or list(counts)
         return [
             Finding(
                 code,
@@ -137,5 +144,5 @@ class Group:
                 numbers={"count": counts[code], "total": len(self.records)},
             )
             for code, words in _ABOUT_FITS.items()
-            if counts[code]
+            if code in decisive
         ]

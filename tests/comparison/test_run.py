@@ -254,6 +254,12 @@ def test_by_likelihood_no_lead_is_clear_if_every_model_misses(sd, doubts):
     assert "Absolute fit" in [section.title for section in result.outline().sections]
 
 
+def test_a_groups_lead_is_said_to_rest_only_on_the_doubt_that_undoes_it():
+    missing = [(p, m) for p in range(8) for m in (0, 1)]
+    result = example_comparison([[0, -6]] * 9, missing=missing, edges={(0, 1): "threshold"})
+    assert codes(result.run["verdicts"][0]) == {"all_miss"}
+
+
 def test_a_groups_lead_survives_one_doubtful_person_and_keeps_a_doubtful_opponent():
     one = example_comparison([[0, -6]] * 9, edges={(0, 1): "threshold"}).run["verdicts"]
     assert [verdict["clear"] for verdict in one[:3]] == [True, False, True]
