@@ -16,7 +16,7 @@ import abcfit
 from abcfit.core.model import split_name
 
 ABS = abcfit.model("abs-choice")
-BY_INSTRUCTION = ("threshold", "rate", "nondecision", "discriminability", "criterion")
+BY_INSTRUCTION = ("threshold", "rate", "nondecision", "discriminability", "criterion", "slips")
 ANCHORS = {"participant": "Pt", "response": "Decision", "rt": "Dec_RT"}
 ANCHORS |= {"labels": {"higher": "upper"}}
 # For each: the model, and for a file that abcfit does not know by name, how to read it.
@@ -26,9 +26,9 @@ DATA = {
     "hellmann2023": (ABS, {"intensity": "SOA", "confidence": "disc_rating"}),
     "khaw2017": (abcfit.model("log-odds").set(hazard=0.005), None),
     "rr98": (
-        ABS.set(boundary=16, adaptive_prior=False).vary(
-            **dict.fromkeys(BY_INSTRUCTION, "instruction")
-        ),
+        ABS.set(boundary=16, adaptive_prior=False)
+        .prior(slips="uniform(0, 0.2)")
+        .vary(**dict.fromkeys(BY_INSTRUCTION, "instruction")),
         None,
     ),
     "spicer2022_e1": (abcfit.model("abs-anchor"), ANCHORS | {"stimulus": "DotCount"}),

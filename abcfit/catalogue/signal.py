@@ -1,4 +1,4 @@
-"""The parameters that turn a stimulus into a signal, and two-choice simulators that obey them."""
+"""What lies between the stimulus and a two-choice model, and between that and the key press."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from abcfit.core.trials import Trials
-from abcfit.parameters import POSITIVE, Parameter, Range, ScaledPrior, prior_if
+from abcfit.parameters import POSITIVE, PROBABILITY, Parameter, Range, ScaledPrior, prior_if
 from abcfit.simulators.choice.responding import respond
 from abcfit.simulators.choice.signal import in_sequence, middle_strength, perceived
 from abcfit.simulators.design import ChoiceDesign
+from abcfit.simulators.lanes import uniforms
 from abcfit.summaries.summary import Responses
 from abcfit.tasks.choice.decision import design_of
 from abcfit.tasks.choice.task import has_sides
@@ -61,13 +62,38 @@ SIGNAL = (
         nuisance=True,
         widest=Range(),
     ),
+    Parameter(
+        "slips",
+        "the share of decisions after which the wrong key is pressed",
+        0.0,
+        range=PROBABILITY,
+        nuisance=True,
+    ),
 )
+
+
+def _slipping(kernel: Kernel) -> Kernel:
+    def slipping(
+        design: ChoiceDesign, rng: np.random.Generator, slips: np.ndarray, **options: Any
+    ) -> dict[str, np.ndarray]:
+        batch = kernel(design, rng, **options)
+        if slips.any():
+            batch["response"][uniforms(rng, batch["rt"].shape) <= design.per_trial(slips)] *= -1
+        return batch
+
+    return slipping
 
 
 def simulate_choice(
     kernel: Kernel, trials: Trials, arguments: dict[str, Any], rng: np.random.Generator
 ) -> Responses:
     """For a kernel that steps through the trials, and so applies `repetition` itself."""
+    return _on_the_signal(_slipping(kernel), trials, arguments, rng)
+
+
+def _on_the_signal(
+    kernel: Kernel, trials: Trials, arguments: dict[str, Any], rng: np.random.Generator
+) -> Responses:
     del arguments["boundary"]  # the coded stimulus is already measured from it
     del arguments["withheld"]
     design = design_of(trials)
@@ -84,6 +110,7 @@ def simulate_rival(
     kernel: Kernel, trials: Trials, arguments: dict[str, Any], rng: np.random.Generator
 ) -> Responses:
     """For a kernel whose trials are independent."""
+    kernel = _slipping(kernel)
 
     def repeating(
         design: ChoiceDesign, rng: np.random.Generator, repetition: np.ndarray, **options: Any
@@ -104,4 +131,4 @@ def simulate_rival(
         can_time_out = np.isfinite(options["deadline"]).any()
         return in_sequence(after, (-1, 0, 1) if can_time_out else (-1, 1), withheld_side(trials))
 
-    return simulate_choice(repeating, trials, arguments, rng)
+    return _on_the_signal(repeating, trials, arguments, rng)

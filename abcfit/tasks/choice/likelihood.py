@@ -36,7 +36,7 @@ class DecisionLikelihood(Likelihood):
         return True
 
     def __call__(self, trials: Trials, arguments: dict[str, Any]) -> np.ndarray:
-        names = self.parameters + _SIGNAL + _RESPONDING
+        names = (*self.parameters, *_SIGNAL, *_RESPONDING, "slips")
         varies = any(arguments[name].shape[1] > 1 for name in names)
         adapts, repeats = (bool(arguments[name].any()) for name in ("adaptation", "repetition"))
         key = varies, bool(np.any(arguments["exponent"] != 1)), adapts, repeats
@@ -62,7 +62,11 @@ class DecisionLikelihood(Likelihood):
     ) -> np.ndarray:
         def decided(rows: np.ndarray, response: np.ndarray, time: np.ndarray) -> np.ndarray:
             values = {name: _on(trials, rows, arguments[name]) for name in self.parameters}
-            return self.density(response[:, None], time, signal(rows), **values)
+            meant = self.density(response[:, None], time, signal(rows), **values)
+            if not arguments["slips"].any():
+                return meant
+            other = self.density(-response[:, None], time, signal(rows), **values)
+            return meant + _on(trials, rows, arguments["slips"]) * (other - meant)
 
         terms = {name: arguments[name] for name in _RESPONDING}
         return observed_log_density(data, decided, trials.condition, **terms)
