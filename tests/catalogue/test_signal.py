@@ -63,7 +63,7 @@ def test_a_simulator_is_the_plain_one_on_the_signal(name, exponent, adaptation):
     found = problem.simulate(defaults(problem), np.random.default_rng(1))
 
     arguments = problem.arguments(defaults(problem))
-    for term in (*TERMS, "boundary", "withheld"):
+    for term in (*TERMS, "slips", "boundary", "withheld"):
         del arguments[term]
     plain = replace(design_of(problem.trials), stimulus=by_hand(table, exponent, adaptation))
     expected = KERNELS[name](plain, np.random.default_rng(1), **arguments)
@@ -188,3 +188,28 @@ def test_an_extreme_exponent_keeps_the_signal_finite():
     with np.errstate(over="raise"):
         signal = perceived(stimulus, stimulus, 1.0, np.float32([[300]]), np.zeros(1))
     assert np.isfinite(signal).all() and signal[0, 3] == 1 and signal[0, 0] < -1e6
+
+
+@MODELS
+@pytest.mark.parametrize("repetition", [0, 1e-6])
+def test_slips_reverse_their_share_of_answers(name, repetition):
+    table, shares = design([-2, 2]), []
+    for seed, slips in enumerate((0, 0.2)):
+        problem = bound(abcfit.model(name).set(slips=slips, repetition=repetition), table, False)
+        answers = problem.simulate(defaults(problem, 100), np.random.default_rng(seed))["response"]
+        shares.append(np.mean(answers * table["stimulus"].to_numpy() > 0, axis=1))
+    assert abs(stats.ttest_ind(0.2 + 0.6 * shares[0], shares[1], equal_var=False).statistic) < 4
+
+
+@pytest.mark.parametrize("name", ["ddm", "lba"])
+def test_the_likelihood_of_slips_mixes_those_of_the_two_answers(name):
+    model = abcfit.model(name).set(repetition=0, pace_sd=0, lapse=0.02)
+    problem = bound(model, answered(model, design([-1, 1]))).for_likelihood()
+    trials, arguments = problem.trials, problem.arguments(defaults(problem))
+    mirrored = trials.responses | {"response": -trials.responses["response"]}
+    meant, other = (
+        np.exp(problem.likelihood(one, arguments))
+        for one in (trials, replace(trials, responses=mirrored))
+    )
+    found = problem.likelihood(trials, arguments | {"slips": np.array([[0.2]])})
+    np.testing.assert_allclose(np.exp(found), 0.8 * meant + 0.2 * other, rtol=1e-3)
