@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy import stats
 
 from abcfit.core.errors import FitError, UsageError
 from abcfit.inference import weighted
@@ -196,3 +197,29 @@ def test_one_heavy_draw_decides_the_estimate_and_the_verdict():
 def test_impossible_options_are_named(options):
     with pytest.raises(UsageError, match=next(iter(options))):
         ABC(**options)
+
+
+def assert_sds(problem, exact):
+    posterior, _ = posterior_of(problem)
+    sds = np.sqrt(weighted.variances(problem.from_latent(posterior.latent), posterior.weights))
+    error = (2 * weighted.effective_sample_size(posterior.weights)) ** -0.5
+    assert sds == pytest.approx(exact, rel=4 * error + 0.05)
+
+
+@pytest.mark.parametrize("copies", [1, 5])
+def test_parameters_that_outnumber_the_statistics_stay_uncertain(copies):
+    def total(values, rng):
+        noise = 0.5 * rng.standard_normal(values["a"].shape)
+        return np.tile(values["a"] + values["b"] + noise, copies)
+
+    problem = problem_of(total, [1.0] * copies, *(replace(MEAN, name=name) for name in "abc"))
+    assert_sds(problem, np.sqrt([1 - 1 / 2.25, 1 - 1 / 2.25, 1]))
+
+
+@pytest.mark.parametrize("coins", [1, 2])
+def test_simulations_that_tie_with_the_data_keep_their_spread(coins):
+    def toss(values, rng):
+        return rng.binomial(1, np.tile(values["p"], coins)).astype(float)
+
+    problem = problem_of(toss, [1.0] * coins, Parameter("p", "", 0.5, "uniform(0, 1)", PROBABILITY))
+    assert_sds(problem, [stats.beta(coins + 1, 1).std()])

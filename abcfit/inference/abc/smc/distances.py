@@ -15,6 +15,7 @@ from .ridge import RidgeRegression
 # Far from the posterior, misfit cannot be told from a wrong guess. So the search starts on the
 # primary statistics alone, and with this discrepancy, which costs little while epsilon is large.
 _FIRST_DISCREPANCY = 3.0
+_ROWS_FOR_A_RANK = 10
 
 
 class Features:
@@ -101,12 +102,24 @@ class LearnedDistance:
         self._whitening = error_whitening(latent[:own] - regression.left_out)
         self._target = regression(features.observed[None])
         self.own = (regression.left_out - self._target) @ self._whitening
+        # Leaving a row out moves its prediction away from its own parameters. Where nothing else
+        # tells rows apart, adjustment would read the parameters from that, and leave no spread.
+        if len(rows := np.flatnonzero(_indistinct(inputs, latent.shape[1])[:own])):
+            self.own[rows] = (regression(inputs[rows]) - self._target) @ self._whitening
 
     def deviations(self, simulated: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         return (self._regression(self.features(simulated, rng)) - self._target) @ self._whitening
 
     def norm(self, deviations: np.ndarray) -> np.ndarray:
         return np.linalg.norm(deviations, axis=1)
+
+
+def _indistinct(inputs: np.ndarray, parameters: int) -> np.ndarray:
+    """The rows that tie with another; all, if no more statistics vary than there are parameters."""
+    _, index, counts = np.unique(inputs.sum(axis=1), return_inverse=True, return_counts=True)
+    sample = inputs[: _ROWS_FOR_A_RANK * (parameters + 1)]
+    rank = np.linalg.matrix_rank(sample - sample.mean(axis=0), 1e-3)
+    return (counts[index] > 1) | (rank <= parameters)
 
 
 def _nearness(differences: np.ndarray, latent: np.ndarray) -> np.ndarray:
