@@ -33,7 +33,10 @@ class Formula:
     def parse(cls, text: str) -> Self:
         import formulaic  # slow to import
 
-        unreadable = UsageError(f"Cannot read the formula {text!r}. {_FORMS}")
+        remedy = _FORMS
+        if "|" in str(text):
+            remedy = "Write no random effects: a hierarchical fit lets each effect vary by person."
+        unreadable = UsageError(f"Cannot read the formula {text!r}. {remedy}")
         text = str(text).strip().removeprefix("~").strip()
         try:
             parsed = formulaic.Formula(text)

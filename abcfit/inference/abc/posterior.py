@@ -179,10 +179,13 @@ def _about_width(
 def _about_sampling(posterior: Posterior, n_simulations: int) -> Iterator[Finding]:
     if not posterior.converged:
         template = "The fit stopped before it converged: {subject}."
-        severity = POOR if posterior.generations < 2 else CAUTION
+        is_searching = posterior.features and not posterior.features.screen
+        severity = POOR if is_searching else CAUTION
         yield Finding("not_converged", severity, template, posterior.stop_reason)
     if (draws := weighted.effective_sample_size(posterior.weights)) < _ENOUGH_DRAWS:
-        template = "The posterior rests on {draws:.0f} effective draws. Use more particles."
+        template = "The posterior rests on {draws:.0f} effective draws."
+        if posterior.converged:  # otherwise more would only use up the budget sooner
+            template += " Use more particles."
         severity = POOR if draws < _TOO_FEW_DRAWS else CAUTION
         yield Finding("few_draws", severity, template, numbers={"draws": draws})
     if failures := posterior.failed_simulations:

@@ -170,10 +170,12 @@ def _require_enough_people(blocks: Sequence[Block], loadings: Sequence[np.ndarra
         people, between = len(matrix), -(-matrix.shape[2] // matrix.shape[1]) - 1
         if people < FEWEST_PEOPLE + between:
             effects = f" with these effects on {block.free.name}" if between else ""
+            remedy = f"Fit each alone, without {option('hierarchical')}."
+            if people >= FEWEST_PEOPLE:
+                remedy = "Drop a between-person term from its formula."
             raise UsageError(
                 f"A hierarchical fit{effects} needs at least {FEWEST_PEOPLE + between} "
-                f"participants, and {people} can be fitted. Fit each alone, without "
-                f"{option('hierarchical')}."
+                f"participants, and {people} can be fitted. {remedy}"
             )
         if np.linalg.matrix_rank(matrix.reshape(-1, matrix.shape[2]), 1e-6) < matrix.shape[2]:
             raise UsageError(

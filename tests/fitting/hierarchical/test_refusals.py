@@ -18,6 +18,8 @@ CODE = "__import__('pathlib').Path('ran').touch()"
 CASES = {
     "too few people": (4, PEOPLE, "block", "needs at least 5 participants, and 4 can be fitted"),
     "too few for the terms": (6, PEOPLE, "age * group", "needs at least 8 participants"),
+    "the remedy for that": (5, PEOPLE, "age", "5 can be fitted. Drop a between-person term"),
+    "random effects": (8, PEOPLE, "age + (1 | participant)", "Write no random effects"),
     "a missing number": (8, GAP, "age", "'age' is empty for 1 participant: '003'"),
     "a missing label": (8, GAP, "group", "'group' is empty for 2 participants: '002', '006'"),
     "a constant": (8, PEOPLE.assign(age=30), "age", "'age' is always 30"),

@@ -223,3 +223,11 @@ def test_simulations_that_tie_with_the_data_keep_their_spread(coins):
 
     problem = problem_of(toss, [1.0] * coins, Parameter("p", "", 0.5, "uniform(0, 1)", PROBABILITY))
     assert_sds(problem, [stats.beta(coins + 1, 1).std()])
+
+
+@pytest.mark.parametrize(
+    ("budget", "finished", "trust"), [(8524, 2, "poor"), (13_000, 3, "caution")]
+)
+def test_a_fit_that_stops_while_it_still_searches_is_poor(budget, finished, trust):
+    posterior, _, _, verdict = assessed(gaussian()[0], particles=2000, max_simulations=budget)
+    assert (posterior.generations, verdict["trust"]) == (finished, trust)

@@ -64,6 +64,11 @@ class Features:
         return np.setdiff1d(self._scaling.columns, self.used) if self.screen else self.used[:0]
 
     @property
+    def waiting(self) -> int:
+        """How many statistics join only once the data are screened."""
+        return 0 if self.screen else len(self._scaling.columns) - len(self._kept)
+
+    @property
     def observed(self) -> np.ndarray:
         return self._scaling.observed[self._kept]
 
@@ -104,7 +109,8 @@ class LearnedDistance:
         self.own = (regression.left_out - self._target) @ self._whitening
         # Leaving a row out moves its prediction away from its own parameters. Where nothing else
         # tells rows apart, adjustment would read the parameters from that, and leave no spread.
-        if len(rows := np.flatnonzero(_indistinct(inputs, latent.shape[1])[:own])):
+        indistinct = _indistinct(inputs, latent.shape[1], features.waiting)
+        if len(rows := np.flatnonzero(indistinct[:own])):
             self.own[rows] = (regression(inputs[rows]) - self._target) @ self._whitening
 
     def deviations(self, simulated: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -114,12 +120,12 @@ class LearnedDistance:
         return np.linalg.norm(deviations, axis=1)
 
 
-def _indistinct(inputs: np.ndarray, parameters: int) -> np.ndarray:
+def _indistinct(inputs: np.ndarray, parameters: int, waiting: int) -> np.ndarray:
     """The rows that tie with another; all, if no more statistics vary than there are parameters."""
     _, index, counts = np.unique(inputs.sum(axis=1), return_inverse=True, return_counts=True)
     sample = inputs[: _ROWS_FOR_A_RANK * (parameters + 1)]
     rank = np.linalg.matrix_rank(sample - sample.mean(axis=0), 1e-3)
-    return (counts[index] > 1) | (rank <= parameters)
+    return (counts[index] > 1) | (rank + waiting <= parameters)
 
 
 def _nearness(differences: np.ndarray, latent: np.ndarray) -> np.ndarray:
