@@ -26,7 +26,8 @@ class Recorded(abcfit.MCMC):
 def is_calibrated(name):
     RECORDS.clear()
     study = {"trials": TRIALS, "datasets": DATASETS, "method": Recorded()}
-    table = abcfit.recover(abcfit.model(name), **study, rng=1, workers=1).recovery
+    model = abcfit.model(name).set(repetition=0, nondecision_range=0.1)
+    table = abcfit.recover(model, **study, rng=1, workers=1).recovery
     shown = table[["parameter", "correlation", "coverage_90", "rank_p", "datasets"]]
     print(f"{name}\n{shown.round(3).to_string(index=False)}")
     fits = pd.DataFrame(RECORDS)

@@ -15,7 +15,7 @@ import abcfit
 from abcfit.comparison.group import random_effects
 from abcfit.comparison.ranking import STRONG_LOG_K
 
-TRIALS, DATASETS, IN_A_STUDY, BY_DEFAULT = 1000, 1000, 20, 24
+TRIALS, DATASETS, IN_A_STUDY, BY_DEFAULT = 1000, 1000, 20, 12
 LOW, HIGH = 0.05, 5
 CHOICES = abcfit.model("abs-choice").set(had_feedback=1)
 ESTIMATES = abcfit.model("abs-estimate")

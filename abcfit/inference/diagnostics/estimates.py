@@ -86,7 +86,7 @@ def _caveat(free: Free, latent: np.ndarray, weights: np.ndarray) -> Caveat:
          prior.support[1], possible.high),
     ]  # fmt: skip
     for side, inside, expected, limit, possible_limit in sides:
-        pile = max(_PILE, (1 + expected) / 2) if prior.scale == "integer" else _PILE
+        pile = _PILE + (1 - _PILE) * expected if prior.scale == "integer" else _PILE
         if weights @ inside > pile and _reaches_edge(latent, weights, side):
             # A prior that only approaches a limit, as a lognormal does 0, is never at it.
             reaches = min(abs(limit - low), abs(limit - high)) <= 2 * _STRIP * (high - low)

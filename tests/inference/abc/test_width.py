@@ -82,3 +82,12 @@ def test_a_posterior_piles_up_only_if_it_reaches_the_edge(prior, values, piled):
     latent = stats.norm.ppf(free[0].prior.rank(np.array(values)))[:, None]
     [caveat] = posterior_caveats(free, latent, np.full(2, 0.5))
     assert [finding.code for finding in caveat.findings] == (["prior_edge"] if piled else [])
+
+
+@pytest.mark.parametrize(("share", "piled"), [(0.25, False), (0.36, True)])
+def test_an_integer_piles_up_at_about_the_same_share_as_other_parameters(share, piled):
+    parameter = Parameter("mean", "", 0, "logintegers(2, 20)", Range(integer=True))
+    free = problem_of(noisy_mean, OBSERVED, parameter).free
+    latent = stats.norm.ppf(free[0].prior.rank(np.array([15, 20])))[:, None]
+    [caveat] = posterior_caveats(free, latent, np.array([1 - share, share]))
+    assert [finding.code for finding in caveat.findings] == (["prior_edge"] if piled else [])
