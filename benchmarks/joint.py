@@ -1,6 +1,7 @@
 """Joint fits of the ABS's choices and estimates: recovery, calibration, and common or separate.
 
-`python benchmarks/joint.py [amortized | default]` runs one half. The default method takes longer.
+`python benchmarks/joint.py [recovery | comparison | amortized]` runs one part. The first two use
+the default method. The last is quicker for each person, and less precise.
 """
 
 import sys
@@ -15,7 +16,7 @@ import abcfit
 from abcfit.comparison.group import random_effects
 from abcfit.comparison.ranking import STRONG_LOG_K
 
-TRIALS, DATASETS, IN_A_STUDY, BY_DEFAULT = 1000, 1000, 20, 12
+TRIALS, DATASETS, IN_A_STUDY, BY_DEFAULT = 1000, 1000, 20, 16
 LOW, HIGH = 0.05, 5
 CHOICES = abcfit.model("abs-choice").set(had_feedback=1)
 ESTIMATES = abcfit.model("abs-estimate")
@@ -101,7 +102,14 @@ def amortized():
         print(f"If {truth}:", *(f"\n  {name}: {count}" for name, count in counts.items()))
 
 
-def default():
+def recovery():
+    study = {"trials": TRIALS, "datasets": 100, "rng": 1} | RUNNING
+    seconds, both = cpu_seconds(abcfit.recover, COMMON, **study)
+    print(f"Choices and estimates, by the default method ({seconds:.0f} CPU-seconds)")
+    scores(both.estimates)
+
+
+def comparison():
     """Clear cases, half of each kind. The other parameters have their defaults."""
     ends = [(0.08, 0.08), (3.0, 3.0), (0.08, 3.0), (3.0, 0.08)]
     rows = []
@@ -123,6 +131,6 @@ def default():
 
 
 if __name__ == "__main__":
-    for half in (amortized, default):
-        if half.__name__ in (sys.argv[1:] or [half.__name__]):
-            half()
+    for part in (recovery, comparison, amortized):
+        if part.__name__ in (sys.argv[1:] or [part.__name__]):
+            part()
