@@ -8,7 +8,6 @@ import numpy as np
 
 from abcfit.core.trials import Trials
 from abcfit.parameters import POSITIVE, PROBABILITY, Parameter, Range, ScaledPrior, prior_if
-from abcfit.simulators.choice.responding import respond
 from abcfit.simulators.choice.signal import in_sequence, middle_strength, perceived
 from abcfit.simulators.design import ChoiceDesign
 from abcfit.simulators.lanes import uniforms
@@ -17,7 +16,7 @@ from abcfit.tasks.choice.decision import design_of
 from abcfit.tasks.choice.task import has_sides
 from abcfit.tasks.choice.withholding import withheld_side, withhold
 
-from .responding import RESPONDING, is_wanted
+from .responding import is_wanted
 
 Kernel = Callable[..., dict[str, np.ndarray]]
 
@@ -117,16 +116,13 @@ def simulate_rival(
     ) -> dict[str, np.ndarray]:
         if not repetition.any():
             return kernel(design, rng, **options)
-        bare = {one.name: np.zeros((1, 1)) for one in RESPONDING} | {"deadline": np.inf}
-        responding, seed = {name: options[name] for name in bare}, rng.integers(2**63)
+        # The versions have their own decisions, but one pace and the same lapses.
+        seed = int(rng.integers(2**63))
         shift = design.per_trial(repetition) * ~design.session_start
 
         def after(answer: int) -> dict[str, np.ndarray]:
             leaning = replace(design, stimulus=design.stimulus + answer * shift)
-            one = kernel(leaning, rng, **options | bare)
-            # The versions have their own decisions, but one pace and the same lapses.
-            decided = one["response"], one["rt"], one.get("confidence")
-            return one | respond(design, np.random.default_rng(seed), *decided, **responding)
+            return kernel(leaning, rng, seed=seed, **options)
 
         can_time_out = np.isfinite(options["deadline"]).any()
         return in_sequence(after, (-1, 0, 1) if can_time_out else (-1, 1), withheld_side(trials))

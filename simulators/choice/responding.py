@@ -50,11 +50,15 @@ def respond(
     lapse: np.ndarray,
     confidence_noise: np.ndarray,
     deadline: float | np.ndarray,
+    seed: int | None = None,
 ) -> dict[str, np.ndarray]:
     """Response, RT and confidence, each (simulations, trials), and NaN past the deadline.
 
-    The arrays passed in are reused for the result.
+    The arrays passed in are reused for the result. Calls with one `seed` share their pace and
+    their lapses.
     """
+    if seed is not None:
+        rng = np.random.default_rng(seed)
     shape = choice.shape
     rt = decision_time
     rt += design.per_trial(nondecision)

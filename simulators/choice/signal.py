@@ -50,16 +50,20 @@ def in_sequence(
     then taken from the version that its predecessor calls for. No response counts as `unanswered`.
     """
     versions = [after(answer) for answer in answers]
-    given = np.nan_to_num([one["response"] for one in versions], nan=unanswered)
-    chosen = _follow(np.searchsorted(answers, given))
-    return {role: np.choose(chosen, [one[role] for one in versions]) for role in versions[0]}
+    stacked = {role: np.stack([one[role] for one in versions]) for role in versions[0]}
+    places = _follow(stacked["response"], float(unanswered))
+    return {role: values.take(places) for role, values in stacked.items()}
 
 
 @kernel
-def _follow(leads_to: np.ndarray) -> np.ndarray:
-    _, rows, trials = leads_to.shape
-    chosen = np.zeros((rows, trials), np.int64)
+def _follow(responses: np.ndarray, unanswered: float) -> np.ndarray:
+    """Each trial's place in the flattened versions, whose answers run evenly from -1 to 1."""
+    versions, rows, trials = responses.shape
+    places = np.empty((rows, trials), np.int64)
     for row in range(rows):
-        for t in range(1, trials):
-            chosen[row, t] = leads_to[chosen[row, t - 1], row, t - 1]
-    return chosen
+        version = 0
+        for t in range(trials):
+            places[row, t] = (version * rows + row) * trials + t
+            answer = responses[version, row, t]
+            version = int(((unanswered if np.isnan(answer) else answer) + 1) * (versions - 1) / 2)
+    return places
