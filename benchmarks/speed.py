@@ -16,7 +16,7 @@ from abcfit.inference.simulations import _caches
 from abcfit.tasks.study import Study
 
 ROUNDS = 5
-MODEL = abcfit.model("abs-choice").set(had_feedback=1)
+MODEL = abcfit.model("abs-choice").set(had_feedback=1, repetition=0, nondecision_range=0.1)
 TABLE = abcfit.simulate(MODEL.set(lapse=0.02, pace_sd=0.15), trials=1000, rng=1)
 DATA = abcfit.read(TABLE, confidence="")
 PROBLEM = Study.of(DATA, MODEL).problem("1")

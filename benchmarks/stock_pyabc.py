@@ -20,7 +20,8 @@ def scalar(problem, values, rng):
     trials = problem.trials
     free = {one.name: float(value) for one, value in zip(problem.free, values, strict=True)}
     arguments = problem.fixed | free | trials.settings | {"deadline": np.inf}
-    del arguments["boundary"]
+    for unused in "boundary", "withheld", "exponent", "adaptation", "repetition", "slips":
+        del arguments[unused]
     arguments["adaptive_prior"] &= bool(arguments.pop("had_feedback"))
     design = trials.design["stimulus"], trials.design["feedback"], trials.session_start
     return simulate_participant(rng, *design, n_samples=np.inf, direct=False, **arguments)

@@ -59,7 +59,7 @@ class DecisionTask(Task):
         rt[~answered] = np.nan
         if nuisance:
             names = ("nondecision", "nondecision_range", "lapse", "pace_sd", "confidence_noise")
-            terms = dict.fromkeys(names, np.zeros((len(rt), 1))) | dict(nuisance)
+            terms: dict[str, Any] = dict.fromkeys(names, np.zeros((len(rt), 1))) | dict(nuisance)
             respond(design_of(trials), rng, response, rt, None, deadline=np.inf, **terms)
         missed = ~(rt <= deadline.astype(np.float32))
         for values in batch.values():
