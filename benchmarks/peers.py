@@ -111,8 +111,9 @@ def report(fits):
         rival = POOLED if method == ONE_NETWORK else "abcfit"
         ours = fits[(fits["data"] == data) & (fits["method"] == rival)]
         for name in TRUTHS:
-            pairs = (one[one["parameter"] == name] for one in (ours, own))
-            errors = (one.sort_values("participant")["error"] for one in pairs)
+            # A hierarchical fit can set a person aside.
+            pairs = ours[ours["parameter"] == name].merge(own, on=["participant", "parameter"])
+            errors = pairs["error_x"], pairs["error_y"]
             table.loc[name, ["abcfit's RMSE over it", "from", "to"]] = rmse_ratio(*errors)
         table = table.loc[list(TRUTHS)]
         mean = stats.gmean(table["abcfit's RMSE over it"])
