@@ -115,6 +115,8 @@ def _evaluate(trials: Trials, arguments: dict[str, Any], rng: np.random.Generato
 def with_target(model: Model, target: Target) -> Model:
     """The same estimate or interval model, sampling from another shape than the Gaussian.
 
+    Its `scale` is linear, unless you set it.
+
     Parameters
     ----------
     model : Model
@@ -131,6 +133,9 @@ def with_target(model: Model, target: Target) -> Model:
         raise UsageError(
             f"{model.name} cannot take a target. Use abs-estimate, abs-interval or a variant."
         )
+    if "scale" not in model.overrides:
+        # `auto` would take the target's own shape for a sign of the log scale.
+        model = model.set(scale="linear")
     return replace(
         model,
         name=f"{model.name}+{target.name}",

@@ -171,6 +171,12 @@ def test_only_these_models_take_a_target():
         with_target(abcfit.model("abs-choice"), None)
 
 
+def test_another_target_is_on_the_linear_scale_unless_one_is_set():
+    target = mixture([-2, 2], [0.5, 0.5])
+    assert with_target(ESTIMATE, target).overrides["scale"] == "linear"
+    assert with_target(ESTIMATE.set(scale="log"), target).overrides["scale"] == "log"
+
+
 def test_a_run_cannot_resume_with_another_target_of_the_same_name():
     models = [with_target(ESTIMATE, Target("mine", None, np.array([-x, x]))) for x in (1.0, 2.0)]
     assert models[0].source_digest != models[1].source_digest
