@@ -62,10 +62,11 @@ class DecisionLikelihood(Likelihood):
     ) -> np.ndarray:
         def decided(rows: np.ndarray, response: np.ndarray, time: np.ndarray) -> np.ndarray:
             values = {name: _on(trials, rows, arguments[name]) for name in self.parameters}
-            meant = self.density(response[:, None], time, signal(rows), **values)
+            density = partial(self.density, time=time, stimulus=signal(rows), **values)
+            meant = density(response[:, None])
             if not arguments["slips"].any():
                 return meant
-            other = self.density(-response[:, None], time, signal(rows), **values)
+            other = density(-response[:, None])
             return meant + _on(trials, rows, arguments["slips"]) * (other - meant)
 
         terms = {name: arguments[name] for name in _RESPONDING}
