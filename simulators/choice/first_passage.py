@@ -33,30 +33,61 @@ def _without_drift(time: float, start: float) -> tuple[float, float]:
     return long, -(math.pi**2) * time / 2
 
 
+@helper
+def _for_any_drift(
+    time: float, drift_sd: float, threshold: float, start: float
+) -> tuple[float, float, float, float]:
+    """The density at the lower boundary is a exp(b + c v + d v²), for a mean drift v."""
+    time, per_area, distance = max(time, 1e-9), 1 / threshold**2, start * threshold
+    factor, exponent = _without_drift(time * per_area, start)
+    shrinking = 1 / (1 + drift_sd**2 * time)
+    return (
+        max(factor, 0.0) * per_area * math.sqrt(shrinking),
+        exponent + (distance * drift_sd) ** 2 * shrinking / 2,
+        -distance * shrinking,
+        -time * shrinking / 2,
+    )
+
+
 @kernel
-def _at_the_lower_boundary(
-    time: np.ndarray,
-    drift: np.ndarray,
-    drift_sd: np.ndarray,
-    threshold: np.ndarray,
-    start: np.ndarray,
-    reach: np.ndarray,
-    nodes: np.ndarray,
-    weights: np.ndarray,
+def _at_each(
+    time: np.ndarray, processes: np.ndarray, nodes: np.ndarray, weights: np.ndarray
 ) -> np.ndarray:
+    """Each process has its own time."""
     use_widest_vectors()
-    density = np.zeros(len(time))
+    drift, drift_sd, threshold = processes[0], processes[1], processes[2]
+    start, reach, density = processes[3], processes[4], np.zeros(len(time))
     for node in range(len(nodes)):
         offset, weight = nodes[node], weights[node] / 2
         for i in range(len(time)):
-            t, v, variance = max(time[i], 1e-9), drift[i], drift_sd[i] ** 2
-            share, per_area = start[i] + offset * reach[i], 1 / threshold[i] ** 2
-            factor, exponent = _without_drift(t * per_area, share)
-            z, shrinking = share * threshold[i], 1 / (1 + variance * t)
-            exponent += (z * z * variance - 2 * z * v - v * v * t) * shrinking / 2
-            density[i] += (
-                weight * max(factor, 0.0) * per_area * math.sqrt(shrinking) * exp(exponent)
-            )
+            share = start[i] + offset * reach[i]
+            a, b, c, d = _for_any_drift(time[i], drift_sd[i], threshold[i], share)
+            density[i] += weight * a * exp(b + drift[i] * (c + drift[i] * d))
+    return density
+
+
+@kernel
+def _on_a_grid(
+    time: np.ndarray, processes: np.ndarray, nodes: np.ndarray, weights: np.ndarray
+) -> np.ndarray:
+    """Every process at every time. The two answers take turns, and often only the drift changes."""
+    use_widest_vectors()
+    density = np.zeros((processes.shape[1], len(time)))
+    terms = np.empty((4, 2 * len(nodes), len(time)))
+    for p in range(len(density)):
+        is_new, own, drift = p < 2, density[p], processes[0, p]
+        for part in range(1, 5):
+            is_new = is_new or processes[part, p] != processes[part, p - 2]
+        for node in range(len(nodes)):
+            kept, weight = 2 * node + p % 2, weights[node] / 2
+            a, b, c, d = terms[0, kept], terms[1, kept], terms[2, kept], terms[3, kept]
+            if is_new:
+                drift_sd, threshold = processes[1, p], processes[2, p]
+                share = processes[3, p] + nodes[node] * processes[4, p]
+                for i in range(len(time)):
+                    a[i], b[i], c[i], d[i] = _for_any_drift(time[i], drift_sd, threshold, share)
+            for i in range(len(time)):
+                own[i] += weight * a[i] * exp(b[i] + drift * (c[i] + drift * d[i]))
     return density
 
 
@@ -76,13 +107,18 @@ def ddm_density(
     widest = float(np.max(start_range))
     nodes, weights = _quadrature(3 + math.ceil(10 * widest) if widest else 1)
     # The upper boundary is the lower one of the mirrored process.
-    arrays = np.broadcast_arrays(
-        time,
+    parts = (
         -response * (drift * stimulus + drift_bias),
         drift_sd,
         threshold,
         0.5 - response * (start - 0.5),
         start_range * np.minimum(start, 1 - start),
     )
-    flat = (np.array(one, float).ravel() for one in arrays)
-    return _at_the_lower_boundary(*flat, nodes, weights).reshape(arrays[0].shape)
+    own, shape = np.broadcast(*parts).shape, np.broadcast(time, *parts).shape
+    is_grid = own[-1:] == (1,) and np.size(time) == shape[-1] > 1
+    processes = np.empty((len(parts), *(own if is_grid else shape)))
+    for place, part in enumerate(parts):
+        processes[place] = part
+    times = np.array(time if is_grid else np.broadcast_to(time, shape), float).ravel()
+    evaluate = _on_a_grid if is_grid else _at_each
+    return evaluate(times, processes.reshape(len(parts), -1), nodes, weights).reshape(shape)

@@ -96,7 +96,8 @@ def _through_tables(
         np.array([data.cells.first, data.outcome, data.session_start, data.truncated], np.int64),
         np.array([np.log(data.time), np.log(cut), *data.under_a_lapse]),
         data.cells.blend,
-        _chain(not terms[..., 2].any()),
+        pace := _chain(not terms[..., 2].any()),
+        (0,) * pace.shape[1],
     )
 
 
@@ -158,8 +159,12 @@ def _filter(
     trials: np.ndarray,
     blend: np.ndarray,
     pace: np.ndarray,
+    lanes: tuple[int, ...],
 ) -> np.ndarray:
-    """Each outcome's density in log time or its probability, given the session so far."""
+    """Each outcome's density in log time or its probability, given the session so far.
+
+    There are as many `lanes` as states. A tuple's length is compiled in, so their loops unroll.
+    """
     use_widest_vectors()
     (rows, cells, _, size), n = tables.shape, codes.shape[1]
     first, step, shortest, longest = layout[0], layout[1], layout[2], layout[3]
@@ -169,7 +174,7 @@ def _filter(
     result, spans = np.ones((rows, n)), step * np.exp(first + step * np.arange(size))
     rates, totals = np.empty((cells, 3, size)), np.empty((cells, 3, size))
     # One flat array, so that LLVM sees that its parts cannot overlap.
-    states, work = pace.shape[1], np.zeros(_MOVES + (2 * _BAND + 1) * _STATES, float32)
+    states, work = len(lanes), np.zeros(_MOVES + (2 * _BAND + 1) * _STATES, float32)
     for part in range(len(pace)):
         work[_PACE + part * _STATES :][:states] = pace[part]
     own = np.empty(states, float32)
@@ -245,7 +250,7 @@ def _filter(
     return result
 
 
-@helper
+@summing_helper
 def _look_ahead(work: np.ndarray, states: int, afresh: bool) -> None:
     if afresh:
         for k in range(states):

@@ -60,10 +60,11 @@ def _follow(responses: np.ndarray, unanswered: float) -> np.ndarray:
     """Each trial's place in the flattened versions, whose answers run evenly from -1 to 1."""
     versions, rows, trials = responses.shape
     places = np.empty((rows, trials), np.int64)
+    after_none = int((unanswered + 1) * (versions - 1) / 2)
     for row in range(rows):
         version = 0
         for t in range(trials):
             places[row, t] = (version * rows + row) * trials + t
             answer = responses[version, row, t]
-            version = int(((unanswered if np.isnan(answer) else answer) + 1) * (versions - 1) / 2)
+            version = (answer > 0) * (versions - 1) + np.isnan(answer) * after_none
     return places

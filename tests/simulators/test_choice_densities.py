@@ -74,6 +74,17 @@ def test_a_decisions_density_integrates_to_1(drift, drift_sd, threshold, start, 
         assert np.trapezoid(both.sum(axis=0) * np.exp(log_time), log_time) == pytest.approx(1, 1e-4)
 
 
+@settings(max_examples=40)
+@given(st.integers(0, 2**32 - 1))
+def test_densities_on_a_shared_grid_are_those_of_each_time_alone(seed):
+    rng, time = np.random.default_rng(seed), np.geomspace(0.01, 5, 9)
+    # Neighbours often differ in one parameter or none, and the grid reuses what they share.
+    values = {k: rng.choice([v, v / 2], (30, 1), p=[0.85, 0.15]) for k, v in DDM.items()}
+    response, stimulus = rng.choice([-1, 1], (30, 1)), rng.normal(size=(30, 1))
+    each = ddm_density(response, np.tile(time, (30, 1)), stimulus, **values)
+    assert ddm_density(response, time, stimulus, **values) == pytest.approx(each, 1e-9, 1e-250)
+
+
 @pytest.mark.parametrize("name", MODELS)
 @pytest.mark.parametrize("deadline", [np.inf, 0.9])
 @pytest.mark.parametrize("responding", [RESPONDING, PLAIN], ids=["all terms", "none"])
