@@ -25,7 +25,7 @@ _ACCEPTANCE, _SHORT_SHARE, _SHORTEST = 0.4, 0.2, 0.05
 _SCOUTING = 3.0
 _LEAPS, _LEAP = 4, 0.5
 # For a coefficient of which a person's data say nothing.
-_SLIDES = {"mean": 5, "sd": 8, "correlations": 3}
+_SLIDES = {"mean": 3, "sd": 5, "correlations": 2}
 
 LogLikelihoods = Callable[[np.ndarray], np.ndarray]
 """From coefficients, as (chains, people, coefficients), to (chains, people)."""
