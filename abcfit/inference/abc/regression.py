@@ -49,21 +49,15 @@ def telling_axes(white: np.ndarray, terms: np.ndarray, most: int) -> tuple[np.nd
 
 class Regression:
     def __init__(
-        self,
-        statistics: np.ndarray,
-        latent: np.ndarray,
-        rng: np.random.Generator,
-        whole_prior: bool = False,
+        self, statistics: np.ndarray, latent: np.ndarray, rng: np.random.Generator
     ) -> None:
-        """Over the `whole_prior` little is linear, so the network sees more and trains longer."""
         size, dimensions = latent.shape
         self._centre, self._mean = statistics.mean(axis=0), latent.mean(axis=0)
         to_white = whitening(statistics - self._centre, 1e-5)
         white = (statistics - self._centre) @ to_white
         self._linear = to_white @ (white.T @ (latent - self._mean) / size)
 
-        kept = (6 if whole_prior else 3) * dimensions + 4
-        axes, correlations = telling_axes(white, quadratic_terms(latent), kept)
+        axes, correlations = telling_axes(white, quadratic_terms(latent), 6 * dimensions + 4)
         self._reduction = to_white @ (axes * correlations)
 
         residual = latent - self._mean - (statistics - self._centre) @ self._linear
@@ -72,7 +66,7 @@ class Regression:
         targets = np.squeeze(residual @ unmixing).astype(np.float32)
         # tanh predicts as well as the default activation, and scikit-learn trains it faster.
         network = partial(MLPRegressor, activation="tanh", alpha=0.03)
-        self._network = train(network, self._inputs(statistics), targets, rng, 1 + whole_prior)
+        self._network = train(network, self._inputs(statistics), targets, rng, 2)
 
     def __call__(self, statistics: np.ndarray) -> np.ndarray:
         correction = self._network.predict(self._inputs(statistics)).reshape(len(statistics), -1)

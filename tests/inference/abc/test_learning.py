@@ -6,7 +6,7 @@ from abcfit.core.priors import as_prior
 from abcfit.inference import weighted
 from abcfit.inference.abc.adjustment import adjust
 from abcfit.inference.abc.latent import LatentSpace
-from abcfit.inference.abc.smc.ridge import RidgeRegression
+from abcfit.inference.abc.ridge import RidgeRegression
 
 
 def curved(size, idle, rng):

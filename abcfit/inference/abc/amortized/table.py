@@ -35,7 +35,7 @@ class ReferenceTable:
         self._scaling = Scaling(simulated, typical(simulated), self._statistics)
         scaled, targets = self._scaling(simulated), self._space.targets(self._latent)
         rng = simulations.design_streams.generator("training")
-        self._regression = Regression(scaled, targets, rng, whole_prior=True)
+        self._regression = Regression(scaled, targets, rng)
         predicted = self._regression(scaled)
         self._whitening = error_whitening(targets - predicted)
         self._summaries, self._scaled = predicted @ self._whitening, scaled.astype(np.float32)

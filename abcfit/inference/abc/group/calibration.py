@@ -1,18 +1,20 @@
-"""From learned summaries to each person's site, by simulations that the network has not seen.
+"""From learned summaries to each person's site, by simulations that did not train them.
 
 A regression of the coefficients on the summaries gives a normal posterior under the distribution
 that the simulations came from. Dividing that distribution out leaves the site.
 """
 
 import numpy as np
-from scipy import linalg
+from scipy import linalg, spatial
 
 from abcfit.inference.abc.regression import whitening
-from abcfit.inference.group.sites import Sites
+from abcfit.inference.group.sites import Sites, times
 
 # Only where the data halve the variance can a person's own precision be told from the average.
-_WELL_KNOWN = 0.5
-_MOST_LOG_FACTOR = 1.5
+_WELL_KNOWN, _LARGEST_VARIANCE = 0.5, 0.8
+# A person's neighbours are this share of the simulations, or so many for each well-known axis.
+_NEAR, _NEAR_FOR_AN_AXIS = 0.04, 40
+_SHRINKAGE = 0.02
 
 
 def calibrated(
@@ -20,7 +22,7 @@ def calibrated(
 ) -> Sites:
     """For people of like designs. `person` gives each simulation's row of `observed`."""
     (size, dimensions), centre = latent.shape, latent.mean(axis=0)
-    offsets = _offsets(summaries - _fitted(latent, summaries, latent), person, len(observed))
+    offsets = _offsets(_unexplained(latent, summaries), person, len(observed))
     summaries, observed = summaries - offsets[person], observed - offsets
 
     # On the canonical axes, coefficients have unit variance and summaries predict each alone.
@@ -34,23 +36,39 @@ def calibrated(
     # Chance correlations are small, but over a whole cohort they would add up to false precision.
     shares = np.where(correlations**2 > 5 * dimensions / size, correlations**2, 0)
     shares = np.clip(shares - dimensions / size, 0, 1 - 1e-9)
-    errors = (latent - centre) @ axes - predictors * np.sqrt(shares)
-    logs = np.log(errors**2 / (1 - shares) + 0.05)
-    usual, own = np.split(_fitted(predictors, logs, np.vstack([predictors, at])), [size])
-    usual, own = (
-        np.clip(one - logs.mean(axis=0), -_MOST_LOG_FACTOR, _MOST_LOG_FACTOR)
-        for one in (usual, own)
-    )
-    variances = np.exp(own) * np.mean(errors**2 / np.exp(usual), axis=0)
-    variances = np.where(shares > _WELL_KNOWN, variances.clip(max=0.8), 1 - shares)
+    predicted, means = predictors * np.sqrt(shares), at * np.sqrt(shares)
+    inverse = np.tile(np.diag(1 / (1 - shares)), (len(at), 1, 1))
+    if known := int(np.sum(shares > _WELL_KNOWN)):  # the axes are in order
+        errors = (latent - centre) @ axes - predicted
+        shifts, covariances = _locally(*(one[:, :known] for one in (predicted, errors, means)))
+        variances, turned = np.linalg.eigh(covariances)
+        means[:, :known] += shifts
+        inverse[:, :known, :known] = (
+            turned / variances.clip(1e-9, _LARGEST_VARIANCE)[:, None] @ turned.mT
+        )
 
-    precision = (axes * (1 / variances - 1)[:, None, :]) @ axes.T
-    return Sites(precision, (at * np.sqrt(shares) / variances) @ axes.T + precision @ centre)
+    precision = axes @ (inverse - np.eye(dimensions)) @ axes.T
+    return Sites(precision, times(inverse, means) @ axes.T + precision @ centre)
 
 
-def _fitted(inputs: np.ndarray, outputs: np.ndarray, at: np.ndarray) -> np.ndarray:
-    centre, mean = inputs.mean(axis=0), outputs.mean(axis=0)
-    return mean + (at - centre) @ np.linalg.lstsq(inputs - centre, outputs - mean)[0]
+def _locally(
+    predicted: np.ndarray, errors: np.ndarray, at: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The errors' mean and covariance at each point, by a linear regression on its neighbours."""
+    size, dimensions = predicted.shape
+    count = min(size, max(int(_NEAR * size), _NEAR_FOR_AN_AXIS * dimensions))
+    near = spatial.KDTree(predicted).query(at, count)[1]
+    basis = np.insert(predicted[near] - at[:, None], 0, 1, axis=2)
+    gram = basis.mT @ basis + _SHRINKAGE * count * np.eye(dimensions + 1)
+    slopes = np.linalg.solve(gram, basis.mT @ errors[near])
+    left = errors[near] - basis @ slopes
+    # Less this many, the inverse is unbiased, and a cohort's precision is a sum of inverses.
+    return slopes[:, 0], left.mT @ left / max(count - 2 * dimensions - 2, 1)
+
+
+def _unexplained(inputs: np.ndarray, outputs: np.ndarray) -> np.ndarray:
+    inputs, outputs = inputs - inputs.mean(axis=0), outputs - outputs.mean(axis=0)
+    return outputs - inputs @ np.linalg.lstsq(inputs, outputs)[0]
 
 
 def _offsets(residuals: np.ndarray, person: np.ndarray, people: int) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Rounds of simulations that close in on the cohort, and then the networks that give its sites."""
+"""Rounds of simulations that close in on the cohort, and a last one that gives its sites."""
 
 from functools import partial
 
@@ -6,7 +6,7 @@ import numpy as np
 from scipy import linalg
 
 from abcfit.core.findings import CAUTION, GOOD, Finding
-from abcfit.inference.abc.regression import Regression
+from abcfit.inference.abc.ridge import RidgeRegression
 from abcfit.inference.group.hierarchy import Hierarchy, Record, Run
 from abcfit.inference.group.outliers import MOST_SET_ASIDE, find_outliers, reason
 from abcfit.inference.group.population import GroupDraws, GroupPosterior, settled
@@ -22,14 +22,14 @@ _SEQUENCES = 2
 # Later rounds are larger, and move only part of the way.
 _FEWEST_ROUNDS, _MOST_ROUNDS, _GROWTH = 3, 7, 1.35
 # The size of a round: for each coefficient, each person, and each kind of design.
-_FOR_A_COEFFICIENT, _FOR_A_PERSON, _FOR_A_DESIGN, _SMALLEST = 450, 40, 800, 3000
-# The last round is larger still, and each half of it trains a network.
-_LARGER = 2.5
-_CHAINS_FOR_A_NETWORK, _DRAWS, _THINNING = 2, 150, 2
+_FOR_A_COEFFICIENT, _FOR_A_PERSON, _FOR_A_DESIGN, _SMALLEST = 340, 30, 600, 2300
+# The last round is larger still.
+_LARGER = 3.3
+_CHAINS_FOR_A_REGRESSION, _DRAWS, _THINNING = 2, 150, 2
 _WIDENING = 1.25
 # Nats a coefficient between one round's distribution and the next.
 _SETTLED = 0.15
-# Past this ratio of variances, the networks' disagreement is much of an interval's width.
+# Past this ratio of variances, the regressions' disagreement is much of an interval's width.
 _NOTABLE_ERROR = 2.0
 
 Normal = tuple[np.ndarray, np.ndarray]
@@ -57,10 +57,10 @@ def by_shared_simulations(hierarchy: Hierarchy, run: Run, budget: int) -> GroupP
     step = partial(_last, group, like_designs(group.problems), counts)
     tables = run("last round", [partial(step, proposal) for proposal in proposals])
     total += _SEQUENCES * int(counts.sum())
-    draws, networks = GroupDraws.of([table["draws"] for table in tables], 0), 2 * _SEQUENCES
+    draws, regressions = GroupDraws.of([table["draws"] for table in tables], 0), 2 * _SEQUENCES
     excess = float(np.mean([table["excess"] for table in tables]))
     has_discrepancy = any(table["has_discrepancy"] for table in tables)
-    findings = _about_networks(draws, group, networks)
+    findings = _about_regressions(draws, group, regressions)
     if change > 2 * _SETTLED:
         template = "The simulations had not settled on the cohort after {rounds} rounds."
         findings.append(Finding("not_converged", CAUTION, template, numbers={"rounds": number}))
@@ -73,18 +73,18 @@ def by_shared_simulations(hierarchy: Hierarchy, run: Run, budget: int) -> GroupP
     description = (
         f"The posterior was approximated by approximate Bayesian computation, from {total:,} "
         f"simulations in two independent sequences of {number + 1} rounds, which closed in on "
-        "the cohort. Each simulation used one participant's design. Summaries were learned by a "
-        "neural network (Fearnhead & Prangle, 2012), and gave a normal approximation to each "
-        "participant's likelihood, calibrated on simulations that the network had not seen. The "
-        f"population was sampled by Gibbs sampling, and the draws from {networks} networks were "
-        "pooled, so that intervals include their error."
+        "the cohort. Each simulation used one participant's design. Summaries were learned by "
+        "ridge regression (Fearnhead & Prangle, 2012), and gave a normal approximation to each "
+        "participant's likelihood, calibrated on simulations that the regression had not seen. The "
+        f"population was sampled by Gibbs sampling, and the draws from {regressions} regressions "
+        "were pooled, so that intervals include their error."
     )
     if has_discrepancy:
         description += " Noise was added to the simulations where the cohort showed misfit."
     set_aside = {hierarchy.participants[person]: how for person, how in aside.items()}
     record = {"n_simulations": total, "rounds": number + 1}
     return GroupPosterior(
-        group, draws.thinned(networks, 300), set_aside, description, findings, record
+        group, draws.thinned(regressions, 300), set_aside, description, findings, record
     )
 
 
@@ -105,7 +105,8 @@ def _round(
     rng, screening = context.streams.generator(), number > 1
     table = _table(hierarchy, counts, proposal, context, rng)
     discrepancy = Discrepancy.of(table, rng)
-    sites = _sites(table, discrepancy, designs, rng.random(len(table.latent)) < 0.6, rng)
+    both = _crossed(table, discrepancy, designs, rng)
+    sites = Sites(both.precision.mean(axis=0), both.shift.mean(axis=0))
     unlike = np.flatnonzero(discrepancy.unlike).tolist() if screening else []
     if len(unlike) > max(MOST_SET_ASIDE * len(hierarchy), 1):
         unlike = []
@@ -140,10 +141,9 @@ def _last(
 ) -> Record:
     rng = context.streams.generator()
     table = _table(hierarchy, counts, proposal, context, rng)
-    discrepancy, half = Discrepancy.of(table, rng), rng.random(len(table.latent)) < 0.5
-    both = [_sites(table, discrepancy, designs, training, rng) for training in (half, ~half)]
-    sites = Sites(np.array([one.precision for one in both]), np.array([one.shift for one in both]))
-    chains = np.repeat([0, 1], _CHAINS_FOR_A_NETWORK)
+    discrepancy = Discrepancy.of(table, rng)
+    sites = _crossed(table, discrepancy, designs, rng)
+    chains = np.repeat([0, 1], _CHAINS_FOR_A_REGRESSION)
     gibbs = settled(hierarchy, sites[chains], len(chains), rng)
     return {
         "draws": vars(GroupDraws.from_sweeps(gibbs, _DRAWS, _THINNING)),
@@ -164,27 +164,24 @@ def _table(
     return Table.of(hierarchy.problems, latent, person, context)
 
 
-def _sites(
-    table: Table,
-    discrepancy: Discrepancy,
-    designs: np.ndarray,
-    training: np.ndarray,
-    rng: np.random.Generator,
+def _crossed(
+    table: Table, discrepancy: Discrepancy, designs: np.ndarray, rng: np.random.Generator
 ) -> Sites:
+    """Two sets of sites: each half of the table learns summaries, and the other calibrates them."""
     marks = np.eye(designs.max() + 1)[designs][:, 1:]
     inputs = np.hstack([discrepancy.added_to(table.simulated, rng), marks[table.person]])
-    regression = Regression(inputs[training], table.latent[training], rng)
-    latent, person = table.latent[~training], table.person[~training]
-    summaries, observed = (
-        regression(inputs[~training]),
-        regression(np.hstack([table.observed, marks])),
-    )
-    sites = Sites(np.zeros((*observed.shape, observed.shape[1])), np.zeros(observed.shape))
-    for design in range(designs.max() + 1):
-        people, rows = np.flatnonzero(designs == design), designs[person] == design
-        places = np.searchsorted(people, person[rows])
-        own = calibrated(latent[rows], summaries[rows], places, observed[people])
-        sites.precision[people], sites.shift[people] = own.precision, own.shift
+    shape, first = (2, len(designs), table.latent.shape[1]), rng.random(len(inputs)) < 0.5
+    sites = Sites(np.zeros((*shape, shape[-1])), np.zeros(shape))
+    for turn, seen in enumerate([first, ~first]):
+        regression = RidgeRegression(inputs[seen], table.latent[seen], np.ones(seen.sum()), 0)
+        latent, person = table.latent[~seen], table.person[~seen]
+        summaries = regression(inputs[~seen])
+        observed = regression(np.hstack([table.observed, marks]))
+        for design in range(designs.max() + 1):
+            people, rows = np.flatnonzero(designs == design), designs[person] == design
+            places = np.searchsorted(people, person[rows])
+            own = calibrated(latent[rows], summaries[rows], places, observed[people])
+            sites.precision[turn, people], sites.shift[turn, people] = own.precision, own.shift
     return sites
 
 
@@ -194,16 +191,16 @@ def _divergence(new: Normal, old: Normal) -> float:
     return float(np.sum(ratios - 1 - np.log(ratios)) + gap @ np.linalg.solve(old[1], gap)) / 2
 
 
-def _about_networks(draws: GroupDraws, hierarchy: Hierarchy, networks: int) -> list[Finding]:
-    series, names, _ = draws.thinned(networks, 300).watched(hierarchy)
+def _about_regressions(draws: GroupDraws, hierarchy: Hierarchy, regressions: int) -> list[Finding]:
+    series, names, _ = draws.thinned(regressions, 300).watched(hierarchy)
     ratios = series.var(axis=(0, 1)) / series.var(axis=1).mean(axis=0)
     if ratios.max() <= _NOTABLE_ERROR:
-        template = "The {count} networks that were trained agree."
-        return [Finding("networks_agree", GOOD, template, numbers={"count": networks})]
+        template = "The {count} regressions on separate simulations agree."
+        return [Finding("regressions_agree", GOOD, template, numbers={"count": regressions})]
     template = (
-        "The {count} networks that were trained disagree about {subject}. The intervals span them "
-        "all, but another seed may give other values."
+        "The {count} regressions on separate simulations disagree about {subject}. The intervals "
+        "span them all, but another seed may give other values."
     )
     subject = ", ".join(dict.fromkeys(np.array(names)[ratios > _NOTABLE_ERROR].tolist()))
-    numbers = {"count": networks, "ratio": ratios.max()}
-    return [Finding("networks_disagree", CAUTION, template, subject, numbers)]
+    numbers = {"count": regressions, "ratio": ratios.max()}
+    return [Finding("regressions_disagree", CAUTION, template, subject, numbers)]

@@ -6,11 +6,10 @@ import numpy as np
 
 from abcfit.core.errors import FitError
 from abcfit.inference.abc.regression import error_whitening, quadratic_terms
+from abcfit.inference.abc.ridge import RidgeRegression
 from abcfit.inference.abc.scaling import Scaling
 from abcfit.inference.abc.screening import Screen, screen
 from abcfit.summaries.summary import Statistic
-
-from .ridge import RidgeRegression
 
 # Far from the posterior, misfit cannot be told from a wrong guess. So the search starts on the
 # primary statistics alone, and with this discrepancy, which costs little while epsilon is large.

@@ -1,8 +1,8 @@
 """Summaries that are learned in closed form, so that a generation can learn from itself.
 
-Near one posterior, parameters are almost linear in the statistics. A ridge regression on products
-of their most telling combinations supplies the rest. It predicts as well as a network there, in a
-fraction of the time, and each simulation can be left out of its own prediction. So none
+Near one posterior or one cohort, parameters are almost linear in the statistics. A ridge regression
+on products of their most telling combinations supplies the rest. It predicts as well as a network
+there, in a fraction of the time, and each simulation can be left out of its own prediction. So none
 has to be held back from learning to keep the errors honest.
 """
 
