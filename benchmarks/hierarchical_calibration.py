@@ -6,16 +6,17 @@ Each study has 16 people, with half to one and a half times the case's number of
 parameter differs between two conditions, by an amount that varies between people. Another has a
 slope on a covariate, and a true zero on a group. In a misspecified case, the conditions do not
 differ, and people do what the fitted model cannot. The first SEPARATE studies are also fitted one
-person at a time.
+person at a time. As a control, people's true values are regressed on the covariate and the group:
+where that misses too often, the studies were an unlucky sample.
 """
 
 import sys
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
-from scipy import special
+from scipy import special, stats
 
 import abcfit
 from abcfit.tasks.study import Study
@@ -71,17 +72,25 @@ CASES = {
         PLAIN, generator="abs-choice",
     ),
 }  # fmt: skip
+# The whole default model, with people who differ in all of its terms.
+REPEATING = {"repetition": (0.05, 0.1)}
+SPREAD = REPEATING | {"nondecision_range": (0.1, 0.3)}
+for name, terms in {"ddm-abc": SPREAD, "ddm-mcmc": SPREAD, "abs-choice": REPEATING}.items():
+    plain = CASES[name]
+    settings = {key: value for key, value in plain.settings.items() if key not in PLAIN}
+    CASES[f"{name}-whole"] = replace(plain, population=plain.population | terms, settings=settings)
+UNLINKED = ("criterion", "repetition")
 
 
 def inverse(case, name, linear):
-    if name == "criterion":
+    if name in UNLINKED:
         return linear
     return special.expit(linear) if name in case.shares else np.exp(linear)
 
 
 def centre(case, name):
     typical = case.population[name][0]
-    if name == "criterion":
+    if name in UNLINKED:
         return typical
     return special.logit(typical) if name in case.shares else np.log(typical)
 
@@ -140,6 +149,17 @@ def true_quantities(case):
     return truth | nulls
 
 
+def control(case, table, truths):
+    """Rows like the fit's, from least squares on the true values."""
+    people, name = table.groupby("participant")[["age", "group"]].first(), case.by_covariate
+    linear = np.log([truths[participant][name] for participant in people.index])
+    terms = np.column_stack([np.ones(PEOPLE), people["age"], people["group"] == "a"])
+    slopes, [squares], *_ = np.linalg.lstsq(terms, linear)
+    sds = np.sqrt(squares / (PEOPLE - 3) * np.diag(np.linalg.inv(terms.T @ terms)))
+    scores = dict(zip(["slope", "a - b"], (slopes[1:] - [SLOPE, 0]) / sds[1:], strict=True))
+    return [(f"control {k}", stats.t.sf(t, PEOPLE - 3), t) for k, t in scores.items()]
+
+
 def errors(result, truths):
     rows = result.estimates.itertuples()
     return [
@@ -162,6 +182,8 @@ def main(name, studies=100, first=0, separate=0):
         for quantity, truth in true_quantities(case).items():
             draws = result.group_draws[quantity]
             rows.append((quantity, np.mean(draws < truth), (draws.median() - truth) / draws.std()))
+        if not case.generator:
+            rows += control(case, table, truths)
         if seed < first + separate:
             pooled += errors(result, truths)
             alone += errors(abcfit.fit(data, model, case.method, rng=seed, **RUNNING), truths)
