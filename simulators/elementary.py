@@ -6,6 +6,8 @@ from typing import Any
 from numba import config, types
 from numba.extending import intrinsic
 from numpy import float32, float64, int32, int64
+from numpy.polynomial import Chebyshev, Polynomial
+from scipy.special import erfcx
 
 from .jit import helper
 
@@ -69,3 +71,19 @@ def sin(x: float) -> float:
     for n in range(len(_SIN_SERIES)):
         series = series * x * x + _SIN_SERIES[n]
     return x * series
+
+
+# Mills's ratio falls as 1 / z. Without that factor, it is smooth in u = (z - 5) / (z + 5).
+_MILLS = Chebyshev.interpolate(lambda u: erfcx(5 * (1 + u) / (1 - u) / 2**0.5) / (1 - u), 16)
+# An array, since a loop over so long a tuple does not vectorise.
+_MILLS_SERIES = _MILLS.convert(kind=Polynomial).coef[::-1] * (math.pi / 2) ** 0.5
+
+
+@helper
+def normal_bell_and_tail(z: float) -> tuple[float, float]:
+    """The standard normal's density, and its mass beyond |z|. Both are good to 1e-11."""
+    rest, series = 10 / (abs(z) + 5), 0.0
+    for n in range(len(_MILLS_SERIES)):
+        series = series * (1 - rest) + _MILLS_SERIES[n]
+    bell = exp(-z * z / 2) * (2 * math.pi) ** -0.5
+    return bell, bell * series * rest

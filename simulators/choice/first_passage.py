@@ -13,6 +13,8 @@ from abcfit.simulators.elementary import exp, sin
 from abcfit.simulators.jit import helper, kernel
 from abcfit.simulators.lanes import use_widest_vectors
 
+from .layouts import evaluate
+
 # At this time, in units of the squared separation, three terms of either series are good to 1e-5.
 _SHORT = 0.3
 _quadrature = cache(np.polynomial.legendre.leggauss)
@@ -107,18 +109,11 @@ def ddm_density(
     widest = float(np.max(start_range))
     nodes, weights = _quadrature(3 + math.ceil(10 * widest) if widest else 1)
     # The upper boundary is the lower one of the mirrored process.
-    parts = (
+    parameters = (
         -response * (drift * stimulus + drift_bias),
         drift_sd,
         threshold,
         0.5 - response * (start - 0.5),
         start_range * np.minimum(start, 1 - start),
     )
-    own, shape = np.broadcast(*parts).shape, np.broadcast(time, *parts).shape
-    is_grid = own[-1:] == (1,) and np.size(time) == shape[-1] > 1
-    processes = np.empty((len(parts), *(own if is_grid else shape)))
-    for place, part in enumerate(parts):
-        processes[place] = part
-    times = np.array(time if is_grid else np.broadcast_to(time, shape), float).ravel()
-    evaluate = _on_a_grid if is_grid else _at_each
-    return evaluate(times, processes.reshape(len(parts), -1), nodes, weights).reshape(shape)
+    return evaluate(_at_each, _on_a_grid, time, parameters, nodes, weights)

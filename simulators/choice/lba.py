@@ -10,12 +10,17 @@ import numpy as np
 from scipy import special
 
 from abcfit.simulators.design import ChoiceDesign
-from abcfit.simulators.lanes import uniforms
+from abcfit.simulators.elementary import normal_bell_and_tail
+from abcfit.simulators.jit import helper, kernel
+from abcfit.simulators.lanes import uniforms, use_widest_vectors
 
+from .layouts import evaluate
 from .responding import respond
 
 # Below this range, differences over it would be all rounding error.
 _NARROWEST = 1e-4
+# In SDs. Below it, the chance of a positive rate would underflow.
+_LOWEST_MEAN = -30
 
 
 def _accumulator(
@@ -57,20 +62,53 @@ def simulate_lba(
     return respond(design, rng, choice, time, confidence, **responding)
 
 
-def arrival(time: Any, mean: Any, sd: Any, gap: Any, start_range: Any) -> tuple[Any, Any]:
-    """One accumulator's density of arriving at this time, and its chance of arriving later."""
-    width, time = np.maximum(start_range, _NARROWEST), np.maximum(time, 1e-9)
+@helper
+def _arrival(
+    time: float, mean: float, sd: float, gap: float, width: float, rarer: float
+) -> tuple[float, float]:
+    """An accumulator's density of arriving now, and its chance of arriving later.
+
+    `rarer` is the chance of the less likely sign of its rate, before that is truncated.
+    """
     near, far = (gap / time - mean) / sd, ((gap + width) / time - mean) / sd
+    bell_near, tail_near = normal_bell_and_tail(near)
+    bell_far, tail_far = normal_bell_and_tail(far)
     # Tails are taken on the side where they are small, or their difference would vanish.
-    side = np.where(near + far > 0, -1.0, 1.0)
-    tail_near, tail_far = special.ndtr(side * near), special.ndtr(side * far)
-    bell_near, bell_far = (np.exp(-z * z / 2) / np.sqrt(2 * np.pi) for z in (near, far))
-    positive = special.ndtr(mean / sd)
+    side = -1.0 if near + far > 0 else 1.0
+    tail_near = tail_near if side * near <= 0 else 1 - tail_near
+    tail_far = tail_far if side * far <= 0 else 1 - tail_far
     density = (mean * side * (tail_far - tail_near) + sd * (bell_near - bell_far)) / width
     mean_tail = far * tail_far - near * tail_near + side * (bell_far - bell_near)
     mean_tail *= time * sd / width
-    later = np.where(side < 0, positive - mean_tail, mean_tail - special.ndtr(-mean / sd))
-    return np.maximum(density, 0) / positive, np.maximum(later, 0) / positive
+    rises, stalls = (1 - rarer, rarer) if mean > 0 else (rarer, 1 - rarer)
+    later = rises - mean_tail if side < 0 else mean_tail - stalls
+    return max(density, 0.0) / rises, max(later, 0.0) / rises
+
+
+@helper
+def _wins(time: float, races: np.ndarray, r: int) -> float:
+    time, sd, width = max(time, 1e-9), races[0, r], races[1, r]
+    arrives = _arrival(time, races[2, r], sd, races[3, r], width, races[4, r])[0]
+    return arrives * _arrival(time, races[5, r], sd, races[6, r], width, races[7, r])[1]
+
+
+@kernel
+def _at_each(time: np.ndarray, races: np.ndarray) -> np.ndarray:
+    use_widest_vectors()
+    density = np.empty(len(time))
+    for r in range(len(time)):
+        density[r] = _wins(time[r], races, r)
+    return density
+
+
+@kernel
+def _on_a_grid(time: np.ndarray, races: np.ndarray) -> np.ndarray:
+    use_widest_vectors()
+    density = np.empty((races.shape[1], len(time)))
+    for r in range(len(density)):
+        for i in range(len(time)):
+            density[r, i] = _wins(time[i], races, r)
+    return density
 
 
 def lba_density(
@@ -86,9 +124,9 @@ def lba_density(
     start_range: np.ndarray,
 ) -> np.ndarray:
     """The joint density of a response (-1 or +1) and a decision time. The arrays broadcast."""
-    both = []
+    races = [drift_sd, np.maximum(start_range, _NARROWEST)]
     for side in (response, -response):
         mean, gap = _accumulator(side, stimulus, drift, urgency, threshold, start)
-        both.append(arrival(time, mean, drift_sd, gap, start_range))
-    (arrives, _), (_, is_later) = both
-    return arrives * is_later
+        mean = np.maximum(mean, _LOWEST_MEAN * drift_sd)
+        races += [mean, gap, special.ndtr(-np.abs(mean) / drift_sd)]
+    return evaluate(_at_each, _on_a_grid, time, races)

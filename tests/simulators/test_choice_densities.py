@@ -11,10 +11,12 @@ from scipy import integrate, stats
 
 from abcfit.simulators.choice.ddm import simulate_ddm
 from abcfit.simulators.choice.first_passage import ddm_density
-from abcfit.simulators.choice.lba import arrival, lba_density, simulate_lba
+from abcfit.simulators.choice.lba import lba_density, simulate_lba
 from abcfit.simulators.choice.observations import UNANSWERED, UNSCORED, Observations
 from abcfit.simulators.choice.observed_density import observed_log_density
 from abcfit.simulators.design import ChoiceDesign
+
+from ..support.reference.rivals import arrival
 
 DDM = {"drift": 1.5, "drift_bias": 0.2, "drift_sd": 1.0, "threshold": 1.4, "start": 0.4}
 DDM |= {"start_range": 0.5}
@@ -74,15 +76,32 @@ def test_a_decisions_density_integrates_to_1(drift, drift_sd, threshold, start, 
         assert np.trapezoid(both.sum(axis=0) * np.exp(log_time), log_time) == pytest.approx(1, 1e-4)
 
 
+@settings(max_examples=100)
+@given(st.floats(-8, 8), st.floats(-3, 6), st.floats(0.5, 2), st.floats(0, 3), st.floats(0, 3))
+def test_the_lbas_density_is_the_plain_one(drift, urgency, drift_sd, threshold, start_range):
+    time, values = np.geomspace(1e-3, 30, 50), {"drift_sd": drift_sd, "start_range": start_range}
+    wins = arrival(time, urgency + drift / 2, drift_sd, threshold, start_range)[0]
+    later = arrival(time, urgency - drift / 2, drift_sd, threshold, start_range)[1]
+    values |= {"drift": drift, "urgency": urgency, "threshold": threshold, "start": 0.5}
+    assert lba_density(1, time, 1, **values) == pytest.approx(wins * later, 1e-3, 1e-4)
+
+
+def test_an_accumulator_that_all_but_never_rises_leaves_the_density_finite():
+    density = lba_density(np.array([[-1], [1]]), np.array([0.02, 1]), 1, **LBA | {"drift": 90})
+    assert np.all(np.isfinite(density)) and density[1, 0] > 1e6 * density[0].max()
+
+
+@pytest.mark.parametrize("name", MODELS)
 @settings(max_examples=40)
-@given(st.integers(0, 2**32 - 1))
-def test_densities_on_a_shared_grid_are_those_of_each_time_alone(seed):
+@given(seed=st.integers(0, 2**32 - 1))
+def test_densities_on_a_shared_grid_are_those_of_each_time_alone(name, seed):
+    density, _, usual, _ = MODELS[name]
     rng, time = np.random.default_rng(seed), np.geomspace(0.01, 5, 9)
     # Neighbours often differ in one parameter or none, and the grid reuses what they share.
-    values = {k: rng.choice([v, v / 2], (30, 1), p=[0.85, 0.15]) for k, v in DDM.items()}
+    values = {k: rng.choice([v, v / 2], (30, 1), p=[0.85, 0.15]) for k, v in usual.items()}
     response, stimulus = rng.choice([-1, 1], (30, 1)), rng.normal(size=(30, 1))
-    each = ddm_density(response, np.tile(time, (30, 1)), stimulus, **values)
-    assert ddm_density(response, time, stimulus, **values) == pytest.approx(each, 1e-9, 1e-250)
+    each = density(response, np.tile(time, (30, 1)), stimulus, **values)
+    assert density(response, time, stimulus, **values) == pytest.approx(each, 1e-9, 1e-250)
 
 
 @pytest.mark.parametrize("name", MODELS)

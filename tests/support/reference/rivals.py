@@ -1,10 +1,12 @@
 """The diffusion model's and the SPRT's decisions, one trial and one step at a time.
 
 This is the specification: `ddm` and `sprt` must produce the same distributions, only faster.
-Each function returns rows of choice, decision time and confidence, before `respond` adds to them.
+Each returns rows of choice, decision time and confidence, before `respond` adds to them.
+`arrival` specifies the LBA's density.
 """
 
 import numpy as np
+from scipy import special
 
 from . import kernel
 
@@ -66,3 +68,19 @@ def sprt_decisions(
         result[0, t], result[1, t] = np.sign(log_ratio), samples / rate
         result[2, t] = 1 / (1 + np.exp(-(abs(log_ratio) if overshoot else threshold)))
     return result
+
+
+def arrival(time, mean, sd, gap, start_range):
+    """An LBA accumulator's density of arriving at this time, and its chance of arriving later."""
+    width, time = np.maximum(start_range, 1e-4), np.maximum(time, 1e-9)
+    near, far = (gap / time - mean) / sd, ((gap + width) / time - mean) / sd
+    # Tails are taken on the side where they are small, or their difference would vanish.
+    side = np.where(near + far > 0, -1.0, 1.0)
+    tail_near, tail_far = special.ndtr(side * near), special.ndtr(side * far)
+    bell_near, bell_far = (np.exp(-z * z / 2) / np.sqrt(2 * np.pi) for z in (near, far))
+    positive = special.ndtr(mean / sd)
+    density = (mean * side * (tail_far - tail_near) + sd * (bell_near - bell_far)) / width
+    mean_tail = far * tail_far - near * tail_near + side * (bell_far - bell_near)
+    mean_tail *= time * sd / width
+    later = np.where(side < 0, positive - mean_tail, mean_tail - special.ndtr(-mean / sd))
+    return np.maximum(density, 0) / positive, np.maximum(later, 0) / positive
