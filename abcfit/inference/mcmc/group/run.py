@@ -24,7 +24,9 @@ from .surrogate import Surrogate
 
 # A likelihood costs least in batches, so each chain that is reported is this many, end to end.
 _WALKERS = 4
-_WINDOWS, _SEGMENT, _THINNING = (6, 8, 10, 12), 15, 2
+_SEGMENT, _THINNING = 15, 2
+# The longer windows of a warm-up run only while the population's steps must be kept short.
+_WINDOWS, _LONGER_WINDOWS, _LONG_ENOUGH = (6, 8, 10, 12), (24, 48, 96), 0.8
 # A run gives up once it has made this many sweeps of one walker for each effective draw.
 _PATIENCE = 60
 # One segment would give each person too few draws.
@@ -130,7 +132,9 @@ def _warm_up(hierarchy: Hierarchy, sites: Sites, walkers: int, context: Context)
         tried.append((people, log_likelihoods(group.problems, context, people)))
         return tried[-1][1]
 
-    for length in _WINDOWS:
+    for length in _WINDOWS + _LONGER_WINDOWS:
+        if length in _LONGER_WINDOWS and steps[-1] > _LONG_ENOUGH:
+            break
         tuning = Tuning(surrogate, state.covariance.mean(axis=0), steps)
         sampler = Sampler(group, exact, tuning, state, rng)
         for sweep in range(length):
