@@ -6,8 +6,9 @@ from abcfit.inference.abc.group.calibration import calibrated
 SIZE = 4000
 
 
-def sites(latent, summaries, observed):
-    return calibrated(latent, summaries, np.arange(SIZE) % len(observed), observed)
+def sites(latent, summaries, observed, cohort=None):
+    cohort = np.atleast_2d(np.cov(latent.T) if cohort is None else cohort)
+    return calibrated(latent, summaries, np.arange(len(latent)) % len(observed), observed, cohort)
 
 
 def test_a_linear_normal_likelihood_is_recovered_whatever_the_proposal():
@@ -32,6 +33,18 @@ def test_each_person_has_the_precision_that_holds_where_they_are():
     found = sites(latent, latent + noise(latent) * rng.standard_normal(latent.shape), places)
     # An SD from 160 neighbours has a standard error of 6%.
     assert found.precision.ravel() ** -0.5 == pytest.approx(noise(places).ravel(), rel=0.24)
+
+
+def test_a_curved_summary_does_not_bias_a_cohort_that_is_narrower_than_the_simulations():
+    rng, size = np.random.default_rng(0), 40_000
+
+    def summary(latent):
+        return latent + latent**2 / 4 + 2 * rng.standard_normal(latent.shape)
+
+    latent, people = rng.standard_normal((size, 1)), rng.normal(0, 0.3, (size // 4, 1))
+    found = sites(latent, summary(latent), summary(people), 0.09)
+    # A plain line gives -0.23. The standard error is 0.025, and a second-order term leaves 0.05.
+    assert abs(found.shift.sum() / found.precision.sum()) < 0.125
 
 
 @pytest.mark.parametrize("seed", range(3))

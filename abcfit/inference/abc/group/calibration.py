@@ -18,9 +18,16 @@ _SHRINKAGE = 0.02
 
 
 def calibrated(
-    latent: np.ndarray, summaries: np.ndarray, person: np.ndarray, observed: np.ndarray
+    latent: np.ndarray,
+    summaries: np.ndarray,
+    person: np.ndarray,
+    observed: np.ndarray,
+    cohort: np.ndarray,
 ) -> Sites:
-    """For people of like designs. `person` gives each simulation's row of `observed`."""
+    """For people of like designs. `person` gives each simulation's row of `observed`.
+
+    `cohort` is the covariance of people's coefficients, as far as it is known.
+    """
     (size, dimensions), centre = latent.shape, latent.mean(axis=0)
     offsets = _offsets(_unexplained(latent, summaries), person, len(observed))
     summaries, observed = summaries - offsets[person], observed - offsets
@@ -36,10 +43,12 @@ def calibrated(
     # Chance correlations are small, but over a whole cohort they would add up to false precision.
     shares = np.where(correlations**2 > 5 * dimensions / size, correlations**2, 0)
     shares = np.clip(shares - dimensions / size, 0, 1 - 1e-9)
+    white = (latent - centre) @ axes
+    at += _for_bends(white, predictors - white * correlations, shares, axes.T @ cohort @ axes)
     predicted, means = predictors * np.sqrt(shares), at * np.sqrt(shares)
     inverse = np.tile(np.diag(1 / (1 - shares)), (len(at), 1, 1))
     if known := int(np.sum(shares > _WELL_KNOWN)):  # the axes are in order
-        errors = (latent - centre) @ axes - predicted
+        errors = white - predicted
         shifts, covariances = _locally(*(one[:, :known] for one in (predicted, errors, means)))
         variances, turned = np.linalg.eigh(covariances)
         means[:, :known] += shifts
@@ -49,6 +58,18 @@ def calibrated(
 
     precision = axes @ (inverse - np.eye(dimensions)) @ axes.T
     return Sites(precision, times(inverse, means) @ axes.T + precision @ centre)
+
+
+def _for_bends(
+    white: np.ndarray, residuals: np.ndarray, shares: np.ndarray, cohort: np.ndarray
+) -> np.ndarray:
+    """What the simulations' summaries gain, where they curve, by spreading wider than people do.
+
+    A variability on its log link would otherwise come out too low.
+    """
+    as_people = np.linalg.solve(np.eye(len(shares)) + cohort * shares / (1 - shares), cohort)
+    excess = np.vecdot(white @ (np.diag(1 - shares) - as_people), white)
+    return (excess - excess.mean()) @ residuals / (2 * len(white))
 
 
 def _locally(

@@ -1,6 +1,7 @@
 """Rounds of simulations that close in on the cohort, and a last one that gives its sites."""
 
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from scipy import linalg
@@ -32,19 +33,27 @@ _SETTLED = 0.15
 # Past this ratio of variances, the regressions' disagreement is much of an interval's width.
 _NOTABLE_ERROR = 2.0
 
-Normal = tuple[np.ndarray, np.ndarray]
+
+class Proposal(NamedTuple):
+    """The normal distribution that a round draws from."""
+
+    mean: np.ndarray
+    covariance: np.ndarray
+    cohort: np.ndarray
+    """People's own covariance, which that one widens."""
 
 
 def by_shared_simulations(hierarchy: Hierarchy, run: Run, budget: int) -> GroupPosterior:
     dimensions, designs = len(hierarchy.free), like_designs(hierarchy.problems)
     size = max(dimensions * _FOR_A_COEFFICIENT, len(hierarchy) * _FOR_A_PERSON, _SMALLEST)
     size = min(size, max(budget // (_SEQUENCES * 2 * _MOST_ROUNDS), _FOR_A_DESIGN))
-    proposals, total = [(np.zeros(dimensions), np.eye(dimensions)) for _ in range(_SEQUENCES)], 0
+    prior = Proposal(np.zeros(dimensions), np.eye(dimensions), np.eye(dimensions))
+    proposals, total = [prior] * _SEQUENCES, 0
     for number in range(1, _MOST_ROUNDS + 1):
         counts = _counts(designs, size * _GROWTH ** max(number - _FEWEST_ROUNDS, 0))
         step = partial(_round, hierarchy, designs, counts, number)
         found = run(f"round {number}", [partial(step, proposal) for proposal in proposals])
-        before, proposals = proposals, [(np.array(f["mean"]), np.array(f["cov"])) for f in found]
+        before, proposals = proposals, [Proposal(*map(np.array, one["proposal"])) for one in found]
         change = np.mean(list(map(_divergence, proposals, before))) / dimensions
         total += _SEQUENCES * int(counts.sum())
         if number >= _FEWEST_ROUNDS and (change < _SETTLED or total > budget / 2):
@@ -99,13 +108,13 @@ def _round(
     designs: np.ndarray,
     counts: np.ndarray,
     number: int,
-    proposal: Normal,
+    proposal: Proposal,
     context: Context,
 ) -> Record:
     rng, screening = context.streams.generator(), number > 1
     table = _table(hierarchy, counts, proposal, context, rng)
     discrepancy = Discrepancy.of(table, rng)
-    both = _crossed(table, discrepancy, designs, rng)
+    both = _crossed(table, discrepancy, designs, proposal.cohort, rng)
     sites = Sites(both.precision.mean(axis=0), both.shift.mean(axis=0))
     unlike = np.flatnonzero(discrepancy.unlike).tolist() if screening else []
     if len(unlike) > max(MOST_SET_ASIDE * len(hierarchy), 1):
@@ -115,34 +124,38 @@ def _round(
         aside, draws = find_outliers(hierarchy, sites, aside, rng)
     else:
         draws = GroupDraws.from_sweeps(settled(hierarchy, sites, 4, rng), 50)
-
-    # Wide enough for everyone, and for what is uncertain of them, but never wider than the prior.
-    people = draws.people.reshape(-1, *draws.people.shape[2:])
-    errors = (people - people.mean(axis=0)).reshape(-1, people.shape[2])
-    everyone = people.reshape(errors.shape)
-    between = np.cov(people.mean(axis=0), rowvar=False).reshape(errors.shape[1], -1)
-    mean_precision = sites.precision.mean(axis=0) + np.linalg.inv(proposal[1])
-    covariance = _WIDENING * (between + errors.T @ errors / len(errors))
-    variances, axes = np.linalg.eigh(covariance + np.linalg.inv(mean_precision) / 2)
-    widest = np.maximum(1, _WIDENING * np.diag(axes.T @ between @ axes))
-    covariance = axes * np.minimum(variances, widest) @ axes.T
-    mean, aside_by_id = everyone.mean(axis=0), {str(person): how for person, how in aside.items()}
+    following = _following(proposal, draws, sites)
     if number > _FEWEST_ROUNDS:
-        mean, covariance = (mean + proposal[0]) / 2, (covariance + proposal[1]) / 2
-    return {"mean": mean, "cov": covariance, "aside": aside_by_id}
+        following = Proposal(
+            *((new + old) / 2 for new, old in zip(following, proposal, strict=True))
+        )
+    return {"proposal": following, "aside": {str(person): how for person, how in aside.items()}}
+
+
+def _following(proposal: Proposal, draws: GroupDraws, sites: Sites) -> Proposal:
+    """Wide enough for everyone, and for what is uncertain of them, but not wider than the prior."""
+    people = np.concatenate(draws.people)
+    means, dimensions = people.mean(axis=0), people.shape[2]
+    errors = (people - means).reshape(-1, dimensions)
+    between = np.cov(means, rowvar=False).reshape(dimensions, -1)
+    cohort = between + errors.T @ errors / len(errors)
+    mean_precision = sites.precision.mean(axis=0) + np.linalg.inv(proposal.covariance)
+    variances, axes = np.linalg.eigh(_WIDENING * cohort + np.linalg.inv(mean_precision) / 2)
+    widest = np.maximum(1, _WIDENING * np.diag(axes.T @ between @ axes))
+    return Proposal(means.mean(axis=0), axes * np.minimum(variances, widest) @ axes.T, cohort)
 
 
 def _last(
     hierarchy: Hierarchy,
     designs: np.ndarray,
     counts: np.ndarray,
-    proposal: Normal,
+    proposal: Proposal,
     context: Context,
 ) -> Record:
     rng = context.streams.generator()
     table = _table(hierarchy, counts, proposal, context, rng)
     discrepancy = Discrepancy.of(table, rng)
-    sites = _crossed(table, discrepancy, designs, rng)
+    sites = _crossed(table, discrepancy, designs, proposal.cohort, rng)
     chains = np.repeat([0, 1], _CHAINS_FOR_A_REGRESSION)
     gibbs = settled(hierarchy, sites[chains], len(chains), rng)
     return {
@@ -155,17 +168,23 @@ def _last(
 def _table(
     hierarchy: Hierarchy,
     counts: np.ndarray,
-    proposal: Normal,
+    proposal: Proposal,
     context: Context,
     rng: np.random.Generator,
 ) -> Table:
     person = np.repeat(np.arange(len(counts)), counts)
-    latent = rng.multivariate_normal(*proposal, len(person), method="cholesky")
+    latent = rng.multivariate_normal(
+        proposal.mean, proposal.covariance, len(person), method="cholesky"
+    )
     return Table.of(hierarchy.problems, latent, person, context)
 
 
 def _crossed(
-    table: Table, discrepancy: Discrepancy, designs: np.ndarray, rng: np.random.Generator
+    table: Table,
+    discrepancy: Discrepancy,
+    designs: np.ndarray,
+    cohort: np.ndarray,
+    rng: np.random.Generator,
 ) -> Sites:
     """Two sets of sites: each half of the table learns summaries, and the other calibrates them."""
     marks = np.eye(designs.max() + 1)[designs][:, 1:]
@@ -180,15 +199,17 @@ def _crossed(
         for design in range(designs.max() + 1):
             people, rows = np.flatnonzero(designs == design), designs[person] == design
             places = np.searchsorted(people, person[rows])
-            own = calibrated(latent[rows], summaries[rows], places, observed[people])
+            own = calibrated(latent[rows], summaries[rows], places, observed[people], cohort)
             sites.precision[turn, people], sites.shift[turn, people] = own.precision, own.shift
     return sites
 
 
-def _divergence(new: Normal, old: Normal) -> float:
+def _divergence(new: Proposal, old: Proposal) -> float:
     """Kullback and Leibler's."""
-    ratios, gap = linalg.eigvalsh(new[1], old[1]), new[0] - old[0]
-    return float(np.sum(ratios - 1 - np.log(ratios)) + gap @ np.linalg.solve(old[1], gap)) / 2
+    ratios, gap = linalg.eigvalsh(new.covariance, old.covariance), new.mean - old.mean
+    return (
+        float(np.sum(ratios - 1 - np.log(ratios)) + gap @ np.linalg.solve(old.covariance, gap)) / 2
+    )
 
 
 def _about_regressions(draws: GroupDraws, hierarchy: Hierarchy, regressions: int) -> list[Finding]:
