@@ -1,9 +1,9 @@
 """Coverage of a hierarchical fit's intervals, over simulated studies with a known population.
 
-    python benchmarks/hierarchical_calibration.py CASE [STUDIES] [FIRST] [SEPARATE]
+    python benchmarks/hierarchical_calibration.py CASE [STUDIES] [FIRST] [SEPARATE] [PEOPLE]
 
-Each study has 16 people, with half to one and a half times the case's number of trials. One
-parameter differs between two conditions, by an amount that varies between people. Another has a
+Each study has 16 people by default, with half to one and a half times the case's number of trials.
+One parameter differs between two conditions, by an amount that varies between people. Another has a
 slope on a covariate, and a true zero on a group. In a misspecified case, the conditions do not
 differ, and people do what the fitted model cannot. The first SEPARATE studies are also fitted one
 person at a time. As a control, people's true values are regressed on the covariate and the group:
@@ -21,7 +21,7 @@ from scipy import special, stats
 import abcfit
 from abcfit.tasks.study import Study
 
-PEOPLE, EFFECT, EFFECT_SD, SLOPE = 16, 0.3, 0.15, 0.2
+EFFECT, EFFECT_SD, SLOPE = 0.3, 0.15, 0.2
 RUNNING = {"workers": 1, "progress": False}
 
 
@@ -95,11 +95,11 @@ def centre(case, name):
     return special.logit(typical) if name in case.shares else np.log(typical)
 
 
-def simulated_study(case, rng):
+def simulated_study(case, rng, people=16):
     """The table, and each person's true values."""
     model = abcfit.model(case.generator or case.model).set(**case.settings)
-    counts = (case.trials * rng.uniform(0.5, 1.5, PEOPLE)).astype(int)
-    age = rng.standard_normal(PEOPLE)
+    counts = (case.trials * rng.uniform(0.5, 1.5, people)).astype(int)
+    age = rng.standard_normal(people)
     age -= np.average(age, weights=counts)
     design = pd.concat(
         model.task.generate(count, model.settings, rng).assign(
@@ -128,7 +128,7 @@ def simulated_study(case, rng):
         for role in problem.trials.responses:
             table.loc[table["participant"] == participant, role] = responses[role][0]
         truths[participant] = truth
-    person = np.repeat(np.arange(PEOPLE), counts)
+    person = np.repeat(np.arange(people), counts)
     return table.assign(age=age[person], group=np.array(["a", "b"])[person % 2]), truths
 
 
@@ -153,11 +153,12 @@ def control(case, table, truths):
     """Rows like the fit's, from least squares on the true values."""
     people, name = table.groupby("participant")[["age", "group"]].first(), case.by_covariate
     linear = np.log([truths[participant][name] for participant in people.index])
-    terms = np.column_stack([np.ones(PEOPLE), people["age"], people["group"] == "a"])
+    terms = np.column_stack([np.ones(len(people)), people["age"], people["group"] == "a"])
     slopes, [squares], *_ = np.linalg.lstsq(terms, linear)
-    sds = np.sqrt(squares / (PEOPLE - 3) * np.diag(np.linalg.inv(terms.T @ terms)))
+    freedom = len(people) - len(slopes)
+    sds = np.sqrt(squares / freedom * np.diag(np.linalg.inv(terms.T @ terms)))
     scores = dict(zip(["slope", "a - b"], (slopes[1:] - [SLOPE, 0]) / sds[1:], strict=True))
-    return [(f"control {k}", stats.t.sf(t, PEOPLE - 3), t) for k, t in scores.items()]
+    return [(f"control {k}", stats.t.sf(t, freedom), t) for k, t in scores.items()]
 
 
 def errors(result, truths):
@@ -168,11 +169,11 @@ def errors(result, truths):
     ]
 
 
-def main(name, studies=100, first=0, separate=0):
+def main(name, studies=100, first=0, separate=0, people=16):
     case, rows, notes, pooled, alone = CASES[name], [], [], [], []
     model = abcfit.model(case.model).set(**case.settings).vary(**{case.by_condition: "load"})
     for seed in range(first, first + studies):
-        table, truths = simulated_study(case, np.random.default_rng(seed))
+        table, truths = simulated_study(case, np.random.default_rng(seed), people)
         data, start = abcfit.read(table), time.process_time()
         regressed = model.regress(**{case.by_covariate: "age + group"})
         result = abcfit.fit(data, regressed, case.method, hierarchical=True, rng=seed, **RUNNING)
