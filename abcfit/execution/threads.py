@@ -68,7 +68,7 @@ def _numerical_settings() -> Iterator[None]:
     # A threaded BLAS would fight our threads, and round differently on other machines.
     # Threads undo each other's `catch_warnings`, so we silence for them all.
     with threadpool_limits(1), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", category=UserWarning, module="sklearn")  # of convergence
+        warnings.filterwarnings("ignore", "(?s).*converge", module="sklearn")
         warnings.filterwarnings("ignore", "All-NaN|Mean of empty|The number of unique cl")
         yield
 
