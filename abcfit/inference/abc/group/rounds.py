@@ -216,11 +216,11 @@ def _about_regressions(draws: GroupDraws, hierarchy: Hierarchy, regressions: int
     series, names, _ = draws.thinned(regressions, 300).watched(hierarchy)
     ratios = series.var(axis=(0, 1)) / series.var(axis=1).mean(axis=0)
     if ratios.max() <= _NOTABLE_ERROR:
-        template = "The {count} regressions on separate simulations agree."
+        template = "The {count} regressions that learned the summaries agree."
         return [Finding("regressions_agree", GOOD, template, numbers={"count": regressions})]
     template = (
-        "The {count} regressions on separate simulations disagree about {subject}. The intervals "
-        "span them all, but another seed may give other values."
+        "The {count} regressions that learned the summaries disagree about {subject}. The "
+        "intervals span them all, but another seed may give other values."
     )
     subject = ", ".join(dict.fromkeys(np.array(names)[ratios > _NOTABLE_ERROR].tolist()))
     numbers = {"count": regressions, "ratio": ratios.max()}
