@@ -114,6 +114,9 @@ class Parameter:
     enters_with : str, optional
         For one that is not `in_likelihood`: the name of another parameter. Where that one is not
         fixed at 0, the likelihood needs this one too.
+    needs : (str, callable), optional
+        A condition in words, and its test of one person's trials. Where it fails, the parameter has
+        no meaning, so a prior or any value but its default is refused.
 
     Examples
     --------
@@ -132,6 +135,7 @@ class Parameter:
     serial: bool = False
     widest: Range | None = None
     enters_with: str = ""
+    needs: tuple[str, Callable[[Trials], bool]] | None = None
 
     def is_brought_in_by(self, other: "Parameter") -> bool:
         """Whether the likelihood needs it wherever the `other` is not 0."""

@@ -39,6 +39,7 @@ _LEAN = ScaledPrior(
     "normal(0, a third of the strongest stimulus)",
     lambda trials: f"normal(0, {_strongest(trials) / 3:.3g})",
 )
+_SIDES = "the data show which side was chosen", has_sides
 SIGNAL = (
     Parameter(
         "exponent",
@@ -50,16 +51,20 @@ SIGNAL = (
         widest=POSITIVE,
     ),
     Parameter(
-        "adaptation", "the share of the last stimulus that is taken from this one's signal", 0.0
+        "adaptation",
+        "the share of the last stimulus that is taken from this one's signal",
+        0.0,
+        needs=_SIDES,
     ),
     Parameter(
         "repetition",
         "the signal that is added in favour of the last response; below 0 alternates",
         0.0,
-        prior_if(_LEAN, "the data show which side was chosen", has_sides),
+        prior_if(_LEAN, *_SIDES),
         unit="stimulus units",
         nuisance=True,
         widest=Range(),
+        needs=_SIDES,
     ),
     Parameter(
         "slips",

@@ -61,6 +61,11 @@ class Problem:
                 self._add_slopes(parameter, slopes[parameter.name])
 
     def _add(self, name: str, parameter: Parameter, chosen: Any) -> None:
+        is_changed = chosen not in (None, parameter.default)
+        if is_changed and parameter.needs and not parameter.needs[1](self.trials):
+            raise UsageError(
+                f"{name} has no meaning unless {parameter.needs[0]}. Leave it at its default."
+            )
         choice = parameter.default_prior(self.trials) if chosen is None else chosen
         if isinstance(choice, Prior):
             self.free.append(Free(name, parameter, choice, chosen is not None))

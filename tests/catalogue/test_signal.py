@@ -213,3 +213,14 @@ def test_the_likelihood_of_slips_mixes_those_of_the_two_answers(name):
     )
     found = problem.likelihood(trials, arguments | {"slips": np.array([[0.2]])})
     np.testing.assert_allclose(np.exp(found), 0.8 * meant + 0.2 * other, rtol=1e-3)
+
+
+@pytest.mark.parametrize("name", ["adaptation", "repetition"])
+def test_a_term_of_the_last_side_is_refused_where_the_data_hold_only_accuracy(name):
+    model = abcfit.model("ddm")
+    trials = abcfit.simulate(model, trials=100, rng=1)
+    data = abcfit.read(trials[["rt"]].assign(accuracy=trials["response"] == trials["stimulus"]))
+    for changed in model.set(**{name: 0.2}), model.prior(**{name: "normal(0, 1)"}):
+        with pytest.raises(abcfit.UsageError, match=f"{name} has no meaning"):
+            abcfit.fit(data, changed)
+    assert Study.of(data, model.set(**{name: 0})).problem(data.participants[0]).fixed[name] == 0
