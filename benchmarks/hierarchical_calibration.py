@@ -6,8 +6,8 @@ Each study has 16 people by default, with half to one and a half times the case'
 One parameter differs between two conditions, by an amount that varies between people. Another has a
 slope on a covariate, and a true zero on a group. In a misspecified case, the conditions do not
 differ, and people do what the fitted model cannot. The first SEPARATE studies are also fitted one
-person at a time. As a control, people's true values are regressed on the covariate and the group:
-where that misses too often, the studies were an unlucky sample.
+person at a time. As a control, classical intervals are found from people's true values:
+where those miss too often, the studies were an unlucky sample.
 """
 
 import sys
@@ -150,7 +150,7 @@ def true_quantities(case):
 
 
 def control(case, table, truths):
-    """Rows like the fit's, from least squares on the true values."""
+    """Rows like the fit's, from classical intervals on the true values."""
     people, name = table.groupby("participant")[["age", "group"]].first(), case.by_covariate
     linear = np.log([truths[participant][name] for participant in people.index])
     terms = np.column_stack([np.ones(len(people)), people["age"], people["group"] == "a"])
@@ -158,7 +158,11 @@ def control(case, table, truths):
     freedom = len(people) - len(slopes)
     sds = np.sqrt(squares / freedom * np.diag(np.linalg.inv(terms.T @ terms)))
     scores = dict(zip(["slope", "a - b"], (slopes[1:] - [SLOPE, 0]) / sds[1:], strict=True))
-    return [(f"control {k}", stats.t.sf(t, freedom), t) for k, t in scores.items()]
+    rows = [(f"control {k}", stats.t.sf(t, freedom), t) for k, t in scores.items()]
+    high = np.log([one[f"{case.by_condition}[high]"] for one in truths.values()])
+    ratio = high.std(ddof=1) / true_quantities(case)[f"sd {case.by_condition}[high]"]
+    rank = stats.chi2.sf((len(high) - 1) * ratio**2, len(high) - 1)
+    return [*rows, ("control sd[high]", rank, stats.norm.isf(rank))]
 
 
 def errors(result, truths):
