@@ -83,7 +83,9 @@ def test_the_lbas_density_is_the_plain_one(drift, urgency, drift_sd, threshold, 
     wins = arrival(time, urgency + drift / 2, drift_sd, threshold, start_range)[0]
     later = arrival(time, urgency - drift / 2, drift_sd, threshold, start_range)[1]
     values |= {"drift": drift, "urgency": urgency, "threshold": threshold, "start": 0.5}
-    assert lba_density(1, time, 1, **values) == pytest.approx(wins * later, 1e-3, 1e-4)
+    # Both divide rounding errors by the start's range, whose least is 1e-4.
+    error = 1e-8 / max(start_range, 1e-4)
+    assert lba_density(1, time, 1, **values) == pytest.approx(wins * later, error, error)
 
 
 def test_an_accumulator_that_all_but_never_rises_leaves_the_density_finite():
