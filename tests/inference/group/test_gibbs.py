@@ -133,7 +133,7 @@ def test_slides_along_curved_ridges_leave_the_prior_as_it_is():
     start = from_the_prior(loadings, 4000, rng)
     chains = sampler(hierarchy, sites, None, start, rng)
     chains._surrogate = lambda people: 0 * people[..., 0]  # the slides keep their bent one
-    for _ in range(10):
+    for _ in range(16):
         chains._slide(np.ones(4000))
     state = chains.state
     sds = np.sqrt(np.linalg.diagonal(state.covariance))
