@@ -97,7 +97,7 @@ def _through_tables(
         np.array([np.log(data.time), np.log(cut), *data.under_a_lapse]),
         data.cells.blend,
         pace := _chain(not terms[..., 2].any()),
-        (0,) * pace.shape[1],
+        tuple(range(pace.shape[1])),
     )
 
 

@@ -48,7 +48,7 @@ def by_shared_simulations(hierarchy: Hierarchy, run: Run, budget: int) -> GroupP
     size = max(dimensions * _FOR_A_COEFFICIENT, len(hierarchy) * _FOR_A_PERSON, _SMALLEST)
     size = min(size, max(budget // (_SEQUENCES * 2 * _MOST_ROUNDS), _FOR_A_DESIGN))
     prior = Proposal(np.zeros(dimensions), np.eye(dimensions), np.eye(dimensions))
-    proposals, total = [prior] * _SEQUENCES, 0
+    proposals, total = [prior for _ in range(_SEQUENCES)], 0
     for number in range(1, _MOST_ROUNDS + 1):
         counts = _counts(designs, size * _GROWTH ** max(number - _FEWEST_ROUNDS, 0))
         step = partial(_round, hierarchy, designs, counts, number)
